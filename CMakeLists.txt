@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(lockstep VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Finds uneven-data failures in distributed training before launch")
+
+include(GNUInstallDirs)
+option(LOCKSTEP_PROGRAM "Build the program as well as lockstep::core" ${PROJECT_IS_TOP_LEVEL})
+
+if(LOCKSTEP_PROGRAM)
+  include(cmake/Toolchain.cmake)
+endif()
+
+add_subdirectory(core)
+
+if(LOCKSTEP_PROGRAM)
+  add_subdirectory(sim)
+
+  include(CTest)
+  if(BUILD_TESTING)
+    add_subdirectory(tests)
+  endif()
+endif()

@@ -1,0 +1,115 @@
+// The reference planner: equal steps on every rank, and at most one short batch on each.
+#pragma once
+
+#include <algorithm>
+#include <lockstep/core/shape.hpp>
+#include <span>
+#include <vector>
+
+namespace lockstep {
+namespace detail {
+
+/// A number of cards dealt to players in turn, kept as a quotient and a remainder.
+struct Deal {
+  Count each = 0;
+  Count extra = 0;
+
+  static Deal of(Count cards, Count players) { return {cards / players, cards % players}; }
+  Count held_by(Count player) const { return each + (player < extra ? 1 : 0); }
+  Count held_before(Count player) const { return each * player + std::min(player, extra); }
+};
+
+/// Calls visit(source, start, size) with one player's share of each source. The deal runs on from
+/// one source into the next, so the players' totals are at most one row apart.
+template <class Visit>
+void for_each_share(std::span<const Count> rows, Count player, Count players, Visit&& visit) {
+  Count source = 0;
+  Count rows_so_far = 0;
+  Deal before;
+  for (const Count size : rows) {
+    rows_so_far += size;
+    const Deal after = Deal::of(rows_so_far, players);
+    visit(source++, after.held_before(player) - before.held_before(player),
+          after.held_by(player) - before.held_by(player));
+    before = after;
+  }
+}
+
+/// The sum of the sources, which must be at least 0 each and under 2^63 together.
+Count total_rows(std::span<const Count> rows);
+
+}  // namespace detail
+
+/// Plans one pass. It refers to `rows`, the size of each source, which must outlive it.
+class ReferencePlanner {
+ public:
+  /// Throws if drop_threshold(shape) exceeds the batch size.
+  ReferencePlanner(std::span<const Count> rows, const JobShape& shape);
+
+  /// The rows that a rank reads. Its batches are these, cut at the batch size.
+  Count rank_rows(Count rank) const {
+    detail::require(rank >= 0 && rank < shape_.world_size, "rank must be under world_size");
+    return kept_.held_by(rank);
+  }
+
+  /// One worker's intervals in reading order, in time proportional to the sources alone.
+  std::vector<Interval> worker_intervals(Count rank, Count worker) const;
+
+  /// Calls visit(worker, interval) for all of a rank's intervals, in order of source.
+  template <class Visit>
+  void for_each_interval(Count rank, Visit&& visit) const;
+
+  /// The whole job: rank -> worker -> intervals.
+  std::vector<std::vector<std::vector<Interval>>> job_intervals() const;
+
+ private:
+  /// Calls visit(share, from, to) for each share that the rank keeps. The last two count the rank's
+  /// rows before and after the share, as a deal over rounds of one batch a worker.
+  template <class Visit>
+  void for_each_kept_share(Count rank, Visit&& visit) const;
+
+  std::span<const Count> rows_;
+  JobShape shape_;
+  detail::Deal kept_;
+};
+
+/// Share `index` of `shares`, for a tool that is not a rank. Together the shares hold every row
+/// once, so share 0 of 1 is the whole table.
+std::vector<Interval> even_share(std::span<const Count> rows, Count index, Count shares);
+
+template <class Visit>
+void ReferencePlanner::for_each_kept_share(Count rank, Visit&& visit) const {
+  const Count quota = rank_rows(rank);
+  const Count round_rows = shape_.batch_size * shape_.num_workers;
+  Count taken = 0;
+  detail::Deal from;
+  detail::for_each_share(rows_, rank, shape_.world_size,
+                         [&](Count source, Count start, Count share) {
+                           const Count size = std::min(share, quota - taken);
+                           if (size == 0) return;
+                           taken += size;
+                           const auto to = detail::Deal::of(taken, round_rows);
+                           visit(Interval{source, start, start + size}, from, to);
+                           from = to;
+                         });
+}
+
+template <class Visit>
+void ReferencePlanner::for_each_interval(Count rank, Visit&& visit) const {
+  const Count batch = shape_.batch_size;
+  for_each_kept_share(rank, [&](Interval share, detail::Deal from, detail::Deal to) {
+    // Row p of the rank counts towards worker (p / batch) % workers. That fixes how many rows each
+    // worker gets from the share; it gets them as one interval.
+    const Count whole_rounds = (to.each - from.each) * batch;
+    Count worker = whole_rounds == 0 && from.extra >= batch ? from.extra / batch : 0;
+    for (Count start = share.start; start < share.end; ++worker) {
+      const Count low = worker * batch;
+      const Count size = whole_rounds + (std::clamp(to.extra, low, low + batch) -
+                                         std::clamp(from.extra, low, low + batch));
+      if (size > 0) visit(worker, Interval{share.source, start, start + size});
+      start += size;
+    }
+  });
+}
+
+}  // namespace lockstep
