@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/support/value.hpp"
+
+namespace lockstep {
+
+/// Strict JSON: a repeated key is an error. Errors begin "origin:line:", counting from
+/// `first_line`.
+Value parse_json(std::string_view text, std::string_view origin, Count first_line = 1);
+
+/// Text as a JSON string, quotes included. Broken UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace lockstep
