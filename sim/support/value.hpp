@@ -44,6 +44,9 @@ class Value {
   const Array* as_array() const { return boxed<Array>(); }
   const Object* as_object() const { return boxed<Object>(); }
 
+  /// Moves the items out of a list.
+  Array take_array() { return std::move(*std::get<std::unique_ptr<Array>>(held_)); }
+
   /// The member of that name, if this is an object that has one.
   const Value* find(std::string_view name) const;
 

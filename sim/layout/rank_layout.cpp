@@ -1,0 +1,98 @@
+#include "sim/layout/rank_layout.hpp"
+
+#include <iterator>
+
+#include "sim/layout/sink.hpp"
+
+namespace lockstep {
+
+void RankLayout::cut_as_listed(Count batch) {
+  batch_size = batch;
+  Stream& stream = streams[0];
+  stream.length = 0;
+  for (const BatchRun& run : sizes)
+    stream.length = add_reads(stream.length, multiply_reads(run.size, run.count));
+}
+
+void RankLayout::stop_after(Count limit) {
+  if (steps() <= limit) return;
+  if (!sizes.empty()) {
+    for (BatchRun& run : sizes) {
+      run.count = std::min(run.count, limit);
+      limit -= run.count;
+    }
+    std::erase_if(sizes, [](const BatchRun& run) { return run.count == 0; });
+    return cut_as_listed(batch_size);
+  }
+
+  // Whole rounds while the limit lasts, then one more batch from each of the first workers.
+  Count rounds = 0;
+  while (true) {
+    Count active = 0;
+    Count shortest = kMaxCount;
+    for (const Stream& stream : streams) {
+      if (stream.batches() <= rounds) continue;
+      ++active;
+      shortest = std::min(shortest, stream.batches());
+    }
+    const Count more = active == 0 ? 0 : std::min(shortest - rounds, limit / active);
+    if (more == 0) break;
+    rounds += more;
+    limit -= more * active;
+  }
+  for (Stream& stream : streams) {
+    const Count extra = limit > 0 && stream.batches() > rounds ? 1 : 0;
+    limit -= extra;
+    if (stream.batches() <= rounds + extra) continue;
+    stream.full_batches = rounds + extra;
+    stream.short_rows = 0;
+    stream.length = stream.full_batches * batch_size;
+  }
+}
+
+void RankLayout::go_round(Count limit) {
+  sizes.clear();
+  const Count active =
+      std::ranges::count_if(streams, [](const Stream& stream) { return stream.lap > 0; });
+  Count turn = 0;
+  for (Stream& stream : streams) {
+    stream.full_batches = stream.lap > 0 ? dealt(limit, turn++, active) : 0;
+    stream.short_rows = 0;
+    stream.length = multiply_reads(stream.full_batches, batch_size);
+  }
+}
+
+Count RankLayout::delivery_order(BatchSizes& batches) const {
+  batches.clear();
+  for (const BatchRun& run : sizes) append_batches(batches, run.size, run.count);
+
+  // Full batches and short ones can only change places in a round where some worker has a short
+  // one.
+  Count work = 0;
+  Count full_so_far = 0;
+  for (Count round = -1;; work += std::ssize(streams)) {
+    Count next = kMaxCount;
+    Count full_in_all = 0;
+    for (const Stream& stream : streams) {
+      if (stream.short_rows > 0 && stream.full_batches > round)
+        next = std::min(next, stream.full_batches);
+      full_in_all += stream.full_batches;
+    }
+    if (next == kMaxCount) {
+      append_batches(batches, batch_size, full_in_all - full_so_far);
+      return work;
+    }
+    round = next;
+    Count full_before = 0;
+    for (const Stream& stream : streams) full_before += std::min(stream.full_batches, round);
+    for (const Stream& stream : streams) {
+      if (stream.full_batches > round) ++full_before;
+      if (stream.full_batches != round || stream.short_rows == 0) continue;
+      append_batches(batches, batch_size, full_before - full_so_far);
+      append_batches(batches, stream.short_rows, 1);
+      full_so_far = full_before;
+    }
+  }
+}
+
+}  // namespace lockstep

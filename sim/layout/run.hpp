@@ -1,0 +1,55 @@
+// Rows are numbered through all the sources, laid end to end.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <lockstep/core/shape.hpp>
+
+namespace lockstep {
+
+/// `count` rows from `first`: consecutive if `stride` is 0, else the first `block` of every
+/// `stride`.
+struct Run {
+  Count first = 0;
+  Count count = 0;
+  Count stride = 0;
+  std::uint32_t block = 0;
+
+  /// A hint that makes checking fast and cannot change its answer: the runs of one track should
+  /// follow on from each other, rank after rank. Usually it is the source.
+  std::uint32_t track = 0;
+
+  static Run range(Count first, Count count, Count track = 0) {
+    return {first, count, 0, 0, static_cast<std::uint32_t>(track)};
+  }
+
+  static Run strided(Count first, Count count, Count block, Count stride, Count track = 0) {
+    if (block == stride) return range(first, count, track);
+    return {first, count, stride, static_cast<std::uint32_t>(block),
+            static_cast<std::uint32_t>(track)};
+  }
+
+  Count row(Count index) const {
+    return first + (stride == 0 ? index : index / block * stride + index % block);
+  }
+
+  /// How many of its rows lie under `bound`.
+  Count rows_below(Count bound) const {
+    const Count span = std::max<Count>(bound - first, 0);
+    return std::min(
+        count, stride == 0 ? span : span / stride * block + std::min<Count>(span % stride, block));
+  }
+
+  /// Calls visit(run) with its rows from index `from` up to `to`, as at most two runs.
+  template <class Visit>
+  void slice(Count from, Count to, Visit&& visit) const {
+    if (from < to && stride != 0 && from % block != 0) {
+      const Count head = std::min(to - from, block - from % block);
+      visit(range(row(from), head, track));
+      from += head;
+    }
+    if (from < to) visit(Run{row(from), to - from, stride, block, track});
+  }
+};
+
+}  // namespace lockstep

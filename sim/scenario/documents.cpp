@@ -1,0 +1,188 @@
+#include "sim/scenario/documents.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "sim/support/error.hpp"
+#include "sim/support/json.hpp"
+#include "sim/support/text.hpp"
+#include "sim/support/text_file.hpp"
+#include "sim/support/toml.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Format { toml, json, lines, unknown };
+
+Format format_of(const fs::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".toml") return Format::toml;
+  if (extension == ".json") return Format::json;
+  return extension == ".jsonl" || extension == ".ndjson" ? Format::lines : Format::unknown;
+}
+
+/// Hands a visitor the documents of one file.
+class Reader {
+ public:
+  Reader(const std::string& path, const DocumentVisitor& visit)
+      : file_(path == "-" ? "<stdin>" : printable(path)),
+        folder_(fs::path(path).parent_path()),
+        visit_(visit) {}
+
+  void read(std::string_view text, Format format) {
+    if (format == Format::unknown) {  // A pipe has no extension.
+      format = trimmed(text).starts_with('{') ? Format::json : Format::toml;
+    }
+    if (trimmed(text).empty()) return;
+    if (format == Format::toml) return emit(0, [&] { return parse_toml(text, file_); });
+    if (format == Format::json && !is_one_a_line(text)) return read_json(text);
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      read_line(line);
+      text.remove_prefix(std::min(text.size(), line.size() + 1));
+    }
+  }
+
+  void read_standard_input() {
+    std::string line;
+    for (int byte = 0; byte != EOF; line.clear()) {
+      while ((byte = getchar_unlocked()) != EOF && byte != '\n') {
+        line += static_cast<char>(byte);
+        if (line.size() > kMaxFileBytes)
+          return fail(fmt::format("{}: a line is over the limit of 256 MiB", file_));
+      }
+      // A line break is two bytes in UTF-16, so that can only be decoded whole.
+      if (line_ == 0 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
+        for (; byte != EOF && line.size() <= kMaxFileBytes; byte = getchar_unlocked())
+          line += static_cast<char>(byte);
+        if (byte != EOF) return fail(fmt::format("{}: over the limit of 256 MiB", file_));
+        return read_decoded([&] { return decode_text(line, file_); }, Format::lines);
+      }
+      read_line(line);
+    }
+  }
+
+  template <class Decode>
+  void read_decoded(Decode decode, Format format) {
+    std::string text;
+    try {
+      text = decode();
+    } catch (const InputError& error) {
+      return fail(error.what());
+    }
+    read(text, format);
+  }
+
+  /// A gate that silently checks nothing would pass.
+  void require_some() {
+    if (!any_) fail(fmt::format("{}: it holds no scenario", file_));
+  }
+
+ private:
+  /// Our own JSON results are one object a line, whatever the file is called.
+  static bool is_one_a_line(std::string_view text) {
+    text = trimmed(text);
+    const std::size_t end = text.find('\n');
+    const std::string_view first = trimmed(text.substr(0, end));
+    return end != text.npos && first.starts_with('{') && first.ends_with('}') &&
+           trimmed(text.substr(end)).starts_with('{');
+  }
+
+  void read_json(std::string_view text) {
+    Value whole;
+    try {
+      whole = parse_json(text, file_);
+    } catch (const InputError& error) {
+      return fail(error.what());
+    }
+    if (whole.as_array() == nullptr) return emit(0, [&] { return std::move(whole); });
+    for (Value& item : whole.take_array()) {
+      const Object* object = item.as_object();
+      const Count line = object != nullptr && !object->empty() ? object->front().line : 1;
+      emit(line, [&] { return std::move(item); });
+    }
+  }
+
+  void read_line(std::string_view line) {
+    ++line_;
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Also where files were joined.
+    if (!trimmed(line).empty()) emit(line_, [&] { return parse_json(line, file_, line_); });
+  }
+
+  template <class Parse>
+  void emit(Count line, Parse parse) {
+    Document document{file_, folder_, line};
+    try {
+      document.value = parse();
+    } catch (const InputError& error) {
+      document.error = error.what();
+    }
+    any_ = true;
+    visit_(document);
+  }
+
+  void fail(const std::string& message) {
+    emit(0, [&]() -> Value { throw InputError(message); });
+  }
+
+  std::string file_;
+  std::string folder_;
+  const DocumentVisitor& visit_;
+  Count line_ = 0;
+  bool any_ = false;
+};
+
+}  // namespace
+
+std::string Document::place() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
+
+void for_each_document(const std::string& path, const DocumentVisitor& visit) {
+  Reader reader(path, visit);
+  if (path == "-") {
+    reader.read_standard_input();
+  } else {
+    reader.read_decoded(
+        [&] {
+          std::error_code missing;
+          if (format_of(path) == Format::unknown && fs::path(path).has_extension() &&
+              fs::is_regular_file(path, missing)) {
+            bad_input("{}: a scenario file ends in .toml, .json or .jsonl; data goes after --data",
+                      printable(path));
+          }
+          return read_text_file(path);
+        },
+        format_of(path));
+  }
+  reader.require_some();
+}
+
+void for_each_document(std::string_view text, const std::string& path,
+                       const DocumentVisitor& visit) {
+  Reader reader(path, visit);
+  reader.read(text, format_of(path));
+  reader.require_some();
+}
+
+std::vector<std::string> scenario_files(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code broken_link;
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (format_of(entry->path()) != Format::unknown && !entry->is_directory(broken_link)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) bad_input("{}: {}", printable(folder), error.message());
+  if (files.empty())
+    bad_input("{}: the folder holds no .toml, .json or .jsonl file", printable(folder));
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace lockstep

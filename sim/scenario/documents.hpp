@@ -1,0 +1,36 @@
+// Scenario files as a sequence of parsed objects.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/support/value.hpp"
+
+namespace lockstep {
+
+struct Document {
+  std::string file;    ///< As messages name it. Empty for a scenario made of flags alone.
+  std::string folder;  ///< Where its relative paths start.
+  Count line = 0;      ///< In a file of many; else 0.
+  Value value;
+  std::string error;  ///< Why there is no value. The file's other documents are not affected.
+
+  /// "file" or "file:line".
+  std::string place() const;
+};
+
+using DocumentVisitor = std::function<void(Document&)>;
+
+/// Reads .toml, .json (an object, a list of them, or one a line) or .jsonl. "-" is JSON Lines on
+/// standard input, each visited as it arrives. A file that cannot be read, or that holds nothing,
+/// gives one document with an error.
+void for_each_document(const std::string& path, const DocumentVisitor& visit);
+
+/// Likewise for text that is already in memory. The extension of `path` tells its format.
+void for_each_document(std::string_view text, const std::string& path,
+                       const DocumentVisitor& visit);
+
+/// The scenario files in a folder and below it, sorted by path.
+std::vector<std::string> scenario_files(const std::string& folder);
+
+}  // namespace lockstep

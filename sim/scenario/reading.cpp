@@ -1,0 +1,82 @@
+#include "sim/scenario/reading.hpp"
+
+#include "sim/scenario/keys.hpp"
+#include "sim/support/error.hpp"
+#include "sim/support/json.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Count kSchema = 1;
+
+template <class Action>
+void at_line(const Document& document, Count line, Action action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    if (document.file.empty()) throw;
+    bad_input("{}: {}", line == 0 ? document.place() : fmt::format("{}:{}", document.file, line),
+              error.what());
+  }
+}
+
+/// Results and table rows have fields of their own beside `scenario`. Any other key there was
+/// misplaced, and to pass over it could call a job safe that is not.
+void reject_misplaced(const Member& member) {
+  const KeyInfo* key = find_key(member.name);
+  if (key == nullptr || key->key == Key::batches || key->key == Key::declared_steps) return;
+  bad_input("{} belongs under `scenario`, not beside it", member.name);
+}
+
+void require_known_schema(const Value& schema) {
+  if (schema.as_whole() == nullptr || *schema.as_whole() != kSchema) {
+    bad_input("schema is {}, but this release reads schema {}", schema.describe(), kSchema);
+  }
+}
+
+Scenario read_keys(const Document& document) {
+  const Value* inner = document.value.find("scenario");
+  const Value& body = inner != nullptr ? *inner : document.value;
+  at_line(document, 0, [&] {
+    if (const Value* schema = document.value.find("schema")) require_known_schema(*schema);
+    if (body.as_object() == nullptr)
+      bad_input("a scenario is an object of keys, not {}", body.describe());
+  });
+  if (inner != nullptr) {
+    for (const Member& member : *document.value.as_object()) {
+      at_line(document, member.line, [&] { reject_misplaced(member); });
+    }
+  }
+
+  Scenario scenario;
+  for (const Member& member : *body.as_object()) {
+    if (inner == nullptr && member.name == "schema") continue;
+    at_line(document, member.line,
+            [&] { set_key(scenario, key_named(member.name), member.value); });
+  }
+  return scenario;
+}
+
+}  // namespace
+
+Scenario read_scenario(const Document& document, const Scenario& flags, const Progress& progress) {
+  if (!document.error.empty()) throw InputError(document.error);
+  Scenario scenario = read_keys(document);
+  override_keys(scenario, flags);
+  at_line(document, 0, [&] { count_rows(scenario, document.folder, progress); });
+  return scenario;
+}
+
+void count_rows(Scenario& scenario, const std::string& folder, const Progress& progress) {
+  if (!scenario.given.contains(Key::data)) return;
+  if (scenario.given.contains(Key::rows)) bad_input("give rows or data, not both");
+  scenario.files = count_data(scenario.data, folder, progress);
+  unset_key(scenario, Key::data);
+  for (const DataFile& file : scenario.files) scenario.set(Key::rows).rows.push_back(file.rows);
+}
+
+Scenario scenario_from_json(std::string_view text) {
+  return read_scenario({.value = parse_json(text, "scenario")}, {});
+}
+
+}  // namespace lockstep

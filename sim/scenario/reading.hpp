@@ -1,0 +1,20 @@
+// From a parsed document to a Scenario.
+#pragma once
+
+#include "sim/scenario/documents.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace lockstep {
+
+/// The document's keys with `flags` over them, and its data counted. An object with a `scenario`
+/// key stands for that scenario. Errors name the file and line.
+Scenario read_scenario(const Document& document, const Scenario& flags,
+                       const Progress& progress = {});
+
+/// Replaces `data` with the rows of its files. Relative paths start from `folder`.
+void count_rows(Scenario& scenario, const std::string& folder, const Progress& progress = {});
+
+/// A scenario from JSON text, for tests and bindings.
+Scenario scenario_from_json(std::string_view text);
+
+}  // namespace lockstep

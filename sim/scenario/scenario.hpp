@@ -1,0 +1,55 @@
+// A job as its user described it. The keys are in keys.def.
+#pragma once
+
+#include "sim/scenario/types.hpp"
+#include "sim/support/enum_set.hpp"
+
+namespace lockstep {
+
+enum class Key {
+#define KEY(name, ...) name,
+#include "sim/scenario/keys.def"
+#undef KEY
+};
+
+using KeySet = EnumSet<Key>;
+
+struct Scenario {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in parentheses.
+#define KEY(name, Type, initial, ...) Type name = initial;
+#include "sim/scenario/keys.def"  // NOLINT(readability-duplicate-include)
+#undef KEY
+
+  /// The keys that the user set. Results repeat just these.
+  KeySet given;
+
+  /// What `data` came to, once counted. `rows` then has an entry for each.
+  std::vector<DataFile> files;
+
+  /// The fewest rows that the model can train on.
+  Count smallest_batch() const { return std::max<Count>(needs_rows, batch_norm ? 2 : 1); }
+
+  bool syncs_buffers() const { return broadcast_buffers && has_buffers.value_or(batch_norm); }
+
+  bool joins() const { return join && mode == Mode::train && sync != Sync::non_ddp; }
+
+  /// Batch counts depend on what the rows hold.
+  bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
+
+  /// The optimizer steps that so many batches of one epoch make.
+  Count updates_in(Count steps) const {
+    return steps / grad_accum + (flush_accum && steps % grad_accum != 0 ? 1 : 0);
+  }
+
+  const JobBatches& batches_in(Count epoch) const {
+    return batches_by_epoch.empty() ? batches : batches_by_epoch[epoch];
+  }
+
+  /// Sets a key as a user would have: `scenario.set(Key::join).join = true`.
+  Scenario& set(Key key) {
+    given.insert(key);
+    return *this;
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,199 @@
+#include "sim/strategies/job.hpp"
+
+#include <iterator>
+
+#include "sim/scenario/keys.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Variant kOnlyVariant{};
+
+const Strategy& strategy_of(const Scenario& scenario) {
+  require_subject(scenario, Subject::job);
+  if (!scenario.given.contains(Key::strategy)) {
+    bad_input(
+        "strategy is required, since the verdict depends on it; `lockstep strategies` lists them");
+  }
+  return strategy_named(scenario.strategy);
+}
+
+const Variant& variant_of(const Strategy& strategy, const Scenario& scenario) {
+  if (!scenario.given.contains(Key::variant))
+    return strategy.variants.empty() ? kOnlyVariant : strategy.variants[0];
+  if (strategy.variants.empty()) bad_input("variant: strategy {} has no variants", strategy.name);
+  std::vector<std::string_view> known;
+  for (const Variant& variant : strategy.variants) known.push_back(variant.name);
+  return strategy.variants[index_of("variant", scenario.variant, known)];
+}
+
+Count listed_rows(const JobBatches& ranks) {
+  Count rows = 0;
+  for (const BatchSizes& batches : ranks) {
+    for (const BatchRun& run : batches) rows = add_reads(rows, multiply_reads(run.size, run.count));
+  }
+  return rows;
+}
+
+/// The loader keys that are set to something that would have an effect.
+KeySet loader_settings(const Scenario& scenario) {
+  KeySet keys = scenario.given & KeySet{Key::batches, Key::batches_by_epoch, Key::epoch_rows,
+                                        Key::num_canonical_nodes, Key::part_rows};
+  if (scenario.num_workers > 1) keys.insert(Key::num_workers);
+  if (scenario.drop_last.value_or(false)) keys.insert(Key::drop_last);
+  if (scenario.min_batch_size > 0) keys.insert(Key::min_batch_size);
+  if (scenario.num_nodes > 1) keys.insert(Key::num_nodes);
+  if (!scenario.checkpoint.empty()) keys.insert(Key::checkpoint);
+  return keys;
+}
+
+}  // namespace
+
+Job::Job(Scenario scenario) : scenario_(std::move(scenario)) {
+  bind(strategy_of(scenario_));
+  settle();
+}
+
+Job::Job(Scenario scenario, const Strategy& strategy) : scenario_(std::move(scenario)) {
+  bind(strategy);
+  settle();
+}
+
+const Strategy& Job::strategy_for_edit() const {
+  return scenario_.strategy == named_ ? *strategy_ : strategy_named(scenario_.strategy);
+}
+
+void Job::bind(const Strategy& strategy) {
+  variant_ = &variant_of(strategy, scenario_);
+  const bool regroup = strategy_ == nullptr || strategy_->joins_files != strategy.joins_files;
+  strategy_ = &strategy;
+  named_ = scenario_.strategy;
+  variant_named_ = scenario_.variant;
+  if (regroup && !scenario_.files.empty()) group_files();
+}
+
+void Job::group_files() {
+  std::vector<Count>& rows = scenario_.rows;
+  rows.clear();
+  const DataFile* before = nullptr;
+  for (const DataFile& file : scenario_.files) {
+    if (!strategy_->joins_files || before == nullptr || before->entry != file.entry)
+      rows.push_back(0);
+    if (file.rows > kMaxCount - rows.back())
+      bad_input("the rows in all are over the limit of 2^63 - 1");
+    rows.back() += file.rows;
+    before = &file;
+  }
+}
+
+void Job::settle() {
+  if (scenario_.batch_size == 0) bad_input("batch_size is required");
+  settle_shape();
+  settle_rows();
+  const std::optional<PerRank>& declared = scenario_.declared_steps;
+  if (declared && declared->values.size() > 1 &&
+      std::ssize(declared->values) != shape_.world_size) {
+    bad_input("declared_steps lists {} ranks, but world_size is {}", declared->values.size(),
+              shape_.world_size);
+  }
+  if (strategy_->validate != nullptr)
+    strategy_->validate(Pass{scenario_, variant_->name, shape_, starts_});
+  validate_run();
+  checkpoint_.reset();
+  if (!scenario_.checkpoint.empty() && !ignored_.contains(Key::checkpoint)) load_checkpoint();
+}
+
+void Job::settle_shape() {
+  KeySet honoured = strategy_->keys | variant_->keys;
+  // The planners that know a threshold apply it in training alone.
+  if (scenario_.endless ||
+      (honoured.contains(Key::min_batch_size) && scenario_.mode != Mode::train)) {
+    honoured = honoured - KeySet{Key::drop_last, Key::min_batch_size};
+  }
+  ignored_ = loader_settings(scenario_) - honoured;
+  if (scenario_.join && scenario_.mode != Mode::train) ignored_.insert(Key::join);
+
+  if (honoured.contains(Key::batches)) {  // The lists tell their own size.
+    const auto& by_epoch = scenario_.batches_by_epoch;
+    if (!scenario_.given.contains(Key::epochs))
+      scenario_.epochs = std::max<Count>(1, std::ssize(by_epoch));
+    if (!scenario_.given.contains(Key::world_size)) {
+      scenario_.world_size =
+          std::clamp<Count>(std::ssize(scenario_.batches_in(0)), 1, kMaxWorldSize);
+    }
+  }
+  shape_ = {
+      .world_size = scenario_.world_size,
+      .num_workers =
+          honoured.contains(Key::num_workers) ? std::max<Count>(scenario_.num_workers, 1) : 1,
+      .batch_size = scenario_.batch_size,
+      .mode = scenario_.mode,
+      .min_batch_size = honoured.contains(Key::min_batch_size) ? scenario_.min_batch_size : 0,
+      .drop_last =
+          honoured.contains(Key::drop_last) && scenario_.drop_last.value_or(strategy_->drops_last),
+  };
+}
+
+void Job::settle_rows() {
+  const std::vector<Count>& rows = scenario_.rows;
+  if (rows.empty()) {
+    if (!strategy_->keys.contains(Key::batches)) bad_input("rows or data is required");
+    starts_.assign({0, listed_rows(scenario_.batches_in(0))});
+    for (const JobBatches& epoch : scenario_.batches_by_epoch)
+      starts_[1] = std::max(starts_[1], listed_rows(epoch));
+    return;
+  }
+  starts_.resize(rows.size() + 1);
+  for (std::size_t source = 0; source < rows.size(); ++source) {
+    if (__builtin_add_overflow(starts_[source], rows[source], &starts_[source + 1])) {
+      bad_input("rows: the rows in all are over the limit of 2^63 - 1");
+    }
+  }
+  if (scenario_.given.contains(Key::sources) && scenario_.sources.size() != rows.size()) {
+    bad_input("sources has {} names for {} sources", scenario_.sources.size(), rows.size());
+  }
+}
+
+void Job::validate_run() const {
+  const Scenario& run = scenario_;
+  if (run.endless && !run.max_steps) bad_input("endless needs max_steps");
+  if (run.timeout_s == 0) bad_input("timeout_s must be above 0");
+  if (run.row_cost.size() > 2 || run.row_cost.front() > run.row_cost.back()) {
+    bad_input("row_cost must be the least and the most that a row costs, such as 1,512");
+  }
+  if (run.session_fails && *run.session_fails >= sources()) {
+    bad_input("session_fails is {}, but the last source is {}", *run.session_fails, sources() - 1);
+  }
+  if (!run.checkpoint_rule) return;
+  const CheckpointRule rule = *run.checkpoint_rule;
+  const bool needs_keys = rule == CheckpointRule::by_name || rule == CheckpointRule::first_key;
+  if ((needs_keys && strategy_->resumes != Resumes::by_keys) ||
+      (rule == CheckpointRule::consumed && strategy_->resumes == Resumes::by_step_count)) {
+    bad_input(
+        "checkpoint_rule {} does not apply to {}; step-count and fetched apply to every strategy",
+        name_of(rule), strategy_->name);
+  }
+}
+
+CheckpointRule Job::own_rule() const {
+  const bool counts_steps = strategy_->resumes == Resumes::by_step_count;
+  return strategy_->checkpoint_rule.value_or(counts_steps ? CheckpointRule::step_count
+                                                          : CheckpointRule::consumed);
+}
+
+Count Job::rows_in(Count epoch) const {
+  return scenario_.rows.empty() ? listed_rows(scenario_.batches_in(epoch)) : total_rows();
+}
+
+Count Job::source_of(Count row) const {
+  return std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
+}
+
+std::string Job::source_name(Count source) const {
+  if (source < std::ssize(scenario_.sources)) return scenario_.sources[source];
+  if (std::ssize(scenario_.files) == sources()) return scenario_.files[source].path;
+  return fmt::format("s{}", source);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep {
+
+/// The scenario's `checkpoint`, as its loader takes it.
+struct LoadedCheckpoint {
+  std::vector<CheckpointKey> keys;
+  std::vector<std::string> unmatched;
+  std::vector<Interval> consumed;  ///< Disjoint and ascending.
+  Count consumed_rows = 0;
+  Remainder remainder;  ///< What the loader believes to be left.
+};
+
+/// A scenario that is known to be valid, bound to its strategy, with the defaults filled in.
+class Job {
+ public:
+  /// Throws an InputError that names the key at fault.
+  explicit Job(Scenario scenario);
+
+  /// Uses `strategy` whatever the scenario names: for planners that are not in the registry.
+  Job(Scenario scenario, const Strategy& strategy);
+
+  /// Calls change(scenario) and validates again. It allocates nothing, for the sake of sweeps. If
+  /// it throws, only another edit may follow.
+  template <class Change>
+  void edit(Change&& change) {
+    change(scenario_);
+    if (scenario_.strategy != named_ || scenario_.variant != variant_named_)
+      bind(strategy_for_edit());
+    settle();
+  }
+
+  const Scenario& scenario() const { return scenario_; }
+  const Strategy& strategy() const { return *strategy_; }
+  const Variant& variant() const { return *variant_; }
+
+  /// As the loader takes it: without the settings that it ignores.
+  const JobShape& shape() const { return shape_; }
+
+  KeySet ignored_keys() const { return ignored_; }
+  Promises promises() const { return strategy_->promises | variant_->promises; }
+  bool pipeline() const { return scenario_.pipeline.value_or(strategy_->pipelined); }
+  CheckpointRule checkpoint_rule() const { return scenario_.checkpoint_rule.value_or(own_rule()); }
+  CheckpointRule own_rule() const;
+
+  /// Null unless the pass resumes from the scenario's `checkpoint`.
+  const LoadedCheckpoint* checkpoint() const { return checkpoint_.get(); }
+
+  /// The first row of each source, and then the total.
+  std::span<const Count> starts() const { return starts_; }
+  Count sources() const { return static_cast<Count>(starts_.size()) - 1; }
+  Count total_rows() const { return starts_.back(); }
+
+  /// The rows that an epoch should read. Only `batches_by_epoch` makes epochs differ.
+  Count rows_in(Count epoch) const;
+
+  Count source_of(Count row) const;
+  std::string source_name(Count source) const;
+
+  /// Where an epoch begins if nothing interrupts the job.
+  PassStart start_of(Count epoch) const {
+    return {epoch, epoch == 0 && checkpoint_ ? &checkpoint_->remainder : nullptr};
+  }
+
+  void lay_out(const PassStart& from, LayoutSink& sink, Budget& budget) const {
+    sink.begin_pass(budget);
+    strategy_->lay_out(Pass{scenario_, variant_->name, shape_, starts_, from}, sink);
+  }
+
+ private:
+  const Strategy& strategy_for_edit() const;
+  void bind(const Strategy& strategy);
+  void group_files();
+  void settle();
+  void settle_rows();
+  void settle_shape();
+  void validate_run() const;
+  void load_checkpoint();
+
+  Scenario scenario_;
+  std::string named_;
+  std::string variant_named_;
+  const Strategy* strategy_ = nullptr;
+  const Variant* variant_ = nullptr;
+  JobShape shape_;
+  KeySet ignored_;
+  std::vector<Count> starts_;
+  std::shared_ptr<const LoadedCheckpoint> checkpoint_;
+};
+
+/// What is left after `keys`, by a rule that resumes from keys.
+Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys);
+
+}  // namespace lockstep

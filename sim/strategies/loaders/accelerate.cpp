@@ -1,0 +1,74 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"even",
+            "map-style, even_batches=True: fills the last round from the start",
+            {},
+            {Promise::equal_steps}},
+    Variant{"uneven", "map-style, even_batches=False: pads nothing", {}, {Promise::no_repeats}},
+    Variant{"split-batches",
+            "map-style, split_batches=True: batch_size is that of the whole job",
+            {},
+            {Promise::equal_steps}},
+    Variant{"iterable",
+            "a plain IterableDataset with dispatch_batches=False",
+            {},
+            {Promise::equal_steps}},
+};
+
+/// A full batch from each round, the last round being completed from the start of the data.
+void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch, Count track) {
+  const Count round = batch * pass.ranks;
+  const Count left_over = pass.total % round;
+  const Count whole = pass.total - left_over;
+  stream.add(Run::strided(rank * batch, whole / pass.ranks, batch, round, track));
+  if (left_over == 0 || pass.shape.drop_last) return;
+
+  const Count offset = rank * batch;
+  const Count first = offset < left_over ? whole + offset : (offset - left_over) % pass.total;
+  const Count ahead = std::min(batch, pass.total - first);
+  stream.add(Run::range(first, ahead, track));
+  stream.add(Run::range(0, std::min(batch - ahead, first), track));
+  stream.cycled_to = add_reads(whole / pass.ranks, batch);  // Goes round if there is under a batch.
+}
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const bool splits = pass.variant == "split-batches";
+  const bool iterable = pass.variant == "iterable";
+  if (splits && pass.batch % pass.ranks != 0)
+    return sink.raise("batch size is not a multiple of the world size");
+  const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
+  const bool in_rounds = pass.ranks > 1 && (pass.variant != "uneven" || pass.shape.drop_last);
+
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = iterable ? sink.begin_rank(pass.workers) : sink.begin_shared_rank();
+    Count worker = 0;
+    for (Stream& stream : layout.streams) {
+      if (in_rounds) {
+        add_rounds(pass, stream, rank, batch, worker++);
+      } else {
+        stream.add(dealt_blocks(pass.total, batch, rank, pass.ranks));
+      }
+    }
+    layout.cut(batch, pass.drop_under);
+    if (!iterable) layout.declared_steps = layout.steps();
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kAccelerate{
+    .name = "accelerate",
+    .library = "accelerate 1.13.0",
+    .call = "Accelerator.prepare(DataLoader(dataset))",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::worker_balance},
+    .lay_out = lay_out,
+};
+
+}  // namespace lockstep::strategies

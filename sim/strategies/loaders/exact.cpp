@@ -1,0 +1,45 @@
+#include <lockstep/core/exact.hpp>
+
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const ExactPlanner planner(pass.total - pass.from.offset, pass.shape,
+                             pass.scenario.smallest_batch(), pass.scenario.grad_accum);
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_shared_rank();
+    Count row = pass.from.offset;
+    Count turn = rank;  // The rank's place in the phase's deal.
+    Count track = 0;
+    for (const auto& [size, count] : planner.phases()) {
+      const Count mine = dealt(count, turn, pass.ranks);
+      if (mine > 0)
+        layout.streams[0].add(
+            Run::strided(row + turn * size, mine * size, size, pass.ranks * size, track));
+      append_batches(layout.sizes, size, mine);
+      row += size * count;
+      turn = (turn + pass.ranks - count % pass.ranks) % pass.ranks;
+      ++track;
+    }
+    layout.cut_as_listed(pass.batch);
+    layout.declared_steps = layout.steps();
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kExact{
+    .name = "exact",
+    .library = "lockstep",
+    .call = "lockstep::ExactPlanner",
+    .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
+    .promises = {Promise::in_bounds, Promise::no_repeats, Promise::equal_steps, Promise::min_batch,
+                 Promise::few_unread, Promise::worker_balance, Promise::exact_resume},
+    .lay_out = lay_out,
+    .resumes = Resumes::by_offset,
+};
+
+}  // namespace lockstep::strategies

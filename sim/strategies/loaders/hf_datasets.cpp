@@ -1,0 +1,53 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"split", "whole shards if they divide over the ranks, else every W-th row"},
+};
+
+/// Each worker joins its shards into one sequence, of which the rank keeps every W-th row.
+void deal_rows(const Pass& pass, RankLayout& layout, Count rank) {
+  for (Count worker = 0; worker < pass.workers; ++worker) {
+    Count skip = rank;
+    for (Count source = worker; source < pass.sources; source += pass.workers) {
+      const Run shard = pass.whole_source(source);
+      const Count rows = dealt(shard.count, skip, pass.ranks);
+      if (rows > 0)
+        layout.streams[worker].add(Run::strided(shard.first + skip, rows, 1, pass.ranks, source));
+      skip -= shard.count % pass.ranks;
+      if (skip < 0) skip += pass.ranks;
+    }
+  }
+}
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const bool whole_shards = pass.sources % pass.ranks == 0;
+  if (!whole_shards) sink.budget().spend(pass.ranks * pass.sources);
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    if (whole_shards) {
+      deal_sources(pass, layout, rank, pass.sources, pass.ranks);
+    } else {
+      deal_rows(pass, layout, rank);
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kHfDatasets{
+    .name = "hf-datasets",
+    .library = "datasets 5.0.1",
+    .call = "DataLoader(split_dataset_by_node(iterable_dataset, rank, world_size))",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::no_repeats},
+    .lay_out = lay_out,
+    .order_matters = true,
+};
+
+}  // namespace lockstep::strategies

@@ -1,0 +1,41 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"sequential", "batch_size is the micro batch, world_size the data-parallel size"},
+};
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.total == 0) return sink.raise("the dataset is empty");
+  const Count left_over = pass.total % (pass.ranks * pass.batch);
+  if (!pass.shape.drop_last && left_over > 0 && left_over <= (pass.ranks - 1) * pass.batch) {
+    return sink.raise("a rank gets an empty last batch");
+  }
+  const Count rows = pass.shape.drop_last ? pass.total - left_over : pass.total;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_shared_rank();
+    layout.streams[0].add(dealt_blocks(rows, pass.batch, rank, pass.ranks));
+    layout.cut(pass.batch, 0);
+    layout.declared_steps = pass.total;  // The sampler reports its rows, not its batches.
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kMegatron{
+    .name = "megatron",
+    .library = "Megatron-LM core 0.20.0 (d98e8a6)",
+    .call = "DataLoader(dataset, batch_sampler=MegatronPretrainingSampler(...))",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::no_repeats, Promise::equal_steps,
+                 Promise::one_short_batch, Promise::worker_balance},
+    .lay_out = lay_out,
+    .drops_last = true,
+    .length_unused = true,
+};
+
+}  // namespace lockstep::strategies

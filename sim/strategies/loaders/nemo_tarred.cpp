@@ -1,0 +1,77 @@
+#include "sim/strategies/patterns.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{
+        "scatter", "text, with the length fixed; batch_size must be 1", {}, {Promise::no_repeats}},
+    Variant{"scatter-total-len",
+            "text, before the fix (faf8ad8); batch_size must be 1",
+            {},
+            {Promise::no_repeats}},
+    Variant{"replicate",
+            "text, every rank takes all the shards; batch_size must be 1",
+            {},
+            {Promise::equal_steps}},
+    Variant{"asr-scatter", "speech, any batch size", {}, {Promise::no_repeats}},
+};
+
+struct Lengths {
+  Count loader = 0;
+  Count cap = kMaxCount;  // The step limit that NeMo sets.
+};
+
+Lengths lengths(const Pass& pass) {
+  if (pass.variant == "scatter-total-len") return {pass.total / pass.ranks};
+  if (pass.variant == "replicate") return {pass.total, ceil_div(pass.total, pass.ranks)};
+  if (pass.variant == "scatter") {
+    const Count if_shards_equal = pass.total / pass.sources * (pass.sources / pass.ranks);
+    return {if_shards_equal * pass.ranks, if_shards_equal};
+  }
+  return {pass.shape.drop_last ? pass.total / pass.batch : ceil_div(pass.total, pass.batch),
+          ceil_div(pass.total, pass.ranks * pass.batch)};
+}
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const bool replicates = pass.variant == "replicate";
+  if (!replicates && pass.sources < pass.ranks) return sink.raise("fewer shards than ranks");
+  const Count shards = replicates ? pass.sources : pass.sources / pass.ranks;
+  sink.budget().spend(pass.ranks * shards);
+  const Lengths told = lengths(pass);
+  sink.facts.loader_len = told.loader;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    const Count first = replicates ? 0 : rank * shards;
+    deal_sources(pass, layout, first, first + shards, 1);
+    layout.cut(pass.batch, pass.drop_under);
+    layout.declared_steps = std::min(told.loader, told.cap);
+    sink.end_rank();
+  }
+}
+
+void validate(const Pass& pass) {
+  if (pass.variant != "asr-scatter" && pass.batch != 1) {
+    bad_input(
+        "batch_size must be 1 for nemo-tarred {}, whose rows are ready-made batches; variant "
+        "asr-scatter takes any",
+        pass.variant);
+  }
+}
+
+}  // namespace
+
+const Strategy kNemoTarred{
+    .name = "nemo-tarred",
+    .library = "NeMo at pull request 4553 (7890979), webdataset 0.1.62",
+    .call = "its tarred translation and speech datasets",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::one_interval},
+    .lay_out = lay_out,
+    .validate = validate,
+    .order_matters = true,
+};
+
+}  // namespace lockstep::strategies

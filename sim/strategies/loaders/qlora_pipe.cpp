@@ -1,0 +1,65 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"pad", "20aeadd: repeats rows to fill the last global batch"},
+    Variant{"drop", "769e177: keeps a short last global batch unless drop_last", {Key::drop_last}},
+    Variant{"keep-if-empty",
+            "c99c882 with a token budget: always loses the last global batch",
+            {Key::drop_last}},
+};
+
+/// The rows of one rank, before global batches are selected.
+Count adjusted_rows(const Pass& pass, Count accumulation) {
+  if (pass.variant == "pad")
+    return multiply_reads(ceil_div(pass.total, pass.ranks * accumulation), accumulation);
+  return pass.shape.drop_last ? pass.total / pass.ranks : ceil_div(pass.total, pass.ranks);
+}
+
+Count kept_steps(const Pass& pass, Count rows, Count step_rows) {
+  Count steps = ceil_div(rows, step_rows);
+  if (pass.variant != "keep-if-empty") return pass.shape.drop_last ? rows / step_rows : steps;
+  if (steps >= 2) --steps;
+  return pass.shape.drop_last && steps > 0 ? steps - 1 : steps;
+}
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const Count accumulation = pass.scenario.grad_accum;
+  const Count step_rows = accumulation * pass.batch;
+  const Count adjusted = adjusted_rows(pass, accumulation);
+  const Count steps = kept_steps(pass, adjusted, step_rows);
+  if (steps == 0) return sink.raise("no global batch");
+  const Count rows = std::min(adjusted, saturating_mul(steps, step_rows));
+  const Count short_step = rows % step_rows;
+  const Count micro = short_step / accumulation;
+  if (short_step > 0 && micro == 0) return sink.raise("short batch has fewer rows than grad_accum");
+
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_shared_rank();
+    add_wrapping(layout.streams[0], rank, pass.ranks, rows, pass.total);
+    append_batches(layout.sizes, pass.batch, rows / step_rows * accumulation);
+    if (short_step > 0) {
+      append_batches(layout.sizes, micro, short_step / micro);
+      if (short_step % micro != 0) append_batches(layout.sizes, short_step % micro, 1);
+    }
+    layout.cut_as_listed(pass.batch);
+    layout.declared_steps = steps * accumulation;
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kQloraPipe{
+    .name = "qlora-pipe",
+    .library = "tdrussell/qlora-pipe",
+    .call = "DistributedBatchSamper in PipelineDataLoader; batch_size is the micro batch",
+    .variants = kVariants,
+    .promises = {Promise::in_bounds, Promise::equal_steps},
+    .lay_out = lay_out,
+    .pipelined = true,
+};
+
+}  // namespace lockstep::strategies

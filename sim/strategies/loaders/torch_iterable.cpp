@@ -1,0 +1,41 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"stride",
+            "worker w of rank r keeps row i if i % (W*K) == r*K + w",
+            {},
+            {Promise::no_repeats}},
+    Variant{
+        "unsharded", "every worker of every rank yields all the rows", {}, {Promise::equal_steps}},
+};
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const bool sharded = pass.variant == "stride";
+  Count slot = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    for (Stream& stream : layout.streams) {
+      stream.add(sharded ? dealt_blocks(pass.total, 1, slot++, pass.ranks * pass.workers)
+                         : Run::range(0, pass.total));
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kTorchIterable{
+    .name = "torch-iterable",
+    .library = "PyTorch 2.13.0",
+    .call = "DataLoader over a hand-written IterableDataset",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::worker_balance},
+    .lay_out = lay_out,
+};
+
+}  // namespace lockstep::strategies

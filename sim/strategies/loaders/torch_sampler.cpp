@@ -1,0 +1,40 @@
+#include "sim/strategies/patterns.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+constexpr std::array kVariants{
+    Variant{"pad",
+            "DistributedSampler(drop_last=False), its default: repeats rows to even the ranks"},
+    Variant{"truncate",
+            "DistributedSampler(drop_last=True): drops rows to even the ranks",
+            {},
+            {Promise::no_repeats}},
+};
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const Count rows =
+      pass.variant == "pad" ? ceil_div(pass.total, pass.ranks) : pass.total / pass.ranks;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_shared_rank();
+    add_wrapping(layout.streams[0], rank, pass.ranks, rows, pass.total);
+    layout.cut(pass.batch, pass.drop_under);
+    layout.declared_steps = layout.steps();
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kTorchSampler{
+    .name = "torch-sampler",
+    .library = "PyTorch 2.13.0",
+    .call = "DataLoader(dataset, sampler=DistributedSampler(dataset))",
+    .variants = kVariants,
+    .keys = {Key::num_workers, Key::drop_last},
+    .promises = {Promise::in_bounds, Promise::equal_steps, Promise::one_short_batch,
+                 Promise::worker_balance},
+    .lay_out = lay_out,
+};
+
+}  // namespace lockstep::strategies

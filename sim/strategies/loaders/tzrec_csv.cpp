@@ -1,0 +1,36 @@
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.sources < pass.ranks) return sink.raise("fewer files than ranks");
+  const Count threshold = drop_threshold(pass.shape);
+  if (threshold > pass.batch) return sink.raise("min_batch_size exceeds batch_size");
+  const Count workers = std::min(pass.workers, pass.sources / pass.ranks);
+  Count slice = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(workers);
+    for (Stream& stream : layout.streams) {
+      for (Count file = slice++; file < pass.sources; file += pass.ranks * workers)
+        stream.add(pass.whole_source(file));
+    }
+    layout.cut(pass.batch, threshold);
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kTzrecCsv{
+    .name = "tzrec-csv",
+    .library = "TorchEasyRec after pull request 677 (read, not recorded)",
+    .call = "its CSV reader, which deals whole files",
+    .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
+    .promises = {Promise::in_bounds, Promise::no_repeats, Promise::min_batch,
+                 Promise::one_interval},
+    .lay_out = lay_out,
+    .order_matters = true,
+};
+
+}  // namespace lockstep::strategies

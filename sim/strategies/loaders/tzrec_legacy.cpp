@@ -1,0 +1,49 @@
+#include <lockstep/core/reference.hpp>
+
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep::strategies {
+namespace {
+
+/// Every worker of every rank is a slice, and deals and batches its rows alone.
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const Count slices = pass.ranks * pass.workers;
+  sink.budget().spend(slices * pass.sources);
+  const Count total = detail::total_rows(pass.rows_left());
+
+  // A slice's one extra row would be a batch of its own, so it is given up. But only if it lies in
+  // the last source: that is the defect.
+  const bool trims =
+      pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
+  Count slice = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    for (Stream& stream : layout.streams) {
+      const bool gives_up_row = trims && slice < total % slices;
+      detail::for_each_share(pass.rows_left(), slice++, slices,
+                             [&](Count source, Count start, Count size) {
+                               if (gives_up_row && source == pass.sources - 1) --size;
+                               if (size > 0) pass.add_left(stream, {source, start, start + size});
+                             });
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
+}
+
+}  // namespace
+
+const Strategy kTzrecLegacy{
+    .name = "tzrec-legacy",
+    .library = "TorchEasyRec 1.3.16 (54cac31)",
+    .call = "its Parquet and MaxCompute readers, before pull request 677",
+    .keys = {Key::num_workers, Key::drop_last, Key::checkpoint},
+    .promises = {Promise::in_bounds, Promise::no_repeats, Promise::one_interval},
+    .lay_out = lay_out,
+    .resumes = Resumes::by_keys,
+    .checkpoint_rule = CheckpointRule::first_key,
+    .order_matters = true,
+    .joins_files = true,
+};
+
+}  // namespace lockstep::strategies
