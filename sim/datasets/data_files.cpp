@@ -1,0 +1,89 @@
+#include "sim/datasets/data_files.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "sim/datasets/parquet.hpp"
+#include "sim/datasets/paths.hpp"
+#include "sim/support/error.hpp"
+#include "sim/support/text.hpp"
+#include "sim/support/value.hpp"
+
+namespace lockstep {
+namespace {
+
+Count file_rows(const std::string& path) {
+  if (path.ends_with(".toml")) {
+    bad_input("this is a scenario file, not data; put scenario files first, before --data");
+  }
+  FileBytes file(path);
+  return parquet_rows(file);
+}
+
+/// Counts files from any thread, and keeps the error of the first in order that fails.
+class Counting {
+ public:
+  Counting(std::vector<DataFile>& files, const Progress& progress)
+      : files_(files), progress_(progress), first_failed_(files.size()) {}
+
+  void count(std::size_t index) {
+    if (index > first_failed_) return;
+    DataFile& file = files_[index];
+    try {
+      file.rows = file_rows(file.path);
+    } catch (const InputError& error) {
+      const std::lock_guard lock(mutex_);
+      if (index < first_failed_) {
+        first_failed_ = index;
+        cause_ = error.what();
+      }
+      return;
+    }
+    if (!progress_) return;
+    const std::lock_guard lock(mutex_);
+    progress_(++done_, static_cast<Count>(files_.size()));
+  }
+
+  void throw_first_error() const {
+    if (first_failed_ == files_.size()) return;
+    bad_input("{}: {}", printable(files_[first_failed_].path), cause_);
+  }
+
+ private:
+  std::vector<DataFile>& files_;
+  const Progress& progress_;
+  std::mutex mutex_;
+  std::atomic<std::size_t> first_failed_;
+  std::string cause_;
+  Count done_ = 0;
+};
+
+}  // namespace
+
+std::vector<DataFile> count_data(const std::vector<DataEntry>& entries, const std::string& folder,
+                                 const Progress& progress) {
+  std::vector<DataFile> files;
+  for (std::size_t entry = 0; entry < entries.size(); ++entry) {
+    for (std::string& path : list_files(entries[entry], folder)) {
+      files.push_back({.path = std::move(path), .entry = entry});
+    }
+    if (files.size() > kMaxListLength) {
+      bad_input("data is over the limit of 10^7 (10000000) sources");
+    }
+  }
+
+  Counting counting(files, progress);
+  // Starting threads takes longer than reading a footer or two.
+  if (files.size() <= 2) {
+    for (std::size_t index = 0; index < files.size(); ++index) counting.count(index);
+  } else {
+    tbb::parallel_for(std::size_t{0}, files.size(),
+                      [&](std::size_t index) { counting.count(index); });
+  }
+  counting.throw_first_error();
+  return files;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,101 @@
+#include "sim/datasets/thrift.hpp"
+
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr int kMaxDepth = 64;
+
+ThriftReader::Type low_type(unsigned bits) { return static_cast<ThriftReader::Type>(bits & 15); }
+
+}  // namespace
+
+void ThriftReader::damaged(std::string_view cause) {
+  bad_input("the Parquet footer is damaged: {}", cause);
+}
+
+inline std::uint8_t ThriftReader::byte() {
+  if (unread_.empty()) [[unlikely]] {
+    unread_ = bytes_.window(next_, static_cast<std::size_t>(end_ - next_));
+    if (unread_.empty()) damaged("it ends in the middle of a value");
+    next_ += static_cast<Count>(unread_.size());
+  }
+  const char first = unread_.front();
+  unread_.remove_prefix(1);
+  return static_cast<std::uint8_t>(first);
+}
+
+std::uint64_t ThriftReader::varint() {
+  std::uint64_t value = 0;
+  for (int shift = 0;; shift += 7) {
+    const std::uint64_t part = byte();
+    if (shift == 63 && part > 1) damaged("a number is longer than 64 bits");
+    value |= (part & 0x7F) << shift;
+    if (part < 0x80) return value;
+  }
+}
+
+Count ThriftReader::integer() {
+  const std::uint64_t zigzag = varint();
+  return static_cast<Count>(zigzag >> 1) ^ -static_cast<Count>(zigzag & 1);
+}
+
+bool ThriftReader::next_field(Field& field) {
+  const unsigned header = byte();
+  field.type = low_type(header);
+  if (field.type == Type::kStop) return false;
+  field.id = header >> 4 != 0 ? field.id + (header >> 4) : static_cast<std::int16_t>(integer());
+  return true;
+}
+
+ThriftReader::List ThriftReader::list() {
+  const unsigned header = byte();
+  return {header >> 4 == 15 ? varint() : header >> 4, low_type(header)};
+}
+
+void ThriftReader::skip_bytes(std::uint64_t count) {
+  if (count <= unread_.size()) return unread_.remove_prefix(count);
+  count -= unread_.size();
+  if (count > static_cast<std::uint64_t>(end_ - next_)) damaged("a value runs past its end");
+  next_ += static_cast<Count>(count);
+  unread_ = {};
+}
+
+void ThriftReader::skip(Type type, int depth) {
+  if (depth > kMaxDepth) damaged("it is nested deeper than the limit of 64");
+  switch (type) {
+    case Type::kTrue:
+    case Type::kFalse: return;
+    case Type::kByte: return skip_bytes(1);
+    case Type::kDouble: return skip_bytes(8);
+    case Type::kUuid: return skip_bytes(16);
+    case Type::kBinary: return skip_bytes(varint());
+    case Type::kI16:
+    case Type::kI32:
+    case Type::kI64: varint(); return;
+    case Type::kList:
+    case Type::kSet:
+      for (List items = list(); items.length > 0; --items.length) skip_element(items.type, depth);
+      return;
+    case Type::kMap: {
+      std::uint64_t pairs = varint();
+      for (const unsigned types = pairs > 0 ? byte() : 0; pairs > 0; --pairs) {
+        skip_element(low_type(types >> 4), depth);
+        skip_element(low_type(types), depth);
+      }
+      return;
+    }
+    case Type::kStruct:
+      for (Field field; next_field(field);) skip(field.type, depth + 1);
+      return;
+    default: damaged("a value is of no known type");
+  }
+}
+
+/// A boolean field lives in its header, but a boolean element takes a byte.
+void ThriftReader::skip_element(Type type, int depth) {
+  skip(type == Type::kTrue || type == Type::kFalse ? Type::kByte : type, depth + 1);
+}
+
+}  // namespace lockstep
