@@ -1,0 +1,61 @@
+#pragma once
+
+#include "sim/check/overlay.hpp"
+#include "sim/layout/stream.hpp"
+
+namespace lockstep {
+
+struct RowCounts {
+  Count reads = 0;
+  Count unread = 0;
+  Count repeated = 0;
+  Count max_reads = 0;
+  Count first_unread = kMaxCount;
+  Count first_repeated = kMaxCount;
+};
+
+/// Gathers the rows that are read. Each track has a frontier that grows while runs follow on from
+/// it, so only what arrives out of order is ever stored or sorted.
+class Coverage {
+ public:
+  void clear();
+
+  void add(const Run& run, Count times = 1) {
+    if (run.stride == 0 && times == 1 && run.track < ranges_.size()) {
+      Range& frontier = ranges_[run.track];
+      if (frontier.end == run.first || frontier.first == frontier.end) {
+        if (frontier.end != run.first) frontier.first = run.first;
+        frontier.end = run.first + run.count;
+        return;
+      }
+    }
+    add_apart(run, times);
+  }
+
+  /// The stream's rows at positions [from, to).
+  void add(const Stream& stream, Count from, Count to) {
+    stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
+  }
+
+  /// All that was added, merged as far as it goes. More may be added afterwards.
+  std::span<const Band> bands();
+
+  /// How the bands cover rows [0, total).
+  RowCounts count(Count total, Budget& budget);
+
+ private:
+  struct Range {
+    Count first = 0;
+    Count end = 0;
+  };
+
+  void add_apart(const Run& run, Count times);
+  void store(const Band& band);
+
+  std::vector<Range> ranges_;
+  std::vector<Band> strided_;
+  std::vector<Band> stored_;
+  std::size_t compacted_size_ = 0;
+};
+
+}  // namespace lockstep

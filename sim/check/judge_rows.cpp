@@ -1,0 +1,78 @@
+#include "sim/check/judge.hpp"
+
+namespace lockstep {
+namespace {
+
+/// How many rows pass as a warning, and why.
+struct Allowance {
+  Count rows = 0;
+  Cause cause = Cause::plain;
+};
+
+bool limit_stops_all(const JobShape& shape, const PassSummary& pass) {
+  return shape.mode != Mode::predict && pass.limit_cut && !pass.limit_missed;
+}
+
+Count base_budget(const Scenario& scenario, const JobShape& shape, Count rows) {
+  if (shape.mode == Mode::predict) return 0;
+  if (shape.mode == Mode::eval) return rows / 1000;
+  return std::max(saturating_mul(shape.world_size * shape.batch_size, scenario.grad_accum),
+                  rows / 100);
+}
+
+Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSummary& pass) {
+  const Scenario& scenario = job.scenario();
+  if (scenario.max_unread) return {*scenario.max_unread};
+  if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::step_limit};
+  if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
+    return {kMaxCount, Cause::sampled};
+  const Count budget = base_budget(scenario, shape, job.total_rows());
+  if (shape.mode != Mode::train || !pass.workers_drop_last) return {budget};
+  return {std::max(budget, std::min(shape.world_size * shape.num_workers * shape.batch_size,
+                                    job.total_rows() / 20))};
+}
+
+Allowance repeat_allowance(const Job& job, const JobShape& shape, const PassSummary& pass) {
+  const Scenario& scenario = job.scenario();
+  if (scenario.max_repeated) return {*scenario.max_repeated};
+  if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
+    return {kMaxCount, Cause::sampled};
+  const Count rows = limit_stops_all(shape, pass) ? pass.rows.reads : job.total_rows();
+  Count budget = base_budget(scenario, shape, rows);
+  if (shape.mode == Mode::eval)
+    budget = std::max(budget, std::min(shape.world_size - 1, rows / 50));
+  const Count padding = shape.world_size * shape.batch_size - 1;
+  if (scenario.coverage == RowUse::trim && shape.mode != Mode::train && padding >= budget)
+    return {padding, Cause::trimmed};
+  return {budget};
+}
+
+Finding& report(const Job& job, FindingId id, Count rows, Count first_row, Allowance allowance,
+                Judgement& judgement) {
+  Finding& finding = judgement.add(id, rows > allowance.rows ? Severity::error : Severity::warning,
+                                   allowance.cause);
+  const Count source = job.source_of(first_row);
+  finding.with(Fact::rows, rows)
+      .with(Fact::source, source)
+      .with(Fact::row, first_row - job.starts()[source]);
+  if (allowance.rows != kMaxCount) finding.with(Fact::budget, allowance.rows);
+  return finding;
+}
+
+}  // namespace
+
+void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
+                Judgement& judgement) {
+  const RowCounts& rows = pass.rows;
+  if (rows.unread > 0) {
+    report(job, FindingId::unread_rows, rows.unread, rows.first_unread,
+           unread_allowance(job, shape, pass), judgement);
+  }
+  if (rows.repeated > 0) {
+    report(job, FindingId::repeated_rows, rows.repeated, rows.first_repeated,
+           repeat_allowance(job, shape, pass), judgement)
+        .with(Fact::max_reads, rows.max_reads);
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,54 @@
+#include <iterator>
+
+#include "sim/check/judge.hpp"
+#include "sim/scenario/keys.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A loader that resumes from its first key passes over whatever lies before it.
+void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
+                           Judgement& judgement) {
+  std::vector<Band> consumed;
+  std::vector<Band> left;
+  const auto band = [&](const Interval& rows) {
+    return Band{job.starts()[rows.source] + rows.start, rows.end - rows.start};
+  };
+  std::ranges::transform(checkpoint.consumed, std::back_inserter(consumed), band);
+  std::ranges::transform(checkpoint.remainder.intervals(), std::back_inserter(left), band);
+
+  Finding skipped(FindingId::resume_skips_rows, Severity::error);
+  Budget budget;
+  overlay(std::array<std::span<const Band>, 2>{consumed, left}, job.total_rows(), budget,
+          [&](const Band& cell, const Depths& depths) {
+            if (depths[0] > 0 || depths[1] > 0) return;
+            skipped.with(Fact::rows, skipped[Fact::rows] + cell.count);
+            append_source_rows(skipped.intervals, cell, job.starts());
+          });
+  if (skipped.has(Fact::rows)) judgement.findings.push_back(std::move(skipped));
+}
+
+}  // namespace
+
+void judge_settings(const Job& job, Judgement& judgement) {
+  for (const Key key : job.ignored_keys()) {
+    judgement.add(FindingId::ignored_setting, Severity::warning).detail = info(key).name;
+  }
+  if (const LoadedCheckpoint* checkpoint = job.checkpoint()) {
+    if (!checkpoint->unmatched.empty()) {
+      Finding& finding =
+          judgement.add(FindingId::ignored_setting, Severity::warning, Cause::unmatched_key);
+      finding.with(Fact::elements, std::ssize(checkpoint->unmatched)).detail =
+          checkpoint->unmatched.front();
+    }
+    if (job.checkpoint_rule() != CheckpointRule::consumed)
+      skipped_by_checkpoint(job, *checkpoint, judgement);
+  }
+  const std::vector<Count>& rows = job.scenario().rows;
+  if (job.scenario().shuffle_shards && job.strategy().order_matters &&
+      std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end()) {
+    judgement.doubts.insert(Doubt::shuffled_shards);
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,39 @@
+#include "sim/check/pass_summary.hpp"
+
+namespace lockstep {
+
+void PassSummary::clear() {
+  loader = {};
+  fewest_steps = kMaxCount;
+  batch_size = most_steps = widest_gap = 0;
+  rows = {};
+  skewed_ranks.clear();
+  workers_drop_last = limit_cut = limit_missed = false;
+  groups_.clear();
+  runs_.clear();
+}
+
+void PassSummary::add_rank(std::span<const BatchRun> rank_batches,
+                           std::optional<Count> declared_steps, bool stalls) {
+  Count rank = 0;
+  if (!groups_.empty()) {
+    RankGroup& last = groups_.back();
+    if (last.declared_steps == declared_steps && last.stalls == stalls &&
+        std::ranges::equal(batches(last), rank_batches)) {
+      ++last.ranks;
+      return;
+    }
+    rank = last.first + last.ranks;
+  }
+  Budget::hold<BatchRun>(runs_.size() + rank_batches.size());
+  RankGroup& group = groups_.emplace_back(
+      RankGroup{rank, 1, 0, declared_steps, stalls, runs_.size(), rank_batches.size()});
+  for (const BatchRun& run : rank_batches) {
+    runs_.push_back(run);
+    group.steps += run.count;
+  }
+  fewest_steps = std::min(fewest_steps, group.steps);
+  most_steps = std::max(most_steps, group.steps);
+}
+
+}  // namespace lockstep

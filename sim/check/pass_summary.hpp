@@ -1,0 +1,69 @@
+// All that the findings about one pass depend on.
+#pragma once
+
+#include <span>
+
+#include "sim/check/coverage.hpp"
+#include "sim/layout/sink.hpp"
+
+namespace lockstep {
+
+/// Neighbouring ranks that do just the same.
+struct RankGroup {
+  Count first = 0;
+  Count ranks = 0;
+  Count steps = 0;
+  std::optional<Count> declared_steps;
+  bool stalls = false;
+  std::size_t first_run = 0;
+  std::size_t runs = 0;
+};
+
+class PassSummary {
+ public:
+  void clear();
+
+  /// Ranks must be added in order, from 0.
+  void add_rank(std::span<const BatchRun> rank_batches, std::optional<Count> declared_steps,
+                bool stalls = false);
+
+  /// Notes the gap between the rows of a rank's busiest and idlest workers.
+  void add_worker_gap(Count rank, Count gap) {
+    if (gap <= batch_size) return;
+    skewed_ranks.add(rank);
+    widest_gap = std::max(widest_gap, gap);
+  }
+
+  std::span<const RankGroup> groups() const { return groups_; }
+
+  std::span<const BatchRun> batches(const RankGroup& group) const {
+    return {runs_.data() + group.first_run, group.runs};
+  }
+
+  /// Calls visit(group) once for each rank.
+  template <class Visit>
+  void for_each_rank(Visit&& visit) const {
+    for (const RankGroup& group : groups_) {
+      for (Count rank = 0; rank < group.ranks; ++rank) visit(group);
+    }
+  }
+
+  LoaderFacts loader;
+  Count batch_size = 0;
+  Count fewest_steps = kMaxCount;
+  Count most_steps = 0;
+  RowCounts rows;
+  RankSet skewed_ranks;
+  Count widest_gap = 0;
+  bool workers_drop_last = false;
+
+  /// A step limit took batches from some rank; and some rank ran out before reaching it.
+  bool limit_cut = false;
+  bool limit_missed = false;
+
+ private:
+  std::vector<RankGroup> groups_;
+  std::vector<BatchRun> runs_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,23 @@
+// A verdict depends on the loader, so with no strategy named there is one for each.
+#pragma once
+
+#include "sim/check/checker.hpp"
+
+namespace lockstep {
+
+struct Survey {
+  struct Entry {
+    const Strategy* strategy = nullptr;
+    Judgement judgement;
+    std::string refusal;  ///< Why the strategy cannot take this scenario, if it cannot.
+  };
+
+  Scenario scenario;
+  std::vector<Entry> entries;
+  Judgement judgement{{}, {Doubt::no_strategy}};
+};
+
+/// Throws an InputError if no strategy can take the scenario.
+Survey survey_strategies(const Scenario& scenario, const Policy& policy);
+
+}  // namespace lockstep

@@ -1,0 +1,154 @@
+// Findings are plain data. reports/ words them.
+#pragma once
+
+#include <array>
+#include <lockstep/core/shape.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/support/enum_set.hpp"
+#include "sim/support/names.hpp"
+
+namespace lockstep {
+
+enum class FindingId {
+#define FINDING(id, name) id,
+#include "sim/verdict/findings.def"
+#undef FINDING
+};
+
+template <>
+inline constexpr auto kNames<FindingId> = std::to_array<std::string_view>({
+#define FINDING(id, name) name,
+#include "sim/verdict/findings.def"  // NOLINT(readability-duplicate-include)
+#undef FINDING
+});
+
+using FindingIds = EnumSet<FindingId>;
+
+enum class Severity { warning, error };
+template <>
+inline constexpr auto kNames<Severity> = names("warning", "error");
+
+/// The numbers that a finding may give as evidence. Steps and epochs count from 1; ranks, workers,
+/// sources and rows from 0.
+enum class Fact {
+  step,
+  epoch,
+  restart,
+  peer,
+  source,
+  row,
+  rows,
+  budget,
+  max_reads,
+  batches,
+  needs_rows,
+  steps,
+  most_steps,
+  declared_steps,
+  requests,
+  start,
+  end,
+  elements,
+  call,
+  round,
+};
+template <>
+inline constexpr auto kNames<Fact> =
+    names("step", "epoch", "restart", "peer", "source", "row", "rows", "budget", "max_reads",
+          "batches", "needs_rows", "steps", "most_steps", "declared_steps", "requests", "start",
+          "end", "elements", "call", "round");
+
+/// Which of the ways that a finding can come about is meant, where its wording depends on that.
+enum class Cause {
+  plain,
+  same_collectives,  ///< Steps differ, yet accumulation hides it.
+  joined,
+  join_unproven,
+  no_update,  ///< There are batches, but too few for an optimizer step.
+  finished,   ///< The checkpoint had already consumed the pass.
+  step_limit,
+  sampled,
+  trimmed,
+  unused_length,
+  stalls,
+  unmatched_key,
+  peer_left,
+};
+
+class RankSet {
+ public:
+  struct Range {
+    Count first = 0;
+    Count count = 0;
+  };
+
+  /// Ranks must be added in ascending order.
+  void add(Count first, Count count = 1) {
+    if (!ranges_.empty() && ranges_.back().first + ranges_.back().count == first) {
+      ranges_.back().count += count;
+    } else {
+      ranges_.push_back({first, count});
+    }
+    size_ += count;
+  }
+
+  void clear() {
+    ranges_.clear();
+    size_ = 0;
+  }
+
+  Count size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  Count front() const { return ranges_.front().first; }
+  const std::vector<Range>& ranges() const { return ranges_; }
+
+ private:
+  std::vector<Range> ranges_;
+  Count size_ = 0;
+};
+
+/// Rows [start, end) of a source; or, with a stride, the first `block` of every `stride` of them.
+struct SourceRows {
+  Count source = 0;
+  Count start = 0;
+  Count end = 0;
+  Count block = 0;
+  Count stride = 0;
+
+  friend bool operator==(const SourceRows&, const SourceRows&) = default;
+};
+
+class Finding {
+ public:
+  Finding(FindingId of, Severity level, Cause why = Cause::plain)
+      : id(of), severity(level), cause(why) {}
+
+  Finding& with(Fact fact, Count value) {
+    facts_.insert(fact);
+    values_[static_cast<std::size_t>(fact)] = value;
+    return *this;
+  }
+
+  EnumSet<Fact> facts() const { return facts_; }
+  bool has(Fact fact) const { return facts_.contains(fact); }
+  Count operator[](Fact fact) const {
+    return has(fact) ? values_[static_cast<std::size_t>(fact)] : 0;
+  }
+
+  FindingId id;
+  Severity severity;
+  Cause cause;
+  RankSet ranks;
+  std::vector<SourceRows> intervals;
+  std::optional<double> idle_share;
+  std::string detail;  ///< A key, a collective or a loader's reason. It may be users' text.
+
+ private:
+  EnumSet<Fact> facts_;
+  std::array<Count, kNames<Fact>.size()> values_;  // Read only where facts_ says it is set.
+};
+
+}  // namespace lockstep

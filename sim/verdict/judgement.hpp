@@ -1,0 +1,73 @@
+#pragma once
+
+#include "sim/support/budget.hpp"
+#include "sim/verdict/finding.hpp"
+
+namespace lockstep {
+
+enum class Verdict { safe, unsafe, unknown };
+template <>
+inline constexpr auto kNames<Verdict> = names("safe", "unsafe", "unknown");
+
+/// A reason why a job with no error still cannot be called safe.
+enum class Doubt {
+  no_strategy,
+  over_budget,
+  join_with_accumulation,
+  shuffled_shards,
+  shuffle_buffer,
+  sessions,
+  restarts,
+  faults,
+  depends_on_data,
+  slow_ranks
+};
+template <>
+inline constexpr auto kNames<Doubt> =
+    names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
+          "shuffle-buffer", "sessions", "restarts", "faults", "depends-on-data", "slow-ranks");
+
+/// What the user asks of a verdict, apart from the scenario.
+struct Policy {
+  FindingIds allow;  ///< Lowered to warnings.
+  FindingIds deny;   ///< Raised to errors.
+  Count budget = kDefaultBudget;
+};
+
+struct Judgement {
+  std::vector<Finding> findings;
+  EnumSet<Doubt> doubts;
+
+  Finding& add(FindingId id, Severity severity, Cause cause = Cause::plain) {
+    return findings.emplace_back(id, severity, cause);
+  }
+
+  /// Adds another's doubts, and its findings where this has none of that id as grave.
+  void absorb(Judgement&& other);
+
+  /// Applies the policy, then puts errors first and the gravest first among them.
+  void conclude(const Policy& policy);
+
+  const Finding* find(FindingId id) const;
+
+  FindingIds errors() const {
+    FindingIds ids;
+    for (const Finding& finding : findings) {
+      if (finding.severity == Severity::error) ids.insert(finding.id);
+    }
+    return ids;
+  }
+
+  Verdict verdict() const {
+    if (!errors().empty()) return Verdict::unsafe;
+    return doubts.empty() ? Verdict::safe : Verdict::unknown;
+  }
+};
+
+/// How a run that was played came to its end.
+enum class Outcome { completed, stuck, crashed, drifted, unknown };
+template <>
+inline constexpr auto kNames<Outcome> =
+    names("completed", "stuck", "crashed", "drifted", "unknown");
+
+}  // namespace lockstep
