@@ -7,12 +7,15 @@ option(LOCKSTEP_PROGRAM "Build the program as well as lockstep::core" ${PROJECT_
 
 if(LOCKSTEP_PROGRAM)
   include(cmake/Toolchain.cmake)
+  include(cmake/Embed.cmake)
 endif()
 
 add_subdirectory(core)
 
 if(LOCKSTEP_PROGRAM)
   add_subdirectory(sim)
+  add_subdirectory(reports)
+  add_subdirectory(cli)
 
   include(CTest)
   if(BUILD_TESTING)

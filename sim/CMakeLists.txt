@@ -9,3 +9,6 @@ target_include_directories(lockstep_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lockstep_sim
   PUBLIC lockstep::core fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus TBB::tbb)
+
+file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.toml)
+lockstep_embed(lockstep_sim catalogue_files sim/gate/catalogue.hpp ${catalogue})

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "sim/support/error.hpp"
 #include "sim/support/value.hpp"
 
 namespace lockstep {
@@ -18,6 +19,18 @@ struct Document {
   /// "file" or "file:line".
   std::string place() const;
 };
+
+/// Runs `action`, and puts the file and line before any InputError. Line 0 is the document's own.
+template <class Action>
+void at_line(const Document& document, Count line, Action action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    if (document.file.empty()) throw;
+    bad_input("{}: {}", line == 0 ? document.place() : fmt::format("{}:{}", document.file, line),
+              error.what());
+  }
+}
 
 using DocumentVisitor = std::function<void(Document&)>;
 

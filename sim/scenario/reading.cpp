@@ -9,17 +9,6 @@ namespace {
 
 constexpr Count kSchema = 1;
 
-template <class Action>
-void at_line(const Document& document, Count line, Action action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    if (document.file.empty()) throw;
-    bad_input("{}: {}", line == 0 ? document.place() : fmt::format("{}:{}", document.file, line),
-              error.what());
-  }
-}
-
 /// Results and table rows have fields of their own beside `scenario`. Any other key there was
 /// misplaced, and to pass over it could call a job safe that is not.
 void reject_misplaced(const Member& member) {

@@ -1,0 +1,35 @@
+// Reports word and draw results. They compute none.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/support/json_writer.hpp"
+#include "sim/verdict/judgement.hpp"
+
+namespace lockstep {
+
+/// A test case in JUnit, or a row in CSV.
+struct Case {
+  enum class Status { passed, failed, bad_input };
+
+  std::string name;  ///< Empty for the name of whatever the report is about.
+  Status status = Status::passed;
+  Verdict verdict = Verdict::safe;
+  FindingIds errors;
+  std::string summary;
+  std::string details;
+};
+
+/// One result, ready for any format. It refers to the result, which must outlive it.
+struct Report {
+  std::function<std::string()> text;
+
+  /// The fields that follow "schema".
+  std::function<void(JsonWriter&)> json;
+
+  std::function<std::vector<Case>()> cases;
+};
+
+}  // namespace lockstep

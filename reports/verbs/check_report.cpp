@@ -1,0 +1,105 @@
+#include "reports/verbs/check_report.hpp"
+
+#include <map>
+
+#include "reports/verbs/sections.hpp"
+
+namespace lockstep {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// Ranks that are alike share a line. Of many kinds, those with the fewest and most steps are
+/// shown.
+std::string ranks_table(const PassSummary& pass) {
+  constexpr std::size_t kShownAtEachEnd = 4;
+  std::map<std::pair<Count, std::string>, RankSet> kinds;
+  for (const RankGroup& group : pass.groups()) {
+    kinds[{group.steps, batch_words(pass.batches(group))}].add(group.first, group.ranks);
+  }
+  const std::size_t hidden =
+      kinds.size() > 2 * kShownAtEachEnd + 1 ? kinds.size() - 2 * kShownAtEachEnd : 0;
+  std::vector<Row> rows{{"ranks", "steps", "batches of rows"}};
+  std::size_t index = 0;
+  for (const auto& [kind, ranks] : kinds) {
+    if (hidden > 0 && index == kShownAtEachEnd)
+      rows.push_back(
+          {"...", "", fmt::format("{} more kinds of rank", number(static_cast<Count>(hidden)))});
+    if (index < kShownAtEachEnd || index >= kShownAtEachEnd + hidden)
+      rows.push_back({rank_numbers(ranks), number(kind.first), kind.second});
+    ++index;
+  }
+  return columns("  ", rows);
+}
+
+std::string pass_text(const Job& job, const CheckResult& result) {
+  const Scenario& scenario = job.scenario();
+  const auto files = static_cast<Count>(scenario.files.size());
+  std::string text =
+      fmt::format("\n{} in {}", counted(job.rows_in(0), "row"),
+                  files > 0 ? counted(files, "file") : counted(job.sources(), "source"));
+  if (files > job.sources()) text += fmt::format(", read as {}", counted(job.sources(), "source"));
+  if (job.checkpoint() != nullptr)
+    text += fmt::format(", {} already consumed", number(job.checkpoint()->consumed_rows));
+  if (!result.counted) return text + "\n";
+  const RowCounts& rows = result.pass.rows;
+  return fmt::format("{}: {} unread, {} repeated{}\n{}", text, number(rows.unread),
+                     number(rows.repeated),
+                     scenario.depends_on_data() ? ", before any filter or cut by cost" : "",
+                     ranks_table(result.pass));
+}
+
+void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
+  const auto by_rank = [&](std::string_view name, auto write) {
+    json.key(name).array([&] { pass.for_each_rank(write); });
+  };
+  by_rank("steps", [&](const RankGroup& group) { json.value(group.steps); });
+  by_rank("batches", [&](const RankGroup& group) {
+    json.array(pass.batches(group), [&](const BatchRun& run) {
+      json.value({run.size, run.count});
+    });
+  });
+  json.field("unread", pass.rows.unread);
+  json.field("repeated", pass.rows.repeated);
+  if (pass.groups().front().declared_steps)
+    by_rank("declared_steps", [&](const RankGroup& group) { json.value(*group.declared_steps); });
+  json.field("loader_len", pass.loader.loader_len);
+  if (job.strategy().can_stall) {
+    RankSet stalled;
+    for (const RankGroup& group : pass.groups()) {
+      if (group.stalls) stalled.add(group.first, group.ranks);
+    }
+    write_ranks(json.key("stalled_ranks"), stalled);
+  }
+}
+
+}  // namespace
+
+std::string check_text(const Job& job, const CheckResult& result, std::string_view middle) {
+  const Judgement& judgement = result.judgement;
+  const char* all_well = job.scenario().mode == Mode::predict
+                             ? "every row is read once"
+                             : "the ranks stay in step, and every row is read once";
+  return fmt::format("{}\n{}{}{}{}{}", headline(judgement, job.scenario(), all_well),
+                     findings_text(judgement, job.scenario()), pass_text(job, result), middle,
+                     assumptions_text(assumptions(job)), hints_text(judgement, job.scenario()));
+}
+
+void write_check(JsonWriter& json, const Job& job, const CheckResult& result) {
+  write_judgement(json, result.judgement, job.scenario());
+  if (result.counted) write_counts(json, job, result.pass);
+  if (!result.pass.loader.error.empty()) json.field("error", result.pass.loader.error);
+  write_assumptions(json, assumptions(job));
+}
+
+Report check_report(const Job& job, const CheckResult& result) {
+  return {.text = [&] { return check_text(job, result); },
+          .json =
+              [&](JsonWriter& json) {
+                write_check(json, job, result);
+                write_scenario(json, job.scenario());
+              },
+          .cases = [&] { return single_case(result.judgement, check_text(job, result)); }};
+}
+
+}  // namespace lockstep

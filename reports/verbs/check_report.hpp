@@ -1,0 +1,19 @@
+#pragma once
+
+#include "reports/report.hpp"
+#include "sim/check/plan.hpp"
+#include "sim/check/survey.hpp"
+
+namespace lockstep {
+
+Report check_report(const Job& job, const CheckResult& result);
+Report plan_report(const Job& job, const PlanResult& result);
+Report survey_report(const Survey& survey);
+
+/// The text of a check, with `middle` before what it assumed.
+std::string check_text(const Job& job, const CheckResult& result, std::string_view middle = "");
+
+/// Every field but the scenario.
+void write_check(JsonWriter& json, const Job& job, const CheckResult& result);
+
+}  // namespace lockstep

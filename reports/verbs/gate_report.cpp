@@ -1,0 +1,94 @@
+#include "reports/verbs/gate_report.hpp"
+
+#include <iterator>
+
+#include "reports/verbs/sections.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string outcome_words(const GateCase& gate) {
+  if (!gate.error.empty()) return "bad input";
+  if (gate.passed()) return gate.expect.empty() ? "safe" : "as expected: " + id_words(gate.expect);
+  std::vector<std::string> reasons;
+  if (!gate.unexpected().empty())
+    reasons.push_back("did not expect " + id_words(gate.unexpected()));
+  if (!gate.missing().empty()) reasons.push_back("did not find " + id_words(gate.missing()));
+  if (gate.judgement.verdict() == Verdict::unknown) reasons.emplace_back("the verdict is unknown");
+  return listed(reasons);
+}
+
+std::string details(const GateCase& gate) {
+  if (!gate.error.empty()) return paragraph("  ", gate.error);
+  return (gate.about.empty() ? "" : paragraph("  ", printable(gate.about))) +
+         findings_text(gate.judgement, gate.scenario) + hints_text(gate.judgement, gate.scenario);
+}
+
+std::string gate_text(const GateResult& result) {
+  const Count cases = std::ssize(result.cases);
+  std::string text =
+      result.failed() == 0
+          ? fmt::format("PASSED: {}\n\n", counted(cases, "case"))
+          : fmt::format("FAILED: {} of {}\n\n", number(result.failed()), counted(cases, "case"));
+  std::vector<std::vector<std::string>> rows;
+  for (const GateCase& gate : result.cases)
+    rows.push_back({gate.passed() ? "pass" : "FAIL", printable(gate.name), outcome_words(gate)});
+  text += columns("  ", rows);
+  for (const GateCase& gate : result.cases) {
+    if (gate.passed()) continue;
+    text +=
+        fmt::format("\n== {}{}\n{}", printable(gate.name),
+                    gate.name == gate.place ? "" : fmt::format(" ({})", gate.place), details(gate));
+  }
+  return fmt::format("{}\n{} passed, {} failed\n", text, result.passed(), result.failed());
+}
+
+void write_case(JsonWriter& json, const GateCase& gate) {
+  json.object([&] {
+    json.field("name", gate.name);
+    json.field("passed", gate.passed());
+    if (!gate.error.empty()) {
+      json.field("error", gate.error);
+      return json.key("findings").array([] {});
+    }
+    json.field("run", name_of(gate.runner));
+    json.key("expect").array(gate.expect, [&](FindingId id) { json.value(name_of(id)); });
+    write_judgement(json, gate.judgement, gate.scenario);
+    write_scenario(json, gate.scenario);
+  });
+}
+
+Case to_case(const GateCase& gate) {
+  const bool ran = gate.error.empty();
+  return {.name = gate.name,
+          .status = !ran            ? Case::Status::bad_input
+                    : gate.passed() ? Case::Status::passed
+                                    : Case::Status::failed,
+          .verdict = ran ? gate.judgement.verdict() : Verdict::unknown,
+          .errors = gate.judgement.errors(),
+          .summary = ran ? outcome_words(gate) : gate.error,
+          .details = details(gate)};
+}
+
+}  // namespace
+
+Report gate_report(const GateResult& result) {
+  return {.text = [&] { return gate_text(result); },
+          .json =
+              [&](JsonWriter& json) {
+                json.field("verdict", name_of(result.verdict()));
+                json.field("passed", result.passed());
+                json.field("failed", result.failed());
+                json.key("cases").array(result.cases,
+                                        [&](const GateCase& gate) { write_case(json, gate); });
+              },
+          .cases =
+              [&] {
+                std::vector<Case> cases;
+                std::ranges::transform(result.cases, std::back_inserter(cases), to_case);
+                return cases;
+              }};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reports/report.hpp"
+#include "sim/ring/ring.hpp"
+
+namespace lockstep {
+
+Report ring_report(const Ring& ring, const RingResult& result);
+
+}  // namespace lockstep

@@ -1,0 +1,113 @@
+#include "reports/verbs/sections.hpp"
+
+#include "sim/scenario/keys.hpp"
+
+namespace lockstep {
+namespace {
+
+void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario) {
+  json.object([&] {
+    json.field("id", name_of(finding.id));
+    json.field("severity", name_of(finding.severity));
+    json.field("message", word(finding, scenario).message);
+    if (!finding.ranks.empty()) write_ranks(json.key("ranks"), finding.ranks);
+    for (const Fact fact : finding.facts()) json.field(name_of(fact), finding[fact]);
+    json.field("idle_share", finding.idle_share);
+    if (!finding.detail.empty()) json.field("detail", finding.detail);
+    if (!finding.intervals.empty()) {
+      json.key("intervals").array(finding.intervals, [&](const SourceRows& rows) {
+        write_rows(json, rows);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::string findings_text(const Judgement& judgement, const Scenario& scenario) {
+  std::string text;
+  for (const Finding& finding : judgement.findings) {
+    text += fmt::format("\n{}: {}\n{}", name_of(finding.severity), name_of(finding.id),
+                        paragraph("  ", word(finding, scenario).message));
+  }
+  for (const Doubt doubt : judgement.doubts) {
+    text += fmt::format("\nunknown: {}\n{}", name_of(doubt), paragraph("  ", word(doubt).message));
+  }
+  return text;
+}
+
+std::string assumptions_text(const Assumptions& assumed) {
+  std::string text = "\nAssumed\n";
+  for (const auto& [topic, words] : assumed)
+    text += paragraph(fmt::format("  {:<8}", topic), words);
+  return text;
+}
+
+std::string hints_text(const Judgement& judgement, const Scenario& scenario) {
+  std::vector<std::string> hints;
+  const auto add = [&](std::string hint) {
+    if (!hint.empty() && std::ranges::find(hints, hint) == hints.end())
+      hints.push_back(std::move(hint));
+  };
+  for (const Finding& finding : judgement.findings) {
+    if (finding.severity == Severity::error) add(word(finding, scenario).hint);
+  }
+  for (const Doubt doubt : judgement.doubts) add(word(doubt).hint);
+  std::string text = hints.empty() ? "" : "\nTry\n";
+  for (const std::string& hint : hints) text += paragraph("  - ", hint);
+  return text;
+}
+
+void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario) {
+  json.field("verdict", name_of(judgement.verdict()));
+  json.key("findings").array(judgement.findings, [&](const Finding& finding) {
+    write_finding(json, finding, scenario);
+  });
+  if (judgement.doubts.empty()) return;
+  json.key("doubts").array(judgement.doubts, [&](Doubt doubt) {
+    json.object([&] {
+      json.field("id", name_of(doubt));
+      json.field("message", word(doubt).message);
+    });
+  });
+}
+
+void write_assumptions(JsonWriter& json, const Assumptions& assumed) {
+  json.key("assumed").object([&] {
+    for (const auto& [topic, words] : assumed) json.field(topic, words);
+  });
+}
+
+void write_scenario(JsonWriter& json, const Scenario& scenario) {
+  if (!scenario.files.empty()) {
+    json.key("files").array(scenario.files, [&](const DataFile& file) {
+      json.object([&] {
+        json.field("path", file.path);
+        json.field("rows", file.rows);
+      });
+    });
+  }
+  json.field("scenario", to_value(scenario));
+}
+
+void write_ranks(JsonWriter& json, const RankSet& ranks) {
+  json.array(ranks.ranges(), [&](const RankSet::Range& range) {
+    for (Count rank = range.first; rank < range.first + range.count; ++rank) json.value(rank);
+  });
+}
+
+void write_rows(JsonWriter& json, const SourceRows& rows) {
+  if (rows.stride == 0) return json.value({rows.source, rows.start, rows.end});
+  json.value({rows.source, rows.start, rows.end, rows.block, rows.stride});
+}
+
+std::vector<Case> single_case(const Judgement& judgement, const std::string& text) {
+  const Verdict verdict = judgement.verdict();
+  return {{.status = verdict == Verdict::safe ? Case::Status::passed : Case::Status::failed,
+           .verdict = verdict,
+           .errors = judgement.errors(),
+           .summary = text.substr(0, text.find('\n')),
+           .details = text}};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,68 @@
+#include "reports/verbs/strategies_report.hpp"
+
+#include <fmt/format.h>
+
+#include "reports/wording/words.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep {
+namespace {
+
+std::vector<std::string_view> key_names(KeySet keys) {
+  std::vector<std::string_view> each;
+  for (const Key key : keys) each.push_back(info(key).name);
+  return each;
+}
+
+std::string strategy_text(const Strategy& strategy) {
+  std::string text = fmt::format("{:<18}{}\n", strategy.name, strategy.library) +
+                     paragraph(std::string(18, ' '), strategy.call);
+  KeySet keys = strategy.keys;
+  for (const Variant& variant : strategy.variants) keys = keys | variant.keys;
+  text += paragraph(fmt::format("{:<18}keys: ", ""),
+                    fmt::format("{}", fmt::join(key_names(keys), ", ")));
+  for (const Variant& variant : strategy.variants)
+    text += paragraph(fmt::format("  --variant {:<19}", variant.name), variant.about);
+  return text;
+}
+
+void write_strategy(JsonWriter& json, const Strategy& strategy) {
+  const auto write_declared = [&](KeySet keys, Promises promises) {
+    json.field("keys", key_names(keys));
+    json.key("promises").array(promises, [&](Promise promise) { json.value(name_of(promise)); });
+  };
+  json.object([&] {
+    json.field("name", strategy.name);
+    json.field("library", strategy.library);
+    json.field("call", strategy.call);
+    write_declared(strategy.keys, strategy.promises);
+    json.key("variants").array(strategy.variants, [&](const Variant& variant) {
+      json.object([&] {
+        json.field("name", variant.name);
+        json.field("about", variant.about);
+        write_declared(strategy.keys | variant.keys, strategy.promises | variant.promises);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+Report strategies_report() {
+  return {.text =
+              [] {
+                std::string text;
+                for (const Strategy* strategy : all_strategies())
+                  text += strategy_text(*strategy) + "\n";
+                return text + "A strategy's first variant is its default.\n";
+              },
+          .json =
+              [](JsonWriter& json) {
+                json.key("strategies").array(all_strategies(), [&](const Strategy* strategy) {
+                  write_strategy(json, *strategy);
+                });
+              }};
+}
+
+}  // namespace lockstep

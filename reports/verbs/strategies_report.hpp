@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reports/report.hpp"
+
+namespace lockstep {
+
+/// Each strategy, its variants, and the library call and version that it stands for.
+Report strategies_report();
+
+}  // namespace lockstep

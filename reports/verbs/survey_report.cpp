@@ -1,0 +1,47 @@
+#include "reports/verbs/check_report.hpp"
+#include "reports/verbs/sections.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string survey_text(const Survey& survey) {
+  std::vector<std::vector<std::string>> rows{{"strategy", "verdict", "errors"}};
+  for (const auto& [strategy, judgement, refusal] : survey.entries) {
+    if (refusal.empty()) {
+      rows.push_back({std::string(strategy->name), std::string(name_of(judgement.verdict())),
+                      id_words(judgement.errors())});
+    } else {
+      rows.push_back(
+          {std::string(strategy->name), "-", refusal.substr(0, refusal.find_first_of(",;"))});
+    }
+  }
+  return fmt::format("{}\n{}\n{}{}{}", headline(survey.judgement, survey.scenario, ""),
+                     findings_text(survey.judgement, survey.scenario), columns("  ", rows),
+                     assumptions_text({{"loader", "each strategy's first variant"},
+                                       {"loop", loop_words(survey.scenario)}}),
+                     hints_text(survey.judgement, survey.scenario));
+}
+
+void write_survey(JsonWriter& json, const Survey& survey) {
+  write_judgement(json, survey.judgement, survey.scenario);
+  Scenario named = survey.scenario;
+  json.key("strategies").array(survey.entries, [&](const Survey::Entry& entry) {
+    json.object([&] {
+      json.field("strategy", entry.strategy->name);
+      named.strategy = entry.strategy->name;
+      if (entry.refusal.empty()) return write_judgement(json, entry.judgement, named);
+      json.field("error", entry.refusal);
+    });
+  });
+  write_scenario(json, survey.scenario);
+}
+
+}  // namespace
+
+Report survey_report(const Survey& survey) {
+  return {.text = [&] { return survey_text(survey); },
+          .json = [&](JsonWriter& json) { write_survey(json, survey); },
+          .cases = [&] { return single_case(survey.judgement, survey_text(survey)); }};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,73 @@
+#include "reports/wording/assumptions.hpp"
+
+#include <fmt/format.h>
+
+#include "reports/wording/words.hpp"
+
+namespace lockstep {
+namespace {
+
+using fmt::format;
+
+std::string loader_words(const Job& job) {
+  const Strategy& strategy = job.strategy();
+  const Variant& variant = job.variant();
+  if (variant.name.empty())
+    return format("{} ({}): {}", strategy.name, strategy.library, strategy.call);
+  return format("{} ({}), variant {}: {}", strategy.name, strategy.library, variant.name,
+                variant.about);
+}
+
+std::string shape_words(const Job& job) {
+  const JobShape& shape = job.shape();
+  const std::string dropped = shape.drop_last ? ", drop_last"
+                              : shape.min_batch_size > 0
+                                  ? format(", min_batch_size {}", shape.min_batch_size)
+                                  : "";
+  return format("{} of {}, batches of {}{}; sources {}", counted(shape.world_size, "rank"),
+                counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
+                job.scenario().shuffle_shards ? "shuffled" : "in the order given");
+}
+
+std::string sync_words(Sync sync) {
+  if (sync == Sync::batch) return "DDP syncs gradients on every batch";
+  if (sync == Sync::step) return "DDP syncs gradients on each optimizer step (no_sync)";
+  return "every batch runs collectives that Join does not cover";
+}
+
+}  // namespace
+
+std::string loop_words(const Scenario& scenario) {
+  std::vector<std::string> parts;
+  if (scenario.mode == Mode::eval) parts.emplace_back("eval: one collective on every batch");
+  if (scenario.mode == Mode::predict) parts.emplace_back("predict: no collective between batches");
+  if (scenario.mode == Mode::train) {
+    parts.push_back("train: " + sync_words(scenario.sync));
+    if (scenario.grad_accum > 1) {
+      parts.push_back(format("{} to a step{}", counted(scenario.grad_accum, "batch"),
+                             scenario.flush_accum ? ", flushed at the end" : ""));
+    }
+    parts.emplace_back(scenario.join ? "inside Join" : "no Join");
+    parts.emplace_back(scenario.batch_norm ? "BatchNorm" : "no BatchNorm");
+    if (scenario.needs_rows > 1)
+      parts.push_back(format("the model needs {}", counted(scenario.needs_rows, "row")));
+  }
+  if (const auto& limit = scenario.limit_batches) {
+    parts.push_back(format("stops after {}", limit->share ? percent(*limit->share) + " of its steps"
+                                                          : counted(limit->batches, "batch")));
+  }
+  if (scenario.epochs > 1) parts.push_back(counted(scenario.epochs, "epoch"));
+  if (scenario.epoch_end != EpochEnd::none)
+    parts.push_back(format("{} after each epoch", name_of(scenario.epoch_end)));
+  if (scenario.max_steps)
+    parts.push_back(format("at most {}", counted(*scenario.max_steps, "optimizer step")));
+  return format("{}", fmt::join(parts, "; "));
+}
+
+Assumptions assumptions(const Job& job) {
+  std::string loop = loop_words(job.scenario());
+  if (job.pipeline()) loop += "; a pipeline, with sequences padded alike";
+  return {{"loader", loader_words(job)}, {"shape", shape_words(job)}, {"loop", loop}};
+}
+
+}  // namespace lockstep

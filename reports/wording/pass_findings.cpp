@@ -1,0 +1,249 @@
+// The findings about one pass over the data.
+#include "reports/wording/findings.hpp"
+#include "reports/wording/words.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+using fmt::format;
+
+constexpr const char* kUseExact = "a planner that evens the ranks out (--strategy exact)";
+
+Wording unequal_steps(const Finding& finding, const Scenario& scenario) {
+  const Count steps = finding[Fact::steps];
+  const std::string what = format("{} out after {}, while others go on to as many as {}.",
+                                  ranks_do(finding.ranks, "runs", "run"), counted(steps, "batch"),
+                                  number(finding[Fact::most_steps]));
+  const char* headline = "ranks take unequal numbers of steps";
+  if (finding.cause == Cause::same_collectives) {
+    return {
+        headline,
+        what +
+            " Accumulation hides it: all ranks still run the same collectives, at this row count."};
+  }
+  if (finding.cause != Cause::plain) {
+    return {headline,
+            format("{} Join shadows the missing steps, and ranks are idle {} of the time.", what,
+                   percent(finding.idle_share.value_or(0)))};
+  }
+  const bool can_join =
+      scenario.mode == Mode::train && scenario.sync != Sync::non_ddp && scenario.grad_accum == 1;
+  const std::string limit = steps == 0 ? "Give every rank some rows"
+                                       : format("Stop every rank after {} (--limit-batches {})",
+                                                counted(steps, "batch"), steps);
+  return {
+      format("the job hangs, because {}", headline),
+      format("{} From step {} the others wait in a collective that never completes{}.{}", what,
+             number(finding[Fact::step]),
+             scenario.epochs > 1 ? ", or that pairs them with another epoch" : "",
+             scenario.join && !scenario.joins() ? " Join does not cover this loop's collectives."
+                                                : ""),
+      format("{}, {}or use {}.", limit, can_join ? "train inside DDP's Join (--join), " : "",
+             kUseExact)};
+}
+
+Wording small_batch(const Finding& finding, const Scenario& scenario) {
+  const Count batches = finding[Fact::batches];
+  const Count needs = finding[Fact::needs_rows];
+  const bool one_row = finding[Fact::rows] == 1 && needs <= 2;
+  const std::string which =
+      one_row ? counted(batches, "one-row batch")
+              : format("{} under {}", counted(batches, "batch"), counted(needs, "row"));
+  const std::string what = format("{} {}{}, {}at step {}.", ranks_do(finding.ranks, "gets", "get"),
+                                  which, finding.ranks.size() > 1 ? " in all" : "",
+                                  batches > 1 ? "the first " : "", number(finding[Fact::step]));
+  const std::string hint =
+      needs > scenario.batch_size
+          ? format("Raise the batch size to {} or more.", needs)
+          : format("Drop short batches (--drop-last), or use {}.",
+                   "a planner that shares the last rows out (--strategy exact)");
+  if (finding[Fact::rows] >= needs) {
+    return {"a training batch has one row",
+            what + " This model can train on it, but BatchNorm would raise (--batch-norm)."};
+  }
+  const bool is_batch_norm = scenario.batch_norm && one_row;
+  return {
+      format("the job crashes on {}", one_row ? "a one-row batch" : "a batch that is too small"),
+      is_batch_norm ? what + " BatchNorm raises an error on a single row in training."
+                    : format("{} That one has {}, and the model cannot train on it.", what,
+                             counted(finding[Fact::rows], "row")),
+      hint};
+}
+
+Wording empty_pass(const Finding& finding, const Scenario& scenario) {
+  if (finding.cause == Cause::finished) {
+    return {"nothing is left to train on",
+            "The checkpoint leaves too few rows for another step, so this pass does nothing."};
+  }
+  if (finding.cause == Cause::no_update) {
+    return {
+        "the optimizer never steps",
+        format(
+            "No rank has more than {}, and an optimizer step takes {}. The model does not learn.",
+            counted(finding[Fact::most_steps], "batch"), number(scenario.grad_accum)),
+        "Lower --grad-accum, or step at the end of each epoch (--flush-accum)."};
+  }
+  return {
+      "the pass is empty",
+      "No rank yields a batch, so nothing is computed, and a mean over the batches divides by "
+      "zero.",
+      "Keep short batches (--no-drop-last), or use fewer ranks or workers, or a smaller batch."};
+}
+
+std::string allowance_words(const Finding& finding) {
+  if (finding.cause == Cause::step_limit)
+    return "The step limit stops every rank, so that is expected.";
+  if (finding.cause == Cause::sampled) return "The pass is meant as a sample.";
+  const bool over = finding[Fact::rows] > finding[Fact::budget];
+  if (finding.cause == Cause::trimmed && !over) return "That is padding, which the loop discards.";
+  return format("That is {} the budget of {}.", over ? "over" : "within",
+                counted(finding[Fact::budget], "row"));
+}
+
+std::string first_row(const Finding& finding, const Scenario& scenario) {
+  return format("row {} of {}", finding[Fact::row], source_words(scenario, finding[Fact::source]));
+}
+
+Wording unread_rows(const Finding& finding, const Scenario& scenario) {
+  const Count rows = finding[Fact::rows];
+  const std::string what =
+      format("{} {} never read", counted(rows, "row"), rows == 1 ? "is" : "are");
+  return {
+      what,
+      format("{}{} {}. {}", what, rows == 1 ? ":" : ", starting with", first_row(finding, scenario),
+             allowance_words(finding)),
+      format("{}se a planner that reads every row (--strategy exact), or accept the loss "
+             "(--max-unread {}).",
+             scenario.drop_last.value_or(false) ? "Keep short batches (--no-drop-last), u" : "U",
+             rows)};
+}
+
+Wording repeated_rows(const Finding& finding, const Scenario& scenario) {
+  const Count rows = finding[Fact::rows];
+  const std::string what =
+      format("{} {} a row again", counted(rows, "read"), rows == 1 ? "delivers" : "deliver");
+  const bool padding =
+      scenario.mode != Mode::train && rows < scenario.world_size * scenario.batch_size;
+  return {what,
+          format("{}, starting with {}; one row is read {} times. {}", what,
+                 first_row(finding, scenario), number(finding[Fact::max_reads]),
+                 allowance_words(finding)),
+          padding ? "If the loop discards the padding, as gather_for_metrics does, say so "
+                    "(--coverage trim). Else use a planner that never pads (--strategy exact)."
+                  : format("Give each rank and worker rows of its own, or accept the repeats "
+                           "(--max-repeated {}).",
+                           rows)};
+}
+
+Wording wrong_length(const Finding& finding) {
+  const Count steps = finding[Fact::steps];
+  const Count declared = finding[Fact::declared_steps];
+  const std::string what = format("{} a wrong length: rank {} declares {} and yields {}.",
+                                  ranks_do(finding.ranks, "has", "have"), finding.ranks.front(),
+                                  counted(declared, "step"), number(steps));
+  if (finding.cause == Cause::unused_length) {
+    return {"the loader's length is wrong",
+            what + " That is harmless unless your own code relies on len(loader)."};
+  }
+  const bool too_long = declared > steps;
+  return {too_long ? "validation never runs, because the loader's length is wrong"
+                   : "the pass ends early, because the loader's length is wrong",
+          what + (too_long ? " A trainer that waits for the last declared step skips validation "
+                             "and never steps its schedule."
+                           : " A trainer that believes it cuts the pass short, or ends its "
+                             "learning-rate schedule too soon."),
+          format("Tell the trainer the true length (--declared-steps {}).", steps)};
+}
+
+std::string loader_hint(std::string_view reason) {
+  if (reason == "a worker has no rows")
+    return "Write at least world_size x num_workers shards, none empty, or use fewer workers.";
+  if (reason.starts_with("fewer")) return "Split the data into more files, or use fewer ranks.";
+  if (reason.starts_with("min_batch_size"))
+    return "Lower --min-batch-size to the batch size or less.";
+  if (reason.starts_with("a rank gets")) return "Drop the incomplete last round (--drop-last).";
+  if (reason.starts_with("batch size")) return "Make the batch size a multiple of the world size.";
+  if (reason.starts_with("neither"))
+    return "Make --num-canonical-nodes a multiple or a divisor of --num-nodes.";
+  return "Use more rows, fewer ranks or a smaller batch, or a variant that pads.";
+}
+
+Wording loader_error(const Finding& finding, const Scenario& scenario) {
+  if (finding.cause == Cause::stalls) {
+    return {"the job hangs, because a rank has no batch",
+            format("{} no batch at all. This loader then waits for one for ever instead of ending "
+                   "the pass.",
+                   ranks_do(finding.ranks, "gets", "get")),
+            "Repartition the data into world_size equal partitions, or a multiple of that."};
+  }
+  return {format("the loader raises an error: {}", finding.detail),
+          format("The {} loader raises an error, which ends the job: {}.", scenario.strategy,
+                 finding.detail),
+          loader_hint(finding.detail)};
+}
+
+Wording ignored_setting(const Finding& finding, const Scenario& scenario) {
+  const char* headline = "a setting has no effect";
+  if (finding.cause == Cause::unmatched_key) {
+    const Count others = finding[Fact::elements] - 1;
+    return {headline,
+            format("The checkpoint key {} matches no source, so it is passed over{}.",
+                   in_quotes(finding.detail),
+                   others > 0 ? format(", as are {} more", number(others)) : ""),
+            "Name the sources as the checkpoint does (--sources)."};
+  }
+  const bool is_threshold = finding.detail == "drop_last" || finding.detail == "min_batch_size";
+  const std::string why = finding.detail == "join" ? "Join covers training only"
+                          : is_threshold && scenario.endless
+                              ? "an endless stream has no last batch"
+                              : format("the {} loader does not honour it{}", scenario.strategy,
+                                       is_threshold && scenario.mode != Mode::train
+                                           ? format(" in {}", name_of(scenario.mode))
+                                           : "");
+  return {headline, format("{} is set but has no effect: {}.", finding.detail, why)};
+}
+
+std::optional<Wording> word_in_any_epoch(const Finding& finding, const Scenario& scenario) {
+  switch (finding.id) {
+    case FindingId::unequal_steps: return unequal_steps(finding, scenario);
+    case FindingId::small_batch: return small_batch(finding, scenario);
+    case FindingId::empty_pass: return empty_pass(finding, scenario);
+    case FindingId::unread_rows: return unread_rows(finding, scenario);
+    case FindingId::repeated_rows: return repeated_rows(finding, scenario);
+    case FindingId::wrong_length: return wrong_length(finding);
+    case FindingId::loader_error: return loader_error(finding, scenario);
+    case FindingId::ignored_setting: return ignored_setting(finding, scenario);
+    case FindingId::ragged_microbatches:
+      return Wording{"the pipeline cannot run a step",
+                     format("{} a step that is not {} micro-batches of one size: on rank {} it "
+                            "breaks after batch {}. A pipeline's stages wait for the rest.",
+                            ranks_do(finding.ranks, "has", "have"), number(scenario.grad_accum),
+                            finding.ranks.front(), number(finding[Fact::step])),
+                     "Pad the data to a whole number of steps, or drop the last, short step."};
+    case FindingId::accum_leftover:
+      return Wording{"batches are left over after the last optimizer step",
+                     format("{} the pass between optimizer steps: rank {} has {} left over, whose "
+                            "gradients are lost or leak into the next epoch.",
+                            ranks_do(finding.ranks, "ends", "end"), finding.ranks.front(),
+                            counted(finding[Fact::batches], "batch")),
+                     "Step at the end of each epoch (--flush-accum)."};
+    case FindingId::worker_skew:
+      return Wording{
+          "workers have unequal loads",
+          format("{} workers that are up to {} apart, so the pass ends with some of them idle.",
+                 ranks_do(finding.ranks, "has", "have"), counted(finding[Fact::rows], "row"))};
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<Wording> word_pass_finding(const Finding& finding, const Scenario& scenario) {
+  std::optional<Wording> wording = word_in_any_epoch(finding, scenario);
+  if (wording && finding[Fact::epoch] > 1)
+    wording->message += format(" This is in epoch {}.", number(finding[Fact::epoch]));
+  return wording;
+}
+
+}  // namespace lockstep

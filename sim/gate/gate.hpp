@@ -1,0 +1,44 @@
+// Holds scenarios to the findings that they are expected to have.
+#pragma once
+
+#include "sim/scenario/documents.hpp"
+#include "sim/scenario/scenario.hpp"
+#include "sim/verdict/judgement.hpp"
+
+namespace lockstep {
+
+enum class Runner { check, ring };
+template <>
+inline constexpr auto kNames<Runner> = names("check", "ring");
+
+struct GateCase {
+  std::string name;
+  std::string about;
+  std::string place;
+  Runner runner = Runner::check;
+  FindingIds expect;
+  Scenario scenario;
+
+  /// Why the case could not be run, if it could not.
+  std::string error;
+  Judgement judgement;
+
+  FindingIds missing() const;
+  FindingIds unexpected() const { return judgement.errors() - expect; }
+  bool passed() const;
+};
+
+struct GateResult {
+  std::vector<GateCase> cases;
+
+  Count passed() const { return std::ranges::count_if(cases, &GateCase::passed); }
+  Count failed() const { return static_cast<Count>(cases.size()) - passed(); }
+  bool has_bad_input() const;
+  Verdict verdict() const { return failed() == 0 ? Verdict::safe : Verdict::unsafe; }
+};
+
+/// Reads and runs one case. Bad input goes into its `error`, so that the other cases still run.
+GateCase run_gate_case(const Document& document, const Scenario& flags = {},
+                       const Policy& policy = {});
+
+}  // namespace lockstep
