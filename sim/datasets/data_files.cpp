@@ -5,7 +5,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "sim/datasets/parquet.hpp"
+#include "sim/datasets/formats.hpp"
 #include "sim/datasets/paths.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"
@@ -14,12 +14,10 @@
 namespace lockstep {
 namespace {
 
-Count file_rows(const std::string& path) {
-  if (path.ends_with(".toml")) {
-    bad_input("this is a scenario file, not data; put scenario files first, before --data");
-  }
-  FileBytes file(path);
-  return parquet_rows(file);
+/// Starting threads takes longer than reading a footer or two.
+bool is_worth_threads(const std::vector<DataFile>& files) {
+  return files.size() > 2 ||
+         (files.size() == 2 && format_by_name(files[0].path) != Format::kParquet);
 }
 
 /// Counts files from any thread, and keeps the error of the first in order that fails.
@@ -32,7 +30,8 @@ class Counting {
     if (index > first_failed_) return;
     DataFile& file = files_[index];
     try {
-      file.rows = file_rows(file.path);
+      FileBytes bytes(file.path);
+      file.rows = count_rows(bytes, file.path);
     } catch (const InputError& error) {
       const std::lock_guard lock(mutex_);
       if (index < first_failed_) {
@@ -75,8 +74,7 @@ std::vector<DataFile> count_data(const std::vector<DataEntry>& entries, const st
   }
 
   Counting counting(files, progress);
-  // Starting threads takes longer than reading a footer or two.
-  if (files.size() <= 2) {
+  if (!is_worth_threads(files)) {
     for (std::size_t index = 0; index < files.size(); ++index) counting.count(index);
   } else {
     tbb::parallel_for(std::size_t{0}, files.size(),

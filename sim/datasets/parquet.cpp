@@ -60,13 +60,18 @@ Count little_endian(std::string_view bytes) {
 
 }  // namespace
 
-bool starts_like_parquet(std::string_view head) {
-  return head.starts_with(kMagic) || head.starts_with(kEncryptedMagic);
+bool starts_like_parquet(Bytes& file) {
+  const std::string_view head = file.window(0, kHeadBytes);
+  return head == kMagic || head == kEncryptedMagic;
+}
+
+bool ends_like_parquet(Bytes& file) {
+  return file.size() >= kTailBytes && file.window(file.size() - kHeadBytes, kHeadBytes) == kMagic;
 }
 
 Count parquet_rows(Bytes& file) {
   if (file.size() == 0) bad_input("the file is empty; even Parquet with no rows has a footer");
-  if (!starts_like_parquet(file.window(0, kHeadBytes))) {
+  if (!starts_like_parquet(file)) {
     bad_input("not a Parquet file: it does not begin with PAR1");
   }
   const Count footer_end = file.size() - kTailBytes;

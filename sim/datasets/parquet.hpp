@@ -1,13 +1,12 @@
 // Counts a Parquet file from its footer alone.
 #pragma once
 
-#include <string_view>
-
 #include "sim/datasets/bytes.hpp"
 
 namespace lockstep {
 
-bool starts_like_parquet(std::string_view head);
+bool starts_like_parquet(Bytes& file);
+bool ends_like_parquet(Bytes& file);
 
 /// The sum over the row groups, which is what readers yield: the footer's own total can be wrong.
 Count parquet_rows(Bytes& file);

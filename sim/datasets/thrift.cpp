@@ -15,18 +15,20 @@ void ThriftReader::damaged(std::string_view cause) {
   bad_input("the Parquet footer is damaged: {}", cause);
 }
 
+void ThriftReader::refill() {
+  unread_ = bytes_.window(next_, static_cast<std::size_t>(end_ - next_));
+  if (unread_.empty()) damaged("it ends in the middle of a value");
+  next_ += static_cast<Count>(unread_.size());
+}
+
 inline std::uint8_t ThriftReader::byte() {
-  if (unread_.empty()) [[unlikely]] {
-    unread_ = bytes_.window(next_, static_cast<std::size_t>(end_ - next_));
-    if (unread_.empty()) damaged("it ends in the middle of a value");
-    next_ += static_cast<Count>(unread_.size());
-  }
+  if (unread_.empty()) refill();
   const char first = unread_.front();
   unread_.remove_prefix(1);
   return static_cast<std::uint8_t>(first);
 }
 
-std::uint64_t ThriftReader::varint() {
+inline std::uint64_t ThriftReader::varint() {
   std::uint64_t value = 0;
   for (int shift = 0;; shift += 7) {
     const std::uint64_t part = byte();
@@ -87,7 +89,14 @@ void ThriftReader::skip(Type type, int depth) {
       return;
     }
     case Type::kStruct:
-      for (Field field; next_field(field);) skip(field.type, depth + 1);
+      for (Field field; next_field(field);) {
+        // Most fields are numbers, and a call for each would be most of the cost.
+        if (field.type == Type::kI32 || field.type == Type::kI64) {
+          varint();
+        } else {
+          skip(field.type, depth + 1);
+        }
+      }
       return;
     default: damaged("a value is of no known type");
   }

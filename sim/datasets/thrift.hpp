@@ -50,6 +50,7 @@ class ThriftReader {
   [[noreturn]] static void damaged(std::string_view cause);
 
  private:
+  [[gnu::cold]] void refill();
   std::uint8_t byte();
   std::uint64_t varint();
   void skip_bytes(std::uint64_t count);

@@ -83,6 +83,34 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_counted_is_named) {
   BOOST_TEST(contains(error({""}), "empty path"));
 }
 
+BOOST_AUTO_TEST_CASE(a_url_points_to_manifests) {
+  for (const char* url : {"s3://bucket/{0..9}.tar", "https://example.invalid/a", "pipe:cat a"}) {
+    BOOST_TEST(contains(error({url}), "--manifest"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sidecars_are_not_data) {
+  add("p/0.parquet", 5);
+  for (const char* name : {"p/README.md", "p/sizes.json", "p/config.json", "p/manifest.csv"})
+    write(name, "{}\n{}\n");
+  BOOST_TEST(count({"p"}) == "p/0.parquet=5");
+  BOOST_TEST(count({"p/*"}) == "p/0.parquet=5");
+  BOOST_TEST(count({"p/0.parquet", "p/README.md", "p/config.json"}) == "p/0.parquet=5");
+
+  write("j/part-0.json", "{}\n{}\n");
+  write("j/dataset_info.json", "{}\n");
+  BOOST_TEST(count({"j"}) == "j/part-0.json=2");
+}
+
+BOOST_AUTO_TEST_CASE(formats_mix_only_where_each_is_named) {
+  add("d/a.parquet", 5);
+  write("d/labels.csv", "id\n1\n");
+  write("d/more.txt", "text\n");
+  BOOST_TEST(contains(error({"d"}), "labels.csv' are files of two kinds"));
+  BOOST_TEST(count({"d/*.parquet", "d/labels.csv"}) == "d/a.parquet=5 d/labels.csv=1");
+  BOOST_TEST(contains(error({"d/a.parquet", "d/more.txt"}), "more.txt: not a Parquet"));
+}
+
 BOOST_AUTO_TEST_CASE(progress_and_errors_do_not_depend_on_threads) {
   for (Count i = 100; i < 400; ++i) add(std::to_string(i), i);
   Count calls = 0;

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "sim/datasets/data_files.hpp"
+#include "sim/datasets/formats.hpp"
+#include "tests/support/helpers.hpp"
 
 namespace lockstep::test {
 
@@ -30,6 +32,23 @@ inline std::string parquet_file(const std::vector<Count>& groups) {
     footer += '\x36' + thrift_varint(zigzag) + '\0';
   }
   return parquet_with_footer(footer + '\0');
+}
+
+inline Count rows_in(std::string_view name, std::string_view content) {
+  MemoryBytes bytes(content);
+  return count_rows(bytes, name);
+}
+
+inline std::string error_in(std::string_view name, std::string_view content) {
+  return input_error([&] { rows_in(name, content); });
+}
+
+/// From text in which every character is one byte.
+inline std::string utf16(std::string_view text, bool big_endian = false) {
+  std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
+  for (const char letter : text)
+    bytes += big_endian ? std::string{'\0', letter} : std::string{letter, '\0'};
+  return bytes;
 }
 
 /// "a=1 b=2", without the first `prefix` bytes of each path.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/datasets/stream.hpp"
+
+namespace lockstep {
+
+/// The content of a gzip, bzip2, xz, zstd or lz4 file, known by its first bytes; else null. Reading
+/// it to the end throws if the file is cut short or fails a checksum.
+std::unique_ptr<Stream> decompressed(Bytes& file);
+
+}  // namespace lockstep

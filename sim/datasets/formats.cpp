@@ -1,0 +1,90 @@
+#include "sim/datasets/formats.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/datasets/compression.hpp"
+#include "sim/datasets/csv.hpp"
+#include "sim/datasets/folders.hpp"
+#include "sim/datasets/json_lines.hpp"
+#include "sim/datasets/parquet.hpp"
+#include "sim/datasets/text_stream.hpp"
+#include "sim/datasets/webdataset.hpp"
+#include "sim/support/error.hpp"
+#include "sim/support/names.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr auto kCompressed = names(".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".lz4");
+
+constexpr std::pair<std::string_view, Format> kExtensions[] = {
+    {".parquet", Format::kParquet}, {".parq", Format::kParquet},    {".pq", Format::kParquet},
+    {".tar", Format::kTar},         {".tgz", Format::kTar},         {".tbz2", Format::kTar},
+    {".txz", Format::kTar},         {".jsonl", Format::kJsonLines}, {".ndjson", Format::kJsonLines},
+    {".json", Format::kJson},       {".csv", Format::kCsv},         {".tsv", Format::kTsv},
+};
+
+std::string_view extension(std::string_view name) {
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+bool is_named_compressed(std::string_view name) {
+  return std::ranges::count(kCompressed, lowercase(extension(name))) > 0;
+}
+
+/// It takes both ends to overrule a name, since a CSV header may begin "PARENT".
+bool is_parquet(Bytes& file, Format named) {
+  if (named == Format::kParquet) return true;
+  return starts_like_parquet(file) && (named == Format::kUnknown || ends_like_parquet(file));
+}
+
+[[noreturn]] void unknown_format(std::string_view name) {
+  if (name.ends_with(".toml")) {
+    bad_input("this is a scenario file, not data; put scenario files first, before --data");
+  }
+  if (name.find(".mds") != name.npos) {
+    bad_input("MosaicML shards are counted from their index: give index.json to --manifest");
+  }
+  bad_input(
+      "not a Parquet or tar file, and not named .jsonl, .csv or .tsv; give the rows of other "
+      "formats with --manifest");
+}
+
+}  // namespace
+
+Format format_by_name(std::string_view path) {
+  std::string_view name = last_name(path);
+  const bool is_compressed = is_named_compressed(name);
+  if (is_compressed) name.remove_suffix(extension(name).size());
+  const std::string ending = lowercase(extension(name));
+  for (const auto& [known, format] : kExtensions) {
+    if (ending != known) continue;
+    return is_compressed && format == Format::kJson ? Format::kJsonLines : format;
+  }
+  return Format::kUnknown;
+}
+
+Count count_rows(Bytes& file, std::string_view name) {
+  const Format format = format_by_name(name);
+  if (is_parquet(file, format)) return parquet_rows(file);
+  const std::unique_ptr<Stream> unpacked = decompressed(file);
+  PlainStream plain(file);
+  Stream& content = unpacked ? *unpacked : plain;
+  if (format == Format::kTar || starts_like_tar(content.peek())) return webdataset_samples(content);
+  if (format == Format::kUnknown) {
+    if (file.size() == 0) bad_input("the file is empty, and its name does not tell its format");
+    unknown_format(last_name(name));
+  }
+  if (!unpacked && is_named_compressed(name)) {
+    bad_input("the file is truncated or misnamed: it does not begin as compressed data does");
+  }
+  TextStream text(content);
+  if (format == Format::kCsv) return csv_rows(text, ',');
+  if (format == Format::kTsv) return csv_rows(text, '\t');
+  const bool is_plain_json = (lowercase(last_name(name)) + ".").find(".json.") != name.npos;
+  return json_lines_rows(text, is_plain_json);
+}
+
+}  // namespace lockstep
