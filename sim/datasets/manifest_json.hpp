@@ -1,0 +1,19 @@
+// The manifests that are JSON or JSON Lines.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "sim/datasets/data_files.hpp"
+#include "sim/datasets/stream.hpp"
+
+namespace lockstep {
+
+std::vector<DataFile> parse_json_manifest(std::string_view text, std::string_view origin);
+
+bool is_nemo_manifest(std::string_view head);
+
+/// It has a line for each row, so it is streamed and may be of any size.
+std::vector<DataFile> read_nemo_manifest(Stream& text, std::string_view origin);
+
+}  // namespace lockstep
