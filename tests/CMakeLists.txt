@@ -1,16 +1,17 @@
 find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 
-add_library(lockstep_test_support INTERFACE)
-target_link_libraries(lockstep_test_support INTERFACE Boost::unit_test_framework lockstep_sim)
-target_compile_definitions(lockstep_test_support INTERFACE
-  BOOST_TEST_DYN_LINK LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-
 # One program holds every suite. Each file named X_test.cpp holds the suite X_test, which is one
 # test under CTest.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(lockstep_tests ${support} ${suites})
-target_link_libraries(lockstep_tests PRIVATE lockstep_test_support)
+add_dependencies(lockstep_tests lockstep)
+target_link_libraries(lockstep_tests PRIVATE Boost::unit_test_framework lockstep_reports)
+target_compile_definitions(lockstep_tests PRIVATE BOOST_TEST_DYN_LINK)
+set_source_files_properties(${support} PROPERTIES COMPILE_DEFINITIONS
+  "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+# The time goes into the code under test, and optimising the assertions doubles the build.
+target_compile_options(lockstep_tests PRIVATE -O0)
 set_target_properties(lockstep_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(file IN LISTS suites)
