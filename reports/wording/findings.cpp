@@ -57,6 +57,11 @@ Wording word(Doubt doubt) {
               "with the real rows, however many seeds pass.",
               "See the odds with `lockstep simulate --seeds 100`. To be safe, filter and batch "
               "before sharding, or stop all ranks together."};
+    case Doubt::uneven_stop:
+      return {
+          "ranks reach max_steps at different times",
+          "Each rank counts its own steps, so one may leave while another goes on to a collective.",
+          kSimulate};
     case Doubt::slow_ranks:
       return {"a rank may outlast the time-out",
               "With these times a rank could wait longer than timeout_s for another.", kSimulate};

@@ -25,6 +25,13 @@ bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
              scenario.timeout_s * 1000;
 }
 
+/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
+bool meets_between_epochs(const Scenario& scenario) {
+  const bool fenced = scenario.epoch_end != EpochEnd::none;
+  return scenario.mode == Mode::predict ? fenced
+                                        : scenario.joins() && (fenced || scenario.epochs > 1);
+}
+
 /// What only playing the job can settle.
 void doubt_the_run(const Job& job, const PassSummary& pass, Judgement& judgement) {
   const Scenario& scenario = job.scenario();
@@ -80,6 +87,8 @@ void Checker::check_epochs(Budget& budget) {
   const Job& job = *job_;
   const Scenario& scenario = job.scenario();
   Count updates_left = scenario.max_steps.value_or(kMaxCount);
+  Count most_updates = 0;
+  bool uneven = false;
   for (Count first = 0, end = 0; first < scenario.epochs && updates_left > 0; first = end) {
     const bool stands_alone =
         !scenario.batches_by_epoch.empty() || (first == 0 && job.checkpoint() != nullptr);
@@ -102,6 +111,13 @@ void Checker::check_epochs(Budget& budget) {
       if (!carries_over && first == 0) result_.step_limit = limit;
       updates_left -= std::min(updates_left, saturating_mul(updates, end - first));
       stopped = updates_left == 0;
+
+      const Count busiest = scenario.updates_in(pass.most_steps);
+      uneven |= busiest != updates;
+      most_updates = saturating_add(most_updates, saturating_mul(busiest, end - first));
+      if (uneven && most_updates >= *scenario.max_steps && meets_between_epochs(scenario)) {
+        result_.judgement.doubts.insert(Doubt::uneven_stop);
+      }
     }
 
     Judgement later;

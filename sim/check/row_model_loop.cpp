@@ -8,15 +8,17 @@ void LoopModel::add_epoch(const std::vector<RowModel::Rank>& ranks, bool stalls)
   for (std::size_t number = 0; number < ranks.size(); ++number) {
     Rank& rank = ranks_[number];
     const Count steps = std::ssize(ranks[number].batches);
-    if (stalls && steps == 0) rank.events.push_back({Kind::stall});
+    rank.meetings += rank.stopped ? 0 : 1;
+    if (stalls && steps == 0 && !rank.stopped) rank.events.push_back({Kind::stall});
     for (Count step = 1; step <= steps && !rank.stopped; ++step) {
       const bool updates =
           step % scenario_.grad_accum == 0 || (scenario_.flush_accum && step == steps);
       add_batch(rank, std::ssize(ranks[number].batches[step - 1].rows), updates);
       rank.stopped = updates && ++rank.updates == scenario_.max_steps;
     }
-    if (!rank.stopped && scenario_.epoch_end != EpochEnd::none)
-      rank.events.push_back({Kind::epoch_end});
+    if (rank.stopped || scenario_.epoch_end == EpochEnd::none) continue;
+    rank.events.push_back({Kind::epoch_end});
+    ++rank.meetings;
   }
   ++epoch_;
 }
@@ -67,7 +69,9 @@ Outcome LoopModel::outcome() const {
   for (const Rank& rank : ranks_) {
     if (std::ranges::count(rank.events, Kind::raise, &Event::kind) > 0) return Outcome::crashed;
   }
-  return Outcome::completed;
+  const auto differ = [](const Rank& a, const Rank& b) { return a.meetings != b.meetings; };
+  return std::ranges::adjacent_find(ranks_, differ) == ranks_.end() ? Outcome::completed
+                                                                    : Outcome::stuck;
 }
 
 }  // namespace lockstep

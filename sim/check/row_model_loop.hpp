@@ -32,6 +32,7 @@ class LoopModel {
   struct Rank {
     std::vector<Event> events;
     Count updates = 0;
+    Count meetings = 0;  ///< With Join: each epoch's context, and each collective after it.
     bool has_synced = false;
     bool has_rebuilt = false;
     bool buffers_due = true;

@@ -20,12 +20,13 @@ enum class Doubt {
   restarts,
   faults,
   depends_on_data,
-  slow_ranks
+  slow_ranks,
+  uneven_stop
 };
 template <>
-inline constexpr auto kNames<Doubt> =
-    names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
-          "shuffle-buffer", "sessions", "restarts", "faults", "depends-on-data", "slow-ranks");
+inline constexpr auto kNames<Doubt> = names(
+    "no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards", "shuffle-buffer",
+    "sessions", "restarts", "faults", "depends-on-data", "slow-ranks", "uneven-stop");
 
 /// What the user asks of a verdict, apart from the scenario.
 struct Policy {
