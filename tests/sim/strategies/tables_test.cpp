@@ -1,0 +1,55 @@
+// Every row that was recorded from a real loader, fed to the program as it stands.
+#include <filesystem>
+
+#include "tests/support/program.hpp"
+
+using namespace lockstep;
+using namespace lockstep::test;
+
+BOOST_AUTO_TEST_SUITE(tables_test)
+
+BOOST_AUTO_TEST_CASE(every_recorded_field_is_predicted) {
+  std::size_t rows_checked = 0;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(project_path("tests/data/loaders"))) {
+    const std::string path = "tests/data/loaders/" + entry.path().filename().string();
+    const std::vector<Value> recorded = table(path);
+    const bool has_intervals = entry.path().stem().string().starts_with("reference");
+    const std::vector<Value> results =
+        run((has_intervals ? "plan" : "check") + (" --format json " + path)).lines();
+    BOOST_REQUIRE(results.size() == recorded.size());
+    for (std::size_t line = 0; line < recorded.size(); ++line, ++rows_checked) {
+      BOOST_TEST_CONTEXT(path << ":" << line + 1) {
+        for (const Member& member : *recorded[line].as_object()) {
+          if (member.name != "scenario")
+            BOOST_TEST(field(results[line], member.name) == field(recorded[line], member.name));
+        }
+        if (recorded[line].find("error") != nullptr) {
+          BOOST_TEST(contains(field(results[line], "findings"),
+                              R"("id":"loader-error","severity":"error")"));
+          BOOST_TEST(field(results[line], "steps") == "(absent)");
+        }
+      }
+    }
+  }
+  BOOST_TEST(rows_checked >= 3172U);
+}
+
+BOOST_AUTO_TEST_CASE(tzrec_csv_deals_files_to_as_many_workers_as_they_fill) {
+  const std::string job =
+      "check --format json --strategy tzrec-csv --world-size 2 --num-workers 4 --batch-size 4 ";
+  BOOST_TEST(run(job + "--rows 5,6,7,8,1").field("batches") ==
+             "[[[4,2],[2,2]],[[4,2],[3,1],[4,1]]]");
+  BOOST_TEST(run(job + "--rows 5,6,7,8,1 --min-batch-size 3").field("unread") == "4");
+  BOOST_TEST(run(job + "--rows 5,6,7,8,1 --drop-last --mode eval").field("unread") == "0");
+  BOOST_TEST(run(job + "--rows 5").field("error") == R"("fewer files than ranks")");
+}
+
+BOOST_AUTO_TEST_CASE(merlin_partitions_never_span_files) {
+  const std::string job =
+      "check --format json --strategy merlin --world-size 2 --batch-size 25 --part-rows 50 ";
+  BOOST_TEST(run(job + "--rows 225,150").field("steps") == "[8,7]");
+  BOOST_TEST(run(job + "--rows 51,0,100").field("batches") == "[[[25,2],[1,1]],[[25,4]]]");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
