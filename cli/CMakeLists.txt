@@ -9,3 +9,6 @@ target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERS
 add_executable(lockstep main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 install(TARGETS lockstep)
+
+# All that `./dev build` makes.
+add_custom_target(programs DEPENDS lockstep)

@@ -19,3 +19,5 @@ foreach(file IN LISTS suites)
   add_test(NAME ${suite} COMMAND lockstep_tests --run_test=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_subdirectory(bench)
