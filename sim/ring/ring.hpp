@@ -3,10 +3,13 @@
 
 #include <lockstep/core/ring.hpp>
 
+#include "sim/ring/result.hpp"
 #include "sim/scenario/scenario.hpp"
-#include "sim/verdict/judgement.hpp"
 
 namespace lockstep {
+
+class Choices;
+class RingProtocol;
 
 /// A ring scenario that is known to be valid.
 class Ring {
@@ -26,14 +29,12 @@ class Ring {
   Scenario scenario_;
 };
 
-struct RingResult {
-  Judgement judgement;
-  Outcome outcome = Outcome::completed;
-
-  /// Rank 0's, in buffer order.
-  std::vector<RingChunk> chunks;
-};
-
+/// Plays the most adverse orders and one drawn from the scenario's seed.
 RingResult check_ring(const Ring& ring, const Policy& policy = {});
+
+/// Likewise for a protocol of the caller's. Given `order`, it plays only the order drawn from that,
+/// and the verdict speaks for no other.
+RingResult check_ring(const RingProtocol& protocol, const Policy& policy = {},
+                      Choices* order = nullptr);
 
 }  // namespace lockstep

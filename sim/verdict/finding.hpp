@@ -54,12 +54,14 @@ enum class Fact {
   elements,
   call,
   round,
+  peer_elements,
+  contributions,
 };
 template <>
 inline constexpr auto kNames<Fact> =
     names("step", "epoch", "restart", "peer", "source", "row", "rows", "budget", "max_reads",
           "batches", "needs_rows", "steps", "most_steps", "declared_steps", "requests", "start",
-          "end", "elements", "call", "round");
+          "end", "elements", "call", "round", "peer_elements", "contributions");
 
 /// Which of the ways that a finding can come about is meant, where its wording depends on that.
 enum class Cause {
@@ -76,6 +78,12 @@ enum class Cause {
   stalls,
   unmatched_key,
   peer_left,
+  refused,  ///< The ranks of a ring compared their sizes, and all gave up.
+  overrun,  ///< A tile reaches outside its chunk, or a chunk outside the buffer.
+  erased_credit,
+  counted_twice,
+  other_call,
+  misplaced,  ///< Data landed on another element than the one it came from.
 };
 
 class RankSet {

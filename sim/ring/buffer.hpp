@@ -1,0 +1,38 @@
+// A rank's buffer as spans of equal sums, so that its size does not depend on the element count.
+#pragma once
+
+#include <lockstep/core/ring.hpp>
+#include <vector>
+
+#include "sim/ring/sum.hpp"
+
+namespace lockstep::ring {
+
+/// It starts where the span before it ends.
+struct Span {
+  Count end = 0;
+  Sum sum;
+};
+
+class Buffer {
+ public:
+  void fill(Count elements, Sum sum);
+
+  /// Replaces `out` with the spans of a range, which must lie inside the buffer and not be empty.
+  void read(RingChunk range, std::vector<Span>& out) const;
+
+  /// Adds a sum to such a range, or overwrites it.
+  void write(RingChunk range, Sum sum, bool adds, Count world_size);
+
+  std::size_t spans() const { return before_.size() + after_.size(); }
+
+ private:
+  void split_at(Count element);
+  void append(Span span);
+
+  // Two stacks that meet at the last write. The next is nearly always close by, so nothing shifts.
+  std::vector<Span> before_;
+  std::vector<Span> after_;
+};
+
+}  // namespace lockstep::ring

@@ -1,0 +1,48 @@
+// What each rank of a ring does. Override a part to see whether check_ring catches the change.
+#pragma once
+
+#include "sim/ring/ring.hpp"
+
+namespace lockstep {
+
+/// Answers must depend on the arguments alone, and name only ranks and chunks under world_size.
+/// Past the work budget, a long buffer's last passes stand for the rest, and a chunk's first and
+/// last tile for those between.
+class RingProtocol {
+ public:
+  /// The ring must outlive this.
+  explicit RingProtocol(const Ring& ring);
+  explicit RingProtocol(Ring&&) = delete;
+  virtual ~RingProtocol() = default;
+
+  const Ring& ring() const { return ring_; }
+  Count world_size() const { return ring_.scenario().world_size; }
+  Count rounds() const { return partitions_.front().rounds(); }
+  Count passes(Count rank) const { return partition(rank).passes(); }
+
+  virtual RingChunk chunk(Count rank, Count index, Count pass) const {
+    return partition(rank).chunk(index, pass);
+  }
+
+  virtual RingRound round(Count rank, Count index) const {
+    return partition(rank).round(rank, index);
+  }
+
+  /// One of the ceil(size / tile) tiles of a chunk. The last is narrowed to what remains.
+  virtual RingChunk tile(RingChunk whole, Count index) const;
+
+  /// Whether a rank signals in a round in which it has no elements to offer.
+  virtual bool signals_empty_chunks() const { return true; }
+
+  virtual bool has_closing_barrier() const { return true; }
+
+ private:
+  const RingPartition& partition(Count rank) const {
+    return partitions_[partitions_.size() == 1 ? 0 : rank];
+  }
+
+  const Ring& ring_;
+  std::vector<RingPartition> partitions_;
+};
+
+}  // namespace lockstep

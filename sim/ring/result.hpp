@@ -1,0 +1,70 @@
+// What came of a ring all-reduce. Calls, passes and rounds count from 1, ranks and elements from 0.
+#pragma once
+
+#include <cstdint>
+#include <lockstep/core/ring.hpp>
+
+#include "sim/verdict/judgement.hpp"
+
+namespace lockstep {
+
+/// What one transfer carried. `nothing` is for a ring that was not played.
+enum class RingMoves { nothing, tiles, chunks };
+template <>
+inline constexpr auto kNames<RingMoves> = names("nothing", "tiles", "chunks");
+
+/// The closing barrier counts as the round after the last.
+constexpr Count closing_round(Count world_size) { return 2 * (world_size - 1) + 1; }
+
+/// A rank that waits for ever.
+struct RingWait {
+  Count rank = 0;
+  Count peer = 0;  ///< In the closing barrier, the lowest rank that it lacks.
+  Count call = 0;
+  Count pass = 0;
+  Count round = 0;
+  bool peer_returned = false;
+};
+
+/// Credits from `peer` that `rank` still holds.
+struct RingSignal {
+  Count rank = 0;
+  Count peer = 0;
+  Count round = 0;
+  Count credits = 0;
+};
+
+/// One order of events, played until no rank could move.
+struct RingRun {
+  Count transfers = 0;
+  std::uint64_t hash = 0;  ///< Of the sequence of events.
+  std::vector<RingWait> waits;
+  Count signals_set = 0;
+  std::vector<RingSignal> signals;  ///< The first kMaxListedSignals of those.
+};
+
+inline constexpr Count kMaxListedSignals = 1024;
+
+struct RingResult {
+  Judgement judgement;
+  Outcome outcome = Outcome::completed;
+
+  /// Rank 0's, in buffer order. Of very many passes, only the first are listed.
+  std::vector<RingChunk> chunks;
+  Count passes = 1;  ///< Rank 0's.
+
+  RingMoves moved = RingMoves::nothing;
+  Count orders = 0;  ///< How many were played.
+
+  /// Repeats past the work budget: the last calls, and the first passes of each call.
+  Count calls_skipped = 0;
+  Count passes_skipped = 0;
+
+  /// The first order that failed, or else the last one played.
+  RingRun run;
+
+  /// Known to hold each rank's own input still.
+  bool buffers_untouched() const { return outcome != Outcome::unknown && run.transfers == 0; }
+};
+
+}  // namespace lockstep
