@@ -1,42 +1,59 @@
 #include "reports/verbs/ring_report.hpp"
 
 #include "reports/verbs/sections.hpp"
+#include "reports/wording/ring_words.hpp"
 
 namespace lockstep {
 namespace {
 
-std::string ring_text(const Ring& ring, const RingResult& result) {
-  constexpr std::size_t kMostChunks = 16;
-  const Scenario& scenario = ring.scenario();
-  std::vector<std::vector<std::string>> rows{{"chunk", "elements", "range"}};
-  for (std::size_t index = 0; index < std::min(result.chunks.size(), kMostChunks); ++index) {
-    const auto [start, end] = result.chunks[index];
-    rows.push_back(
-        {std::to_string(index), number(end - start), fmt::format("[{}, {})", start, end)});
+void write_run(JsonWriter& json, const RingRun& run) {
+  json.field("transfers", run.transfers);
+  json.field("hash", fmt::format("{:016x}", run.hash));
+  json.key("waits").array(run.waits, [&](const RingWait& wait) {
+    json.object([&] {
+      json.field("rank", wait.rank);
+      json.field("peer", wait.peer);
+      json.field("call", wait.call);
+      json.field("pass", wait.pass);
+      json.field("round", wait.round);
+      json.field("peer_returned", wait.peer_returned);
+    });
+  });
+  json.field("signals_set", run.signals_set);
+  json.key("signals").array(run.signals, [&](const RingSignal& signal) {
+    json.object([&] {
+      json.field("rank", signal.rank);
+      json.field("peer", signal.peer);
+      json.field("round", signal.round);
+      json.field("credits", signal.credits);
+    });
+  });
+}
+
+void write_ring(JsonWriter& json, const Scenario& scenario, const RingResult& result) {
+  write_judgement(json, result.judgement, scenario);
+  json.field("outcome", name_of(result.outcome));
+  json.key("chunks").array(result.chunks, [&](const RingChunk& chunk) {
+    json.value({chunk.start, chunk.end});
+  });
+  json.field("passes", result.passes);
+  if (result.outcome != Outcome::unknown) {
+    json.field("moved", name_of(result.moved));
+    json.field("orders", result.orders);
+    json.field("calls_skipped", result.calls_skipped);
+    json.field("passes_skipped", result.passes_skipped);
+    json.field("buffers_untouched", result.buffers_untouched());
+    write_run(json, result.run);
   }
-  if (result.chunks.size() > kMostChunks)
-    rows.push_back({"...", "", "--format json lists them all"});
-  return fmt::format("{}\n{}\n{} on {}, cut by {}\n{}{}",
-                     headline(result.judgement, scenario, "the chunks tile the buffer"),
-                     findings_text(result.judgement, scenario),
-                     counted(ring.elements(0), "element"), counted(scenario.world_size, "rank"),
-                     name_of(scenario.scheme), columns("  ", rows),
-                     hints_text(result.judgement, scenario));
+  write_assumptions(json, ring_assumptions(scenario));
+  write_scenario(json, scenario);
 }
 
 }  // namespace
 
 Report ring_report(const Ring& ring, const RingResult& result) {
   return {.text = [&] { return ring_text(ring, result); },
-          .json =
-              [&](JsonWriter& json) {
-                write_judgement(json, result.judgement, ring.scenario());
-                json.field("outcome", name_of(result.outcome));
-                json.key("chunks").array(result.chunks, [&](const RingChunk& chunk) {
-                  json.value({chunk.start, chunk.end});
-                });
-                write_scenario(json, ring.scenario());
-              },
+          .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
           .cases = [&] { return single_case(result.judgement, ring_text(ring, result)); }};
 }
 

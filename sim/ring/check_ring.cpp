@@ -72,8 +72,12 @@ void judge_ending(RingResult& result) {
   Judgement& judgement = result.judgement;
   if (!result.run.waits.empty()) {
     result.outcome = Outcome::stuck;
-    if (judgement.find(FindingId::ring_size_mismatch) != nullptr) return;
     if (judgement.find(FindingId::ring_stale_signal) != nullptr) return;
+    for (Finding& finding : judgement.findings) {
+      if (finding.id != FindingId::ring_size_mismatch) continue;
+      finding.cause = Cause::stalls;
+      return;
+    }
     const RingWait& first = result.run.waits.front();
     Finding& finding = judgement.add(FindingId::collective_timeout, Severity::error)
                            .with(Fact::peer, first.peer)

@@ -79,6 +79,7 @@ BOOST_AUTO_TEST_CASE(unequal_counts_hang_nccl_or_spoil_the_tail) {
   };
   const RingResult hang = with_others(32'768'000);
   BOOST_TEST(summary(hang) == "unsafe stuck ring-size-mismatch");
+  BOOST_TEST((finding_of(hang, FindingId::ring_size_mismatch).cause == Cause::stalls));
   BOOST_REQUIRE(hang.run.waits.size() == 8U);
   BOOST_TEST(hang.run.waits[0].round == closing_round(8));
   BOOST_TEST(hang.run.waits[1].pass == 2);
