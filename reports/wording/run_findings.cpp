@@ -1,17 +1,155 @@
 // The findings that come of playing a job, or of resuming it.
+#include "reports/wording/run_findings.hpp"
+
+#include <iterator>
+
 #include "reports/wording/findings.hpp"
 #include "reports/wording/words.hpp"
+#include "sim/support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+using fmt::format;
+
+std::string place_words(const Finding& finding, const Scenario& scenario) {
+  const std::string epoch =
+      scenario.epochs > 1 ? format(" of epoch {}", number(finding[Fact::epoch])) : "";
+  return finding[Fact::step] == 0 ? "before the first step" + epoch
+                                  : format("at step {}{}", number(finding[Fact::step]), epoch);
+}
+
+Wording timeout(const Finding& finding, const Scenario& scenario) {
+  const auto collective = named<Activity>("collective", finding.detail);
+  const std::string what =
+      format("{} in {} {} for rank {}", ranks_do(finding.ranks, "waits", "wait"),
+             activity_words(collective), place_words(finding, scenario), finding[Fact::peer]);
+  const std::string headline = format("the job hangs in {}", activity_words(collective));
+  if (finding.cause == Cause::peer_left) {
+    return {headline, format("{}, which has finished and left. That ends in the {} s time-out, or "
+                             "at once on a closed connection.",
+                             what, scenario.timeout_s)};
+  }
+  if (collective == Activity::session_ids) {
+    return {headline,
+            format("{}, which is still waiting for its read sessions when the {} s time-out ends a "
+                   "healthy job.",
+                   what, scenario.timeout_s),
+            "Broadcast the session ids first, and let each rank fetch the counts (--session-counts "
+            "per-rank)."};
+  }
+  return {headline,
+          format("{}, which does not come within the {} s time-out.", what, scenario.timeout_s),
+          "If that rank is only slow, raise --timeout-s."};
+}
+
+Wording mismatch(const Finding& finding, const Scenario& scenario) {
+  const auto both = split(finding.detail, ' ');
+  return {
+      "the job hangs, because ranks meet in different collectives",
+      format("{} {} {}, while rank {} enters {}. Neither can complete: they time out, or abort on "
+             "the differing sizes.",
+             ranks_do(finding.ranks, "enters", "enter"),
+             activity_words(named<Activity>("collective", both[0])), place_words(finding, scenario),
+             finding[Fact::peer], activity_words(named<Activity>("collective", both[1])))};
+}
+
+std::string resume_hint(const Scenario& scenario) {
+  if (scenario.checkpoint_rule == CheckpointRule::fetched)
+    return "Save what the training loop has consumed, not what the workers have fetched.";
+  if (scenario.checkpoint_rule == CheckpointRule::by_name)
+    return "Key the checkpoint by each source's position (--checkpoint-rule consumed).";
+  const bool has_keys = scenario.strategy == "reference" || scenario.strategy == "tzrec-legacy" ||
+                        scenario.strategy == "exact";
+  if (!has_keys)
+    return "A count of steps holds for one shape only. Resume on the same, or use a planner that "
+           "saves rows (--strategy exact).";
+  if (scenario.shuffle_buffer > 1)
+    return "Save the shuffle buffer's contents with the checkpoint, or shuffle before the rows are "
+           "dealt.";
+  return "Record the last row consumed from each chunk (--checkpoint-rule consumed).";
+}
+
+Wording resume(const Finding& finding, const Scenario& scenario) {
+  constexpr std::size_t kMostShown = 3;
+  std::vector<std::string> shown;
+  for (const SourceRows& rows :
+       std::span(finding.intervals).first(std::min(kMostShown, finding.intervals.size()))) {
+    shown.push_back(row_words(rows, source_words(scenario, rows.source)));
+  }
+  if (finding.intervals.size() > kMostShown)
+    shown.push_back(
+        counted(std::ssize(finding.intervals) - static_cast<Count>(kMostShown), "more interval"));
+  const std::string when = finding.has(Fact::restart)
+                               ? format("From restart {} on, the", finding[Fact::restart])
+                               : "The";
+  const std::string rows = counted(finding[Fact::rows], "row");
+  if (finding.id == FindingId::resume_skips_rows) {
+    return {format("the resume loses {}", rows),
+            format("{} resume passes over {} that no surviving step trained on: {}.", when, rows,
+                   listed(shown)),
+            resume_hint(scenario)};
+  }
+  return {format("the resume repeats {}", rows),
+          format("{} resume reads {} again that surviving steps had trained on: {}.", when, rows,
+                 listed(shown)),
+          resume_hint(scenario)};
+}
+
+std::string fetch_words(const Finding& finding, const Scenario& scenario) {
+  return format("{} {} asks for the row count of {}",
+                scenario.session_counts == SessionCounts::per_worker ? "A worker of rank" : "Rank",
+                finding.ranks.front(), source_words(scenario, finding[Fact::source]));
+}
+
+}  // namespace
+
+std::string activity_words(Activity activity) {
+  switch (activity) {
+    case Activity::session_ids: return "the broadcast of session ids";
+    case Activity::rebuild: return "DDP's bucket rebuild";
+    case Activity::buffers: return "DDP's buffer sync";
+    case Activity::gradients: return "the gradient all-reduce";
+    case Activity::metrics: return "the batch's collective";
+    case Activity::join: return "Join";
+    case Activity::barrier: return "the epoch's barrier";
+    case Activity::epoch_allreduce: return "the epoch's all-reduce";
+    case Activity::batch: return "the loader";
+    default: return std::string(name_of(activity));
+  }
+}
 
 std::optional<Wording> word_run_finding(const Finding& finding, const Scenario& scenario) {
-  if (finding.id != FindingId::resume_skips_rows) return std::nullopt;
-  const SourceRows& first = finding.intervals.front();
-  return Wording{"the resume loses rows",
-                 fmt::format("The resume passes over {} that no step trained on, starting with {}.",
-                             counted(finding[Fact::rows], "row"),
-                             row_words(first, source_words(scenario, first.source))),
-                 "Record the last row consumed from each chunk (--checkpoint-rule consumed)."};
+  if (scenario.elements) return std::nullopt;  // A ring words its own time-out.
+  switch (finding.id) {
+    case FindingId::collective_timeout: return timeout(finding, scenario);
+    case FindingId::collective_mismatch: return mismatch(finding, scenario);
+    case FindingId::resume_skips_rows:
+    case FindingId::resume_repeats_rows: return resume(finding, scenario);
+    case FindingId::epoch_drift:
+      return Wording{
+          "ranks average values of different epochs",
+          format("{} on to the next epoch while rank {} is {}. Their collectives still pair up, so "
+                 "nothing is raised, and whatever is set for each epoch now differs between ranks.",
+                 ranks_do(finding.ranks, "has gone", "have gone"), finding[Fact::peer],
+                 place_words(finding, scenario))};
+    case FindingId::session_throttled:
+      return Wording{"the job crashes, because the session service throttles it",
+                     format("{}, and is refused with no retry left. That is request {}, and the "
+                            "service allows {} a second.",
+                            fetch_words(finding, scenario), number(finding[Fact::requests]),
+                            scenario.session_rate),
+                     scenario.session_counts == SessionCounts::per_worker
+                         ? "Fetch the counts once on each rank (--session-counts per-rank), and "
+                           "retry with back-off (--session-retries)."
+                         : "Retry with back-off, or more often (--session-retries)."};
+    case FindingId::session_failed:
+      return Wording{"the job crashes, because a read session fails",
+                     format("{}, and the session fails. Other ranks see only a time-out or a "
+                            "closed connection; this is the cause.",
+                            fetch_words(finding, scenario))};
+    default: return std::nullopt;
+  }
 }
 
 }  // namespace lockstep

@@ -10,19 +10,21 @@ namespace {
 /// Whether one rank could fall so far behind another between two collectives that it times out.
 bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   if (scenario.world_size == 1) return false;
+  const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
+  const double timeout_ms = scenario.timeout_s * 1000;
   double batches = 1;
   if (scenario.mode == Mode::predict) {
-    batches = scenario.epoch_end == EpochEnd::none ? 0 : static_cast<double>(pass.most_steps);
+    if (scenario.epoch_end == EpochEnd::none) return false;
+    if (static_cast<double>(pass.most_steps - pass.fewest_steps) * batch_ms >= timeout_ms)
+      return true;
+    batches = static_cast<double>(pass.most_steps);
   } else if (scenario.mode == Mode::train && scenario.sync == Sync::step) {
     batches = 2 * static_cast<double>(scenario.grad_accum);
   }
   // With the default times this would be a guess about the job's speed, not a fact about it.
   const bool timed =
       !(scenario.given & KeySet{Key::read_ms, Key::compute_ms, Key::timeout_s}).empty();
-  const double loads = 1 + static_cast<double>(scenario.shuffle_buffer);
-  return timed && batches > 0 &&
-         1.5 * ((batches + loads) * scenario.read_ms + batches * scenario.compute_ms) >=
-             scenario.timeout_s * 1000;
+  return timed && batches * batch_ms >= timeout_ms;
 }
 
 /// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.

@@ -37,6 +37,9 @@ class Coverage {
     stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
   }
 
+  /// Adds rows without trying a frontier.
+  void store(const Band& band);
+
   /// All that was added, merged as far as it goes. More may be added afterwards.
   std::span<const Band> bands();
 
@@ -50,7 +53,6 @@ class Coverage {
   };
 
   void add_apart(const Run& run, Count times);
-  void store(const Band& band);
 
   std::vector<Range> ranges_;
   std::vector<Band> strided_;

@@ -20,25 +20,28 @@ Count batches_allowed(const Job& job, const BatchLimit& limit,
 
 }  // namespace
 
-void apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout,
-                   PassSummary& summary) {
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout) {
   const Scenario& scenario = job.scenario();
   if (scenario.endless) layout.declared_steps.reset();
+  if (scenario.endless && limit == kMaxCount)
+    limit = saturating_mul(*scenario.max_steps, scenario.grad_accum);
   if (scenario.declared_steps) layout.declared_steps = scenario.declared_steps->of(rank);
   if (scenario.limit_batches)
     limit = std::min(limit, batches_allowed(job, *scenario.limit_batches, layout.declared_steps));
-  if (scenario.endless) {
-    limit = std::min(limit, saturating_mul(*scenario.max_steps, scenario.grad_accum));
+  if (layout.declared_steps > limit) layout.declared_steps = limit;
+  return limit;
+}
+
+void apply_limit(const Job& job, Count limit, RankLayout& layout, PassSummary& summary) {
+  if (job.scenario().endless) {
     layout.go_round(limit);
     summary.limit_cut = true;
   }
   if (limit == kMaxCount) return;
-
   const Count steps = layout.steps();
   summary.limit_cut |= steps > limit;
   summary.limit_missed |= steps < limit;
   layout.stop_after(limit);
-  if (layout.declared_steps) layout.declared_steps = std::min(*layout.declared_steps, limit);
 }
 
 }  // namespace lockstep

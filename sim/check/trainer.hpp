@@ -6,10 +6,17 @@
 
 namespace lockstep {
 
-/// Applies `declared_steps`, `limit_batches`, `endless` and a further `limit` to one rank, and
-/// notes in the summary what the limits did.
-void apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout,
-                   PassSummary& summary);
+/// Settles the length that the trainer is told, and returns the batches after which it stops the
+/// rank: `limit_batches`, or `limit` if that is less.
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout);
+
+/// Stops the rank there, going round if it is `endless`, and notes in the summary what that did.
+void apply_limit(const Job& job, Count limit, RankLayout& layout, PassSummary& summary);
+
+inline void apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout,
+                          PassSummary& summary) {
+  apply_limit(job, trainer_limit(job, rank, limit, layout), layout, summary);
+}
 
 /// The rows of a stream that count as its pass: an endless one is judged by its first lap.
 inline Count judged_rows(const Job& job, const Stream& stream, Count rows) {

@@ -3,13 +3,15 @@
 #include "sim/check/checker.hpp"
 #include "sim/ring/ring.hpp"
 #include "sim/scenario/reading.hpp"
+#include "sim/simulate/simulate.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr auto kGateKeys = names("name", "about", "run", "expect", "allow", "deny", "scenario");
+constexpr auto kGateKeys =
+    names("name", "about", "run", "expect", "allow", "deny", "seeds", "scenario");
 
 const std::string& text_of(const Value& value, std::string_view key) {
   if (value.as_text() == nullptr) bad_input("{}: expected text, not {}", key, value.describe());
@@ -39,6 +41,8 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
     policy.allow = policy.allow | ids_of(value, key);
   } else if (key == "deny") {
     policy.deny = policy.deny | ids_of(value, key);
+  } else if (key == "seeds") {
+    gate.seeds = whole_number(value, key, 1, kMaxSeeds);
   } else if (key != "scenario") {
     unknown_name("key", key, kGateKeys);
   }
@@ -66,7 +70,9 @@ Judgement run(GateCase& gate, const Policy& policy) {
   }
   const Job job(gate.scenario);
   gate.scenario = job.scenario();
-  return check(job, policy).judgement;
+  return gate.runner == Runner::check
+             ? check(job, policy).judgement
+             : simulate(job, {.policy = policy, .seeds = gate.seeds}).judgement;
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 
 namespace lockstep {
 
-enum class Runner { check, ring };
+enum class Runner { check, simulate, ring };
 template <>
-inline constexpr auto kNames<Runner> = names("check", "ring");
+inline constexpr auto kNames<Runner> = names("check", "simulate", "ring");
 
 struct GateCase {
   std::string name;
@@ -17,6 +17,7 @@ struct GateCase {
   std::string place;
   Runner runner = Runner::check;
   FindingIds expect;
+  Count seeds = 1;
   Scenario scenario;
 
   /// Why the case could not be run, if it could not.

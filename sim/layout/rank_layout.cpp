@@ -6,6 +6,27 @@
 
 namespace lockstep {
 
+void keep_first_turns(std::span<Count> batches, Count turns) {
+  // Whole rounds while the turns last, then one more batch from each of the first workers.
+  Count rounds = 0;
+  while (true) {
+    Count active = 0;
+    Count shortest = kMaxCount;
+    for (const Count count : batches) {
+      if (count <= rounds) continue;
+      ++active;
+      shortest = std::min(shortest, count);
+    }
+    const Count more = active == 0 ? 0 : std::min(shortest - rounds, turns / active);
+    if (more == 0) break;
+    rounds += more;
+    turns -= more * active;
+  }
+  for (Count& count : batches) {
+    if (count > rounds) count = rounds + (turns-- > 0 ? 1 : 0);
+  }
+}
+
 void RankLayout::cut_as_listed(Count batch) {
   batch_size = batch;
   Stream& stream = streams[0];
@@ -25,26 +46,13 @@ void RankLayout::stop_after(Count limit) {
     return cut_as_listed(batch_size);
   }
 
-  // Whole rounds while the limit lasts, then one more batch from each of the first workers.
-  Count rounds = 0;
-  while (true) {
-    Count active = 0;
-    Count shortest = kMaxCount;
-    for (const Stream& stream : streams) {
-      if (stream.batches() <= rounds) continue;
-      ++active;
-      shortest = std::min(shortest, stream.batches());
-    }
-    const Count more = active == 0 ? 0 : std::min(shortest - rounds, limit / active);
-    if (more == 0) break;
-    rounds += more;
-    limit -= more * active;
-  }
-  for (Stream& stream : streams) {
-    const Count extra = limit > 0 && stream.batches() > rounds ? 1 : 0;
-    limit -= extra;
-    if (stream.batches() <= rounds + extra) continue;
-    stream.full_batches = rounds + extra;
+  std::vector<Count> taken;
+  std::ranges::transform(streams, std::back_inserter(taken), &Stream::batches);
+  keep_first_turns(taken, limit);
+  for (std::size_t worker = 0; worker < taken.size(); ++worker) {
+    Stream& stream = streams[worker];
+    if (taken[worker] == stream.batches()) continue;
+    stream.full_batches = taken[worker];
     stream.short_rows = 0;
     stream.length = stream.full_batches * batch_size;
   }

@@ -17,6 +17,9 @@ inline void append_batches(BatchSizes& batches, Count size, Count count) {
   }
 }
 
+/// Lowers each worker's count of batches to what a rank has taken from it after so many turns.
+void keep_first_turns(std::span<Count> batches, Count turns);
+
 /// What one rank reads in a pass: a stream for each worker, taken a batch from each in turn, or one
 /// shared stream whose batch j is loaded by worker j mod K.
 struct RankLayout {

@@ -1,0 +1,167 @@
+#include "reports/verbs/simulate_report.hpp"
+
+#include <iterator>
+#include <map>
+
+#include "reports/verbs/sections.hpp"
+#include "reports/wording/run_findings.hpp"
+#include "sim/scenario/flags.hpp"
+
+namespace lockstep {
+namespace {
+
+using fmt::format;
+
+/// The scenario with the seed that the result is of, so that it plays the same run.
+Scenario replayed(const Job& job, const SimulationResult& result) {
+  Scenario scenario = job.scenario();
+  if (result.seed != scenario.seed) scenario.set(Key::seed).seed = result.seed;
+  return scenario;
+}
+
+std::string steps_words(const std::vector<Count>& steps) {
+  constexpr std::size_t kMostShown = 4;
+  std::map<Count, RankSet> ranks;
+  for (Count rank = 0; rank < std::ssize(steps); ++rank) ranks[steps[rank]].add(rank);
+  if (ranks.size() == 1) return format("{} on each rank", counted(steps[0], "batch"));
+  if (ranks.size() > kMostShown)
+    return format("from {} to {} batches a rank", number(ranks.begin()->first),
+                  number(ranks.rbegin()->first));
+  std::vector<std::string> parts;
+  parts.reserve(ranks.size());
+  for (const auto& [batches, those] : ranks)
+    parts.push_back(format("{} on {}", parts.empty() ? counted(batches, "batch") : number(batches),
+                           rank_words(those)));
+  return listed(parts);
+}
+
+std::string run_text(const Job& job, const SimulationResult& result) {
+  constexpr std::size_t kMostRestarts = 6;
+  if (result.outcome == Outcome::unknown) return "";
+  std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
+                            seconds_in(result.time), counted(result.events, "event"));
+  const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
+  line(format("{}; {} unread, {} repeated", steps_words(result.steps),
+              counted(result.unread, "row"), number(result.repeated)));
+  if (job.scenario().session_counts != SessionCounts::off)
+    line(counted(result.count_requests, "request") + " for row counts");
+  for (std::size_t index = 0; index < std::min(result.restarts.size(), kMostRestarts); ++index) {
+    const auto& [killed_after, resumed_from, shape, by_fault] = result.restarts[index];
+    line(format(
+        "restart {}: killed{} after step {}, resumed from step {} on {} of {}, batches of {}",
+        index + 1, by_fault ? " by a fault" : "", number(killed_after), number(resumed_from),
+        counted(shape.world_size, "rank"), counted(shape.num_workers, "worker"),
+        number(shape.batch_size)));
+  }
+  if (result.restarts.size() > kMostRestarts)
+    line(format("{} in all", counted(std::ssize(result.restarts), "restart")));
+  std::vector<std::string> faults;
+  faults.reserve(result.faults.size());
+  for (const auto& [kind, times] : result.faults)
+    faults.push_back(format("{} ({})", name_of(kind), counted(times, "time")));
+  if (!faults.empty()) line("faults: " + listed(faults));
+  for (const Wait& wait : result.waits) {
+    line(format("{} {} in {} since {:.2f} s{}", rank_words(wait.ranks),
+                wait.ranks.size() == 1 ? "waits" : "wait", activity_words(wait.in),
+                seconds_in(wait.since),
+                wait.missing.empty() ? "" : ", for " + rank_words(wait.missing)));
+  }
+  if (!result.exited.empty())
+    line(format("{} {} left", rank_words(result.exited),
+                result.exited.size() == 1 ? "has" : "have"));
+  return text;
+}
+
+std::string odds_text(const SimulationResult& result) {
+  if (result.seeds_run < 2) return "";
+  const std::string seeds = counted(result.seeds_run, "seed");
+  if (result.seeds_failed == 0) {
+    // The rule of three: with no failure in n tries, 3 / n bounds the chance at 95% confidence.
+    return format("\nOdds: none of {} failed{}.\n", seeds,
+                  result.seeds_run > 3
+                      ? format(", so the chance is likely under {}", percent(3, result.seeds_run))
+                      : "");
+  }
+  return format("\nOdds: {} of {} failed ({}), and {} hung. This is seed {}.\n",
+                number(result.seeds_failed), seeds, percent(result.seeds_failed, result.seeds_run),
+                number(result.seeds_stuck), result.seed);
+}
+
+Assumptions run_assumptions(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  Assumptions assumed = assumptions(job);
+  assumed.push_back(
+      {"times", format("about {} ms to load a batch and {} ms to process it; a time-out of {} s",
+                       scenario.read_ms, scenario.compute_ms, scenario.timeout_s)});
+  if (!scenario.restarts.empty() || scenario.faults) {
+    assumed.push_back(
+        {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),
+                          counted(scenario.checkpoint_every, "step"))});
+  }
+  return assumed;
+}
+
+std::string simulate_text(const Job& job, const SimulationResult& result) {
+  constexpr std::size_t kLongestCommand = 2000;
+  const Judgement& judgement = result.judgement;
+  std::string text = format(
+      "{}\n{}{}{}{}",
+      headline(judgement, job.scenario(), "the job completes, and every row is accounted for"),
+      findings_text(judgement, job.scenario()), run_text(job, result), odds_text(result),
+      assumptions_text(run_assumptions(job)));
+  if (judgement.verdict() == Verdict::unsafe) {
+    const std::string command =
+        "lockstep simulate " + shell_command(to_flags(replayed(job, result)));
+    text += "\nRepeat it\n  " +
+            (command.size() <= kLongestCommand
+                 ? command
+                 : format("the same command, with --seed {}", result.seed)) +
+            "\n";
+  }
+  return text + hints_text(judgement, job.scenario());
+}
+
+void write_wait(JsonWriter& json, const Wait& wait) {
+  json.object([&] {
+    write_ranks(json.key("ranks"), wait.ranks);
+    json.field("in", name_of(wait.in));
+    write_ranks(json.key("for"), wait.missing);
+    json.field("epoch", wait.epoch);
+    json.field("step", wait.step);
+    json.field("since_s", seconds_in(wait.since));
+  });
+}
+
+void write_simulation(JsonWriter& json, const Job& job, const SimulationResult& result) {
+  write_judgement(json, result.judgement, job.scenario());
+  json.field("outcome", name_of(result.outcome));
+  if (result.outcome != Outcome::unknown) {
+    json.field("steps", result.steps);
+    json.field("unread", result.unread);
+    json.field("repeated", result.repeated);
+    json.field("count_requests", result.count_requests);
+    json.key("waits").array(result.waits, [&](const Wait& wait) { write_wait(json, wait); });
+    json.field("events", result.events);
+    json.field("time_s", seconds_in(result.time));
+    json.field("hash", format("{:016x}", result.hash));
+  }
+  if (result.seeds_run > 1) {
+    json.field("seeds", result.seeds_run);
+    json.field("seeds_failed", result.seeds_failed);
+    json.field("seeds_stuck", result.seeds_stuck);
+    json.field("odds",
+               static_cast<double>(result.seeds_failed) / static_cast<double>(result.seeds_run));
+  }
+  write_assumptions(json, run_assumptions(job));
+  write_scenario(json, replayed(job, result));
+}
+
+}  // namespace
+
+Report simulate_report(const Job& job, const SimulationResult& result) {
+  return {.text = [&] { return simulate_text(job, result); },
+          .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
+          .cases = [&] { return single_case(result.judgement, simulate_text(job, result)); }};
+}
+
+}  // namespace lockstep

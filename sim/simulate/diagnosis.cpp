@@ -1,0 +1,107 @@
+#include "sim/simulate/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+#include <map>
+
+namespace lockstep {
+namespace {
+
+template <class Test>
+RankSet ranks_where(const Stage& stage, Test test) {
+  RankSet ranks;
+  for (Count rank = 0; rank < std::ssize(stage.ranks); ++rank) {
+    if (test(stage.ranks[rank])) ranks.add(rank);
+  }
+  return ranks;
+}
+
+/// One entry for each thing that ranks wait in, the longest wait first.
+std::vector<Wait> list_waits(const Stage& stage) {
+  std::map<Activity, Wait> by_activity;
+  for (Count number = 0; number < std::ssize(stage.ranks); ++number) {
+    const Rank& rank = stage.ranks[number];
+    if (!rank.waits_in()) continue;
+    const Span place = rank.span(*rank.waits_in());
+    Wait& wait = by_activity[place.activity];
+    if (wait.ranks.empty() || rank.waits_since() < wait.since) {
+      wait = {std::move(wait.ranks), place.activity, place.epoch, place.step, rank.waits_since()};
+    }
+    wait.ranks.add(number);
+  }
+  std::vector<Wait> waits;
+  for (auto& entry : by_activity) {
+    Wait& wait = waits.emplace_back(std::move(entry.second));
+    if (wait.in == Activity::batch) continue;
+    wait.missing = ranks_where(stage, [&](const Rank& rank) {
+      return rank.waits_in() != wait.in && rank.waits_in() != Activity::join;
+    });
+  }
+  std::ranges::stable_sort(waits, {}, [](const Wait& wait) {
+    return std::pair(wait.in == Activity::join || wait.in == Activity::batch, wait.since);
+  });
+  return waits;
+}
+
+Finding& report(FindingId id, const Wait& wait, Count peer, Judgement& judgement) {
+  Finding& finding = judgement.add(id, Severity::error);
+  finding.with(Fact::epoch, wait.epoch).with(Fact::step, wait.step).with(Fact::peer, peer);
+  finding.ranks = wait.ranks;
+  finding.detail = name_of(wait.in);
+  return finding;
+}
+
+void diagnose_hang(const Stage& stage, SimulationResult& result) {
+  result.outcome = Outcome::stuck;
+  result.waits = list_waits(stage);
+  result.exited = ranks_where(stage, [](const Rank& rank) { return rank.has_exited(); });
+  const Wait& longest = result.waits.front();
+  if (stage.collectives.mismatched()) {
+    report(FindingId::collective_mismatch, longest, result.waits[1].ranks.front(), result.judgement)
+        .detail += fmt::format(" {}", name_of(result.waits[1].in));
+  }
+  if (!result.exited.empty() && !longest.missing.empty()) {
+    report(FindingId::collective_timeout, longest, result.exited.front(), result.judgement).cause =
+        Cause::peer_left;
+  } else if (!stage.collectives.mismatched() && !longest.missing.empty()) {
+    report(FindingId::collective_timeout, longest, longest.missing.front(), result.judgement);
+  }
+}
+
+}  // namespace
+
+Finding drift_finding(const Stage& stage) {
+  const auto behind = std::ranges::min_element(stage.ranks, {}, &Rank::epoch);
+  Finding finding(FindingId::epoch_drift, Severity::error);
+  finding.ranks = ranks_where(
+      stage, [first = behind->epoch()](const Rank& rank) { return rank.epoch() > first; });
+  const Span place = behind->span(Activity::gradients);
+  finding.with(Fact::peer, place.rank).with(Fact::epoch, place.epoch).with(Fact::step, place.step);
+  return finding;
+}
+
+void diagnose_end(Stage& stage, SimulationResult& result) {
+  if (stage.crashed) {
+    // The peers would time out next, but the crash is the cause.
+    result.outcome = Outcome::crashed;
+    result.time = stage.now();
+    result.judgement.absorb({{*stage.crashed}});
+    return;
+  }
+  result.time = stage.last_halt;
+  if (std::ranges::all_of(stage.ranks, &Rank::has_exited)) return;
+
+  const Tick deadline = stage.collectives.deadline();
+  result.time =
+      deadline != EventQueue::kNever ? deadline : stage.now() + ticks_in(stage.scenario.timeout_s);
+  diagnose_hang(stage, result);
+  for (const Rank& rank : stage.ranks) {
+    if (!rank.waits_in()) continue;
+    Span span = rank.span(*rank.waits_in());
+    span.stuck = true;
+    stage.trace(span, rank.waits_since(), result.time);
+  }
+}
+
+}  // namespace lockstep

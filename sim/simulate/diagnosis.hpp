@@ -1,0 +1,16 @@
+// Reads off a stage why its job went wrong.
+#pragma once
+
+#include "sim/actors/stage.hpp"
+#include "sim/simulate/simulate.hpp"
+
+namespace lockstep {
+
+/// For a collective that is about to pair ranks of different epochs.
+Finding drift_finding(const Stage& stage);
+
+/// Once nothing more can happen: sets the time and, for a crash or a hang, the outcome, its finding
+/// and who waits for whom.
+void diagnose_end(Stage& stage, SimulationResult& result);
+
+}  // namespace lockstep
