@@ -60,6 +60,12 @@ def check_rows(build: Build) -> float:
     return build.rate("check_year/1000000") / build.rate("check_year/1")
 
 
+def simulate_steps(build: Build) -> float:
+    baseline = build.folder / "tests/bench/loop_model"
+    rates = (float(output(baseline, "1024", "4", "2000").rsplit("=", 1)[1]) for _ in range(3))
+    return build.rate("simulate_steps") / max(rates)
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -71,6 +77,7 @@ COMPARISONS = [
     Comparison(check_small, "check, small scenarios", "planner_model.py sweep"),
     Comparison(check_year, "check, 365 sources on 1,024 x 8, a process", "planner_model.py year"),
     Comparison(check_rows, "the same, a million times the rows", "the same"),
+    Comparison(simulate_steps, "simulate, 1,024 x 4 for 2,000 steps", "loop_model.cpp"),
 ]
 
 
