@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|mpi/[^/]*)\\.cpp$")
 add_library(lockstep_cli STATIC ${sources})
 target_link_libraries(lockstep_cli PUBLIC lockstep_reports PRIVATE CLI11::CLI11)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
@@ -12,3 +12,12 @@ install(TARGETS lockstep)
 
 # All that `./dev build` makes.
 add_custom_target(programs DEPENDS lockstep)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_executable(lockstep-mpi mpi/main.cpp mpi/mpi_links.cpp)
+  target_link_libraries(lockstep-mpi PRIVATE lockstep_cli MPI::MPI_CXX)
+  add_dependencies(programs lockstep-mpi)
+  install(TARGETS lockstep-mpi)
+endif()

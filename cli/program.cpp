@@ -30,7 +30,7 @@ std::string usage(const std::vector<Verb>& verbs) {
       columns("  ", rows), verbs.front().example);
 }
 
-Status dispatch(std::vector<std::string> words) {
+Status dispatch(std::vector<std::string> words, const Crew& crew) {
   const std::vector<Verb> verbs = all_verbs();
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
@@ -44,16 +44,18 @@ Status dispatch(std::vector<std::string> words) {
   std::vector<std::string_view> known;
   std::ranges::transform(verbs, std::back_inserter(known), &Verb::name);
   const Verb& verb = verbs[index_of("verb", words[0], known)];
-  const auto arguments = parse_command_line(verb, {words.begin() + 1, words.end()});
-  return arguments ? verb.run(*arguments) : Status::ok;
+  auto arguments = parse_command_line(verb, {words.begin() + 1, words.end()});
+  if (!arguments) return Status::ok;
+  arguments->crew = &crew;
+  return verb.run(*arguments);
 }
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& words) {
+int run_program(const std::vector<std::string>& words, const Crew& crew) {
   Status status = Status::bad_input;
   try {
-    status = dispatch(words);
+    status = dispatch(words, crew);
   } catch (const std::bad_alloc&) {
     std::fputs("lockstep: the input is over the limit of the memory at hand\n", stderr);
   } catch (const std::exception& error) {

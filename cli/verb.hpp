@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/parallel/crew.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/verdict/judgement.hpp"
 
@@ -30,6 +31,9 @@ struct Arguments {
   std::string verb;
   std::vector<std::string> files;
   Scenario flags;
+
+  /// Who shares in long work.
+  const Crew* crew = &own_threads();
 
   /// Each option that was given, with its value every time.
   std::map<std::string, std::vector<std::string>, std::less<>> options;

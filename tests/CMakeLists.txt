@@ -5,7 +5,7 @@ find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(lockstep_tests ${support} ${suites})
-add_dependencies(lockstep_tests lockstep)
+add_dependencies(lockstep_tests programs)
 target_link_libraries(lockstep_tests PRIVATE Boost::unit_test_framework lockstep_reports)
 target_compile_definitions(lockstep_tests PRIVATE BOOST_TEST_DYN_LINK)
 set_source_files_properties(${support} PROPERTIES COMPILE_DEFINITIONS

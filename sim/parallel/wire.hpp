@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace lockstep {
 
@@ -26,6 +27,11 @@ class WireWriter {
     bytes_ += text;
   }
 
+  template <Plain T>
+  void put_all(const std::vector<T>& items) {
+    put(std::string_view(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)));
+  }
+
   std::string take() { return std::exchange(bytes_, {}); }
 
  private:
@@ -41,6 +47,12 @@ class WireReader {
     T value;
     std::memcpy(&value, next(sizeof value).data(), sizeof value);
     return value;
+  }
+
+  /// Calls visit(item) with each item of a put_all.
+  template <Plain T, class Visit>
+  void get_each(Visit&& visit) {
+    for (WireReader items(text()); !items.done();) visit(items.get<T>());
   }
 
   /// It points into the bytes that were given.

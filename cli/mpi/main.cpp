@@ -1,0 +1,23 @@
+// lockstep-mpi: the first process is the program, and the others take a share of its long work.
+#include <array>
+#include <cstdio>
+
+#include "cli/mpi/mpi_links.hpp"
+#include "cli/program.hpp"
+#include "sim/sweep/sweep_blocks.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace lockstep;
+  cli::MpiLinks links;
+  if (links.self() != 0) {
+    serve(links, std::array{kSweepWork});
+    return 0;
+  }
+  const Cluster cluster(links);
+  const int status = cli::run_program({argv + 1, argv + argc}, cluster);
+  cluster.dismiss();
+  return status;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "lockstep: %s\n", error.what());
+  return 2;
+}

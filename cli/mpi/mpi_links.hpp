@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <deque>
+#include <vector>
+
+#include "sim/parallel/cluster.hpp"
+
+namespace lockstep::cli {
+
+/// Starts MPI, and ends it once all that was sent has been received.
+class MpiLinks final : public Links {
+ public:
+  MpiLinks();
+  MpiLinks(const MpiLinks&) = delete;
+  MpiLinks& operator=(const MpiLinks&) = delete;
+  ~MpiLinks() override;
+
+  Count self() const override { return self_; }
+  Count processes() const override { return processes_; }
+  void send(Count to, std::string message) override;
+  bool has_message(Count from) override;
+  std::string receive(Count from) override;
+
+ private:
+  struct Sent {
+    std::string message;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  static void settle(std::deque<Sent>& sent, std::size_t most_left);
+
+  int self_ = 0;
+  int processes_ = 1;
+  std::vector<std::deque<Sent>> sent_;  ///< To each process.
+};
+
+}  // namespace lockstep::cli

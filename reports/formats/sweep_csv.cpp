@@ -1,0 +1,56 @@
+#include "reports/formats/sweep_csv.hpp"
+
+#include <fmt/format.h>
+
+#include "reports/formats/escapes.hpp"
+
+namespace lockstep {
+namespace {
+
+void append_number(std::string& line, Count value) {
+  const fmt::format_int digits(value);
+  line.append(digits.data(), digits.size());
+}
+
+void append_text(std::string& line, std::string text) {
+  line += csv_line({std::move(text)});
+  line.pop_back();
+}
+
+template <class Ids>
+void append_ids(std::string& line, Ids ids) {
+  for (const auto id : ids) line.append(line.ends_with(',') ? "" : " ").append(name_of(id));
+}
+
+}  // namespace
+
+PointVisitor SweepCsv::rows_of(const Sweep& sweep) {
+  const std::vector<Axis>& axes = sweep.grid().axes();
+  if (!std::exchange(headed_, true)) {
+    std::string header;
+    for (const Axis& axis : axes) header.append(axis.key().name) += ',';
+    write_(header + "verdict,errors,unread,repeated,fewest_steps,most_steps,reason\n");
+  }
+  return [this, &axes, line = std::string()](const Point& point, const Place& place,
+                                             std::string_view reason) mutable {
+    line.clear();
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const std::optional<Count> whole = axes[i].whole(place[i]);
+      whole ? append_number(line, *whole) : append_text(line, axes[i].label(place[i]));
+      line += ',';
+    }
+    line.append(name_of(point.standing)) += ',';
+    append_ids(line, point.errors);
+    append_ids(line, point.broken);
+    for (const Count count : {point.unread, point.repeated, point.fewest_steps, point.most_steps}) {
+      line += ',';
+      if (point.counted) append_number(line, count);
+    }
+    line += ',';
+    if (point.standing == Standing::unknown) append_ids(line, point.doubts);
+    if (!reason.empty()) append_text(line, std::string(reason));
+    write_(line += '\n');
+  };
+}
+
+}  // namespace lockstep

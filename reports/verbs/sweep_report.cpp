@@ -1,0 +1,98 @@
+#include "reports/verbs/sweep_report.hpp"
+
+#include "reports/verbs/sections.hpp"
+#include "reports/wording/commands.hpp"
+#include "reports/wording/sweep_words.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+void write_place(JsonWriter& json, const Grid& grid, Count point) {
+  const Place place = grid.place(point);
+  json.key("at").object([&] {
+    for (std::size_t i = 0; i < place.size(); ++i)
+      json.field(grid.axes()[i].key().name, grid.axes()[i].value(place[i]));
+  });
+}
+
+void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
+  const auto write_count = [&](auto id, Count points) { json.field(name_of(id), points); };
+  json.field("verdict", name_of(tally.verdict()));
+  json.field("points", tally.standings.total());
+  for (const Standing standing :
+       {Standing::safe, Standing::unsafe, Standing::unknown, Standing::invalid}) {
+    write_count(standing, tally.standings[standing]);
+  }
+  json.key("counts").object([&] {
+    tally.errors.for_each(write_count);
+    tally.broken.for_each(write_count);
+  });
+  json.field("first_unsafe",
+             tally.unsafe.empty() ? Value() : to_value(sweep.scenario(tally.unsafe[0].first)));
+  json.key("best").array(tally.best, [&](const Point& point) {
+    json.object([&] {
+      write_place(json, sweep.grid(), point.index);
+      if (!point.counted) return;
+      json.field("unread", point.unread);
+      json.field("repeated", point.repeated);
+    });
+  });
+  if (!tally.invalid.empty()) {
+    json.key("invalid_reasons").array(tally.invalid, [&](const InvalidPoints& kind) {
+      json.object([&] {
+        json.field("message", kind.reason);
+        json.field("points", kind.points);
+        write_place(json, sweep.grid(), kind.first);
+      });
+    });
+  }
+  if (const auto& range = sweep.row_counts()) {
+    json.key("row_counts").object([&] {
+      json.field("first", range->first);
+      json.field("last", range->first + range->sizes - 1);
+      json.field("whole_period", range->whole_period);
+    });
+  }
+  write_assumptions(json, sweep_assumptions(sweep));
+}
+
+std::vector<Case> sweep_case(const Sweep& sweep, const Tally& tally) {
+  Case test{.verdict = tally.verdict(), .details = sweep_text(sweep, tally)};
+  if (test.verdict != Verdict::safe) test.status = Case::Status::failed;
+  test.summary = test.details.substr(0, test.details.find('\n'));
+  tally.errors.for_each([&](FindingId id, Count) { test.errors.insert(id); });
+  return {test};
+}
+
+}  // namespace
+
+std::string point_command(const Sweep& sweep, Count point) {
+  return scenario_command(name_of(sweep.method().by), sweep.scenario(point), sweep.method().policy);
+}
+
+std::string point_words(const Grid& grid, Count point) {
+  const Place place = grid.place(point);
+  std::string words;
+  for (std::size_t i = 0; i < place.size(); ++i) {
+    const Axis& axis = grid.axes()[i];
+    words +=
+        fmt::format("{}{}={}", i == 0 ? "" : " ", axis.key().name, printable(axis.label(place[i])));
+  }
+  return words;
+}
+
+std::string invalid_points_line(const Tally& tally) {
+  const Count invalid = tally.standings[Standing::invalid];
+  return fmt::format("{} of {} {} not valid: {}", number(invalid),
+                     counted(tally.standings.total(), "point"), invalid == 1 ? "is" : "are",
+                     tally.invalid.front().reason);
+}
+
+Report sweep_report(const Sweep& sweep, const SweepResult& result) {
+  return {.text = [&] { return sweep_text(sweep, result.tally); },
+          .json = [&](JsonWriter& json) { write_sweep(json, sweep, result.tally); },
+          .cases = [&] { return sweep_case(sweep, result.tally); }};
+}
+
+}  // namespace lockstep

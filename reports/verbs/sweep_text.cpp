@@ -1,0 +1,135 @@
+#include <numeric>
+
+#include "reports/verbs/sections.hpp"
+#include "reports/verbs/sweep_report.hpp"
+#include "reports/wording/sweep_words.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+using fmt::format;
+using Row = std::vector<std::string>;
+
+std::string sweep_headline(const Sweep& sweep, const Tally& tally) {
+  const Count points = tally.standings.total();
+  const bool sizes_alone = sweep.row_counts() && sweep.grid().axes().size() == 1;
+  const std::string all = counted(points, sizes_alone ? "size" : "point");
+  const auto some = [&](std::string_view verdict, Standing standing, std::string_view what) {
+    const Count count = tally.standings[standing];
+    return format("{}: {} of {} ({}) {} {}", verdict, number(count), all, percent(count, points),
+                  count == 1 ? "is" : "are", what);
+  };
+  if (tally.standings[Standing::unsafe] > 0) return some("UNSAFE", Standing::unsafe, "unsafe");
+  if (tally.standings[Standing::unknown] > 0) return some("UNKNOWN", Standing::unknown, "unknown");
+  if (!tally.invalid.empty()) return some("UNKNOWN", Standing::invalid, "not valid");
+  return format("SAFE: at {}{}{}", points == 1 ? "" : "all ", all,
+                sweep.method().promises ? ", with every promise kept" : "");
+}
+
+std::string odds_text(const Sweep& sweep, const Tally& tally) {
+  const std::optional<RowCountRange>& range = sweep.row_counts();
+  if (!range) return "";
+  const Count unsafe = tally.standings[Standing::unsafe];
+  const Count points = tally.standings.total();
+  const Count common = std::gcd(unsafe, points);
+  const std::string odds = unsafe == 0        ? "no size"
+                           : unsafe == points ? "every size"
+                                              : format("{} in {}", counted(unsafe / common, "size"),
+                                                       number(points / common));
+  const std::string sizes = format("a last source of {} to {} rows", number(range->first),
+                                   number(range->first + range->sizes - 1));
+  return "\n" +
+         paragraph("", range->whole_period
+                           ? format("The job fails for {}. That covers {}: one whole period, "
+                                    "after which the batches repeat.",
+                                    odds, sizes)
+                           : format("This job has no period, so only {} was covered. In "
+                                    "that range it fails for {}.",
+                                    sizes, odds));
+}
+
+std::string counts_text(const Tally& tally) {
+  const Count points = tally.standings.total();
+  std::vector<Row> rows;
+  const auto row = [&](std::string name, Count count) {
+    rows.push_back({std::move(name), number(count), percent(count, points)});
+  };
+  const auto detail = [&](std::string_view note) {
+    return [&, note](auto id, Count count) { row(format("  {}{}", name_of(id), note), count); };
+  };
+  tally.standings.for_each([&](Standing standing, Count count) {
+    row(std::string(name_of(standing)), count);
+    if (standing == Standing::unknown) tally.doubts.for_each(detail(""));
+    if (standing != Standing::unsafe) return;
+    tally.errors.for_each(detail(""));
+    tally.broken.for_each(detail(" (a broken promise)"));
+  });
+  return tally.verdict() == Verdict::safe ? "" : "\n" + columns("  ", rows);
+}
+
+std::string pattern_text(const Grid& grid, const Tally& tally) {
+  const Count unsafe = tally.standings[Standing::unsafe];
+  if (unsafe == 0 || unsafe == tally.standings.total()) return "";
+  std::size_t width = 0;
+  for (const Axis& axis : grid.axes()) width = std::max(width, axis.key().name.size());
+  std::string text = "\nPattern\n";
+  for (std::size_t i = 0; i < grid.axes().size(); ++i) {
+    const Axis& axis = grid.axes()[i];
+    if (axis.size() == 1) continue;
+    const std::string words = axis.size() == grid.points() ? unsafe_values_words(axis, tally)
+                                                           : pattern_words(axis, tally.axes[i]);
+    text += paragraph(format("  {:<{}}  ", axis.key().name, width),
+                      words.empty() ? "about the same share is unsafe throughout" : words);
+  }
+  return text;
+}
+
+std::string best_text(const Sweep& sweep, const Tally& tally) {
+  if (tally.best.empty() || sweep.method().by == JudgedBy::ring) return "";
+  if (sweep.row_counts() && tally.verdict() == Verdict::safe) return "";
+  const Grid& grid = sweep.grid();
+  std::vector<Row> rows(1);
+  for (const Axis& axis : grid.axes()) rows[0].emplace_back(axis.key().name);
+  rows[0].insert(rows[0].end(), {"unread", "repeated", "warnings", "steps"});
+  for (const Point& point : tally.best) {
+    const Place place = grid.place(point.index);
+    Row& row = rows.emplace_back();
+    for (std::size_t i = 0; i < place.size(); ++i)
+      row.push_back(printable(grid.axes()[i].label(place[i])));
+    for (const Count count : {point.unread, point.repeated, point.warnings, point.most_steps})
+      row.push_back(number(count));
+  }
+  return "\nBest safe points\n" + columns("  ", rows);
+}
+
+std::string invalid_text(const Grid& grid, const Tally& tally) {
+  std::string text = tally.invalid.empty() ? "" : "\nNot valid\n";
+  for (const InvalidPoints& kind : tally.invalid) {
+    text += paragraph("  - ", format("{}, from {}: {}", counted(kind.points, "point"),
+                                     point_words(grid, kind.first), kind.reason));
+  }
+  return text;
+}
+
+std::string first_unsafe_text(const Sweep& sweep, const Tally& tally) {
+  constexpr std::size_t kLongestCommand = 4000;
+  if (tally.unsafe.empty()) return "";
+  const Count point = tally.unsafe[0].first;
+  const std::string command = point_command(sweep, point);
+  return format("\nFirst unsafe point: {}\n  {}\n", point_words(sweep.grid(), point),
+                command.size() <= kLongestCommand
+                    ? command
+                    : "Its scenario is long: see first_unsafe in --format json.");
+}
+
+}  // namespace
+
+std::string sweep_text(const Sweep& sweep, const Tally& tally) {
+  return format("{}\n{}{}{}{}{}{}{}", sweep_headline(sweep, tally), odds_text(sweep, tally),
+                counts_text(tally), pattern_text(sweep.grid(), tally), best_text(sweep, tally),
+                invalid_text(sweep.grid(), tally), assumptions_text(sweep_assumptions(sweep)),
+                first_unsafe_text(sweep, tally));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,88 @@
+// One varied key of a sweep.
+#pragma once
+
+#include <memory>
+
+#include "sim/scenario/keys.hpp"
+#include "sim/support/arithmetic.hpp"
+
+namespace lockstep {
+
+/// The values of a key, of which a range is never listed.
+class Axis {
+ public:
+  /// From KEY=VALUES, where each value is as the key's flag takes it, or is A..B or A..B:STEP.
+  /// Throws an InputError for a value that no scenario could have. Only 0 is let through, as a
+  /// point that is not valid, so that a range may start from it.
+  explicit Axis(std::string_view text);
+
+  const std::string& text() const { return text_; }
+  const KeyInfo& key() const { return *key_; }
+  Count size() const { return size_; }
+
+  /// One range and nothing else.
+  bool is_range() const { return parts_.size() == 1 && !parts_[0].listed; }
+
+  /// Whole numbers for `rows` are sizes of the last source.
+  bool sizes_last_source() const { return key_->key == Key::rows && !parts_[0].listed; }
+
+  bool names_files() const {
+    return key_->topic == Topic::data && key_->key != Key::rows && key_->key != Key::sources;
+  }
+
+  /// Empty for a value that is not a whole number.
+  std::optional<Count> whole(Count index) const;
+
+  /// The largest whole number among the values, or 0.
+  Count largest() const;
+
+  /// As the user wrote it.
+  std::string label(Count index) const;
+
+  Value value(Count index) const;
+
+  void apply(Count index, Scenario& scenario) const;
+
+ private:
+  struct Listed {
+    std::string text;
+    Value value;
+    std::vector<DataFile> files;  ///< If the axis names files.
+  };
+
+  /// `count` whole numbers, or one listed value. `index` is that of its first on the axis.
+  struct Part {
+    Count index = 0;
+    Count count = 1;
+    Count first = 0;
+    Count step = 1;
+    std::shared_ptr<const Listed> listed;
+
+    Count at(Count on_axis) const { return first + (on_axis - index) * step; }
+  };
+
+  Part read_part(std::string_view text) const;
+  Part read_range(std::string_view text) const;
+  void require_valid(const Value& value) const;
+  const Part& part_at(Count index) const;
+
+  std::string text_;
+  const KeyInfo* key_ = nullptr;
+  std::vector<Part> parts_;
+  Count size_ = 0;
+};
+
+/// An axis cut into at most so many bins of neighbouring values. Only the last may be narrower.
+struct Bins {
+  Bins(const Axis& axis, Count most);
+
+  Count of(Count index) const { return index / width; }
+  Count first(Count bin) const { return bin * width; }
+  Count last(Count bin) const { return bin + 1 == count ? values - 1 : first(bin + 1) - 1; }
+
+  Count values;
+  Count width;
+  Count count;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,60 @@
+#include "sim/sweep/grid.hpp"
+
+#include "sim/strategies/strategy.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+
+Grid::Grid(Scenario base, const std::vector<std::string>& vary) : base_(std::move(base)) {
+  for (const std::string& text : vary) {
+    Axis added(text);
+    if (axis(added.key().key) != nullptr) bad_input("--vary: {} is varied twice", added.key().name);
+    if (__builtin_mul_overflow(points_, added.size(), &points_))
+      bad_input("--vary: the grid is over the limit of 2^63 - 1 points");
+    axes_.push_back(std::move(added));
+  }
+  const Axis* rows = axis(Key::rows);
+  if (rows == nullptr) return;
+  if (varies_files()) bad_input("--vary: vary rows or data, not both");
+  if (rows->sizes_last_source()) make_last_source_plain();
+  base_.files.clear();
+}
+
+/// A size that is made up belongs to no file, so files become the sources that the loader sees.
+void Grid::make_last_source_plain() {
+  if (base_.rows.empty()) base_.set(Key::rows).rows.push_back(0);
+  const std::vector<DataFile>& files = base_.files;
+  if (std::ranges::adjacent_find(files, {}, &DataFile::entry) == files.end()) return;
+  if (axis(Key::strategy) != nullptr) {
+    bad_input(
+        "--vary: strategies make different sources of these files, so give rows in place of data "
+        "to vary both rows and strategy");
+  }
+  if (!base_.given.contains(Key::strategy) || !strategy_named(base_.strategy).joins_files) return;
+  base_.rows.assign(1, 0);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (i > 0 && files[i].entry != files[i - 1].entry) base_.rows.push_back(0);
+    base_.rows.back() = add_reads(base_.rows.back(), files[i].rows);
+  }
+}
+
+const Axis* Grid::axis(Key key) const {
+  const auto found =
+      std::ranges::find_if(axes_, [key](const Axis& each) { return each.key().key == key; });
+  return found == axes_.end() ? nullptr : &*found;
+}
+
+Place Grid::place(Count point) const {
+  Place place(axes_.size());
+  for (std::size_t i = axes_.size(); i-- > 0; point /= axes_[i].size())
+    place[i] = point % axes_[i].size();
+  return place;
+}
+
+Scenario Grid::scenario(const Place& place) const {
+  Scenario scenario = base_;
+  for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].apply(place[i], scenario);
+  return scenario;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,77 @@
+#include "sim/sweep/point_judge.hpp"
+
+#include "sim/promises/exact_resume.hpp"
+#include "sim/ring/ring.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+namespace {
+
+void note(const Judgement& judgement, Point& point) {
+  point.doubts = judgement.doubts;
+  for (const Finding& finding : judgement.findings) {
+    if (finding.severity == Severity::error) {
+      point.errors.insert(finding.id);
+    } else {
+      ++point.warnings;
+    }
+  }
+}
+
+}  // namespace
+
+PointJudge::PointJudge(const Grid& grid, const Method& method)
+    : grid_(grid),
+      method_(method),
+      varies_data_(grid.varies_files()),
+      varies_strategy_(grid.axis(Key::strategy) != nullptr) {}
+
+void PointJudge::judge(const Place& place, std::size_t changed, Point& point) {
+  if (method_.by == JudgedBy::ring) {
+    note(check_ring(Ring(grid_.scenario(place)), method_.policy).judgement, point);
+  } else {
+    const Job& job = move_to(place, changed);
+    point.step_rows = job.shape().world_size * job.shape().batch_size;
+    method_.by == JudgedBy::check ? check_job(job, point) : simulate_job(job, point);
+    if (method_.promises) hold_to_promises(job, point);
+  }
+  point.standing = !point.errors.empty() || !point.broken.empty() ? Standing::unsafe
+                   : point.doubts.empty()                         ? Standing::safe
+                                                                  : Standing::unknown;
+}
+
+const Job& PointJudge::move_to(const Place& place, std::size_t changed) {
+  // Only a new Job makes sources of new files.
+  if (!job_ || varies_data_) return job_.emplace(grid_.scenario(place));
+  job_->edit([&](Scenario& scenario) {
+    if (varies_strategy_) {  // `explicit` fills these in, and the next strategy must not see that.
+      if (!scenario.given.contains(Key::world_size)) scenario.world_size = grid_.base().world_size;
+      if (!scenario.given.contains(Key::epochs)) scenario.epochs = grid_.base().epochs;
+    }
+    for (std::size_t i = std::exchange(half_edited_, true) ? 0 : changed; i < place.size(); ++i)
+      grid_.axes()[i].apply(place[i], scenario);
+    half_edited_ = false;
+  });
+  return *job_;
+}
+
+void PointJudge::check_job(const Job& job, Point& point) {
+  const CheckResult& result = checker_.check(job, method_.policy);
+  note(result.judgement, point);
+  point.counted = result.counted;
+  if (!result.counted) return;
+  point.unread = result.pass.rows.unread;
+  point.repeated = result.pass.rows.repeated;
+  point.fewest_steps = result.pass.fewest_steps;
+  point.most_steps = result.pass.most_steps;
+}
+
+void PointJudge::simulate_job(const Job&, Point&) const { bad_input("SIMULATOR PENDING"); }
+
+void PointJudge::hold_to_promises(const Job& job, Point& point) {
+  const PromiseResult& result = promise_checker_.check(job, job.promises(), method_.policy.budget);
+  point.broken = point.broken | result.ids();
+  if (result.over_budget) point.doubts.insert(Doubt::over_budget);
+}
+
+}  // namespace lockstep

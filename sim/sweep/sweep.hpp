@@ -1,0 +1,67 @@
+// Judges every point of a grid, in parallel and in constant space.
+#pragma once
+
+#include "sim/parallel/crew.hpp"
+#include "sim/support/progress.hpp"
+#include "sim/sweep/heat_map.hpp"
+#include "sim/sweep/method.hpp"
+#include "sim/sweep/tally.hpp"
+
+namespace lockstep {
+
+struct SweepRequest {
+  std::vector<std::string> vary;  ///< KEY=VALUES for each axis.
+
+  /// Adds a last axis: one whole period of the last source's size, upward from the scenario's.
+  bool every_row_count = false;
+  Method method;
+};
+
+/// The sizes of the last source that `every_row_count` came to.
+struct RowCountRange {
+  Count first = 0;
+  Count sizes = 0;
+  bool whole_period = false;
+};
+
+/// A sweep that is known to make sense, though some of its points may not.
+class Sweep {
+ public:
+  /// Throws an InputError that names what is at fault.
+  Sweep(const Scenario& base, const SweepRequest& request);
+
+  const Grid& grid() const { return grid_; }
+  const Method& method() const { return method_; }
+  const std::optional<RowCountRange>& row_counts() const { return row_counts_; }
+
+  /// The scenario of a valid point, as the result of its own verb would repeat it.
+  Scenario scenario(Count point) const;
+
+ private:
+  Grid grid_;
+  Method method_;
+  std::optional<RowCountRange> row_counts_;
+};
+
+/// `reason` is why an invalid point is.
+using PointVisitor = std::function<void(const Point&, const Place&, std::string_view reason)>;
+
+/// None of this changes the tally.
+struct SweepOptions {
+  Count threads = 0;  ///< 0 is one for each core.
+  const Crew* crew = &own_threads();
+  Progress progress;
+
+  /// Given every point in grid order, by one thread at a time.
+  PointVisitor each_point;
+  bool heat_maps = false;
+};
+
+struct SweepResult {
+  Tally tally;
+  std::vector<HeatMap> heat_maps;  ///< If they were asked for.
+};
+
+SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options = {});
+
+}  // namespace lockstep
