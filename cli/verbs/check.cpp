@@ -1,4 +1,5 @@
 #include "cli/session.hpp"
+#include "reports/verbs/advice_report.hpp"
 #include "reports/verbs/check_report.hpp"
 
 namespace lockstep::cli {
@@ -14,7 +15,10 @@ Status run(const Arguments& arguments) {
     }
     const Job job(std::move(scenario));
     const CheckResult& result = checker.check(job, policy);
-    session.print(check_report(job, result), result.judgement.verdict());
+    const Verdict verdict = result.judgement.verdict();
+    if (verdict != Verdict::unsafe || session.format() != Format::text)
+      return session.print(check_report(job, result), verdict);
+    session.print(advised_check_report(job, result, advise(job, policy, Effort::brief)), verdict);
   });
   return session.finish();
 }

@@ -75,14 +75,16 @@ void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
 
 }  // namespace
 
-std::string check_text(const Job& job, const CheckResult& result, std::string_view middle) {
+std::string check_text(const Job& job, const CheckResult& result, std::string_view middle,
+                       const std::string& advice) {
   const Judgement& judgement = result.judgement;
   const char* all_well = job.scenario().mode == Mode::predict
                              ? "every row is read once"
                              : "the ranks stay in step, and every row is read once";
   return fmt::format("{}\n{}{}{}{}{}", headline(judgement, job.scenario(), all_well),
                      findings_text(judgement, job.scenario()), pass_text(job, result), middle,
-                     assumptions_text(assumptions(job)), hints_text(judgement, job.scenario()));
+                     assumptions_text(assumptions(job)),
+                     advice.empty() ? hints_text(judgement, job.scenario()) : advice);
 }
 
 void write_check(JsonWriter& json, const Job& job, const CheckResult& result) {

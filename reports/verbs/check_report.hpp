@@ -10,8 +10,10 @@ Report check_report(const Job& job, const CheckResult& result);
 Report plan_report(const Job& job, const PlanResult& result);
 Report survey_report(const Survey& survey);
 
-/// The text of a check, with `middle` before what it assumed.
-std::string check_text(const Job& job, const CheckResult& result, std::string_view middle = "");
+/// The text of a check, with `middle` before what it assumed, and any `advice` in place of its
+/// hints.
+std::string check_text(const Job& job, const CheckResult& result, std::string_view middle = "",
+                       const std::string& advice = "");
 
 /// Every field but the scenario.
 void write_check(JsonWriter& json, const Job& job, const CheckResult& result);

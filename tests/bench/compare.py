@@ -66,6 +66,22 @@ def simulate_steps(build: Build) -> float:
     return build.rate("simulate_steps") / max(rates)
 
 
+def sweep_small(build: Build) -> float:
+    return build.rate("sweep_small") / planner_model("sweep")
+
+
+def sweep_threads(build: Build) -> float:
+    return build.rate("sweep_millions/2/real_time") / build.rate("sweep_millions/1/real_time")
+
+
+def advise_year(build: Build) -> float:
+    rows = ",".join(str(10**7 + 7919 * day) for day in range(365))
+    shape = "--world-size 1024 --num-workers 8 --batch-size 1024 --needs-rows 1000"
+    loaders = ("tzrec-legacy", "hf-datasets", "webdataset")
+    commands = [f"advise --strategy {loader} {shape} --rows {rows}" for loader in loaders]
+    return 1 / max(build.cpu_seconds(*command.split()) for command in commands)
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -78,6 +94,9 @@ COMPARISONS = [
     Comparison(check_year, "check, 365 sources on 1,024 x 8, a process", "planner_model.py year"),
     Comparison(check_rows, "the same, a million times the rows", "the same"),
     Comparison(simulate_steps, "simulate, 1,024 x 4 for 2,000 steps", "loop_model.cpp"),
+    Comparison(sweep_small, "sweep, small scenarios", "planner_model.py sweep"),
+    Comparison(sweep_threads, "sweep, 3 million points on two threads by the clock", "one thread"),
+    Comparison(advise_year, "advise, 365 sources on 1,024 x 8, the slowest loader", "one second"),
 ]
 
 

@@ -1,0 +1,91 @@
+#include "sim/advise/trial.hpp"
+
+#include "sim/scenario/keys.hpp"
+#include "sim/sweep/row_period.hpp"
+
+namespace lockstep {
+namespace {
+
+bool tries_orders(const Job& job) {
+  const std::vector<Count>& rows = job.scenario().rows;
+  return job.scenario().shuffle_shards && job.strategy().order_matters &&
+         std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
+}
+
+/// The runs in the job's layout, at most.
+Count runs_in(const Job& job) {
+  const Count ranks = job.shape().world_size;
+  const Count readers = ranks * job.shape().num_workers;
+  const std::string_view name = job.strategy().name;
+  if (job.strategy().resumes == Resumes::by_keys) return readers * job.sources();
+  if (name == "mosaic-streaming")
+    return ranks * job.scenario().num_canonical_nodes.value_or(job.scenario().num_nodes);
+  const bool all_read_all =
+      (name == "hf-datasets" && job.sources() % ranks != 0) || job.variant().name == "replicate";
+  return all_read_all ? 2 * ranks * job.sources() : job.sources();
+}
+
+bool same_limit(const std::optional<BatchLimit>& a, const std::optional<BatchLimit>& b) {
+  return a && b ? a->batches == b->batches && a->share == b->share : !a && !b;
+}
+
+}  // namespace
+
+Count check_cost(const Job& job) {
+  constexpr Count kOverhead = 100;
+  constexpr Count kOrders = 64;
+  const Count readers = job.shape().world_size * job.shape().num_workers;
+  const Count lists = std::ssize(job.scenario().batches_by_epoch);
+  return saturating_mul(kOverhead + 3 * readers + runs_in(job) + 2 * job.sources(),
+                        std::max<Count>(lists, tries_orders(job) ? kOrders : 1));
+}
+
+void join_sources(Job& job) {
+  if (job.sources() <= 2 || row_period(job).readers == 0 || tries_orders(job) ||
+      !job.scenario().checkpoint.empty() || job.scenario().session_fails) {
+    return;
+  }
+  const Count before_last = job.starts()[job.sources() - 1];
+  job.edit([&](Scenario& scenario) {
+    scenario.rows = {before_last, scenario.rows.back()};
+    scenario.shuffle_shards = false;
+    unset_key(scenario, Key::sources);
+  });
+}
+
+Trial::Trial(const Job& original, const Policy& policy, const Progress& progress)
+    : original_(original.scenario()), policy_(policy), progress_(progress) {}
+
+const CheckResult* Trial::check(const Job& job) {
+  constexpr Count kSlack = 16;
+  const Count cost = check_cost(job);
+  if (!can_afford(cost)) {
+    ran_out_ = true;
+    return nullptr;
+  }
+  left_ -= cost;
+  if (progress_) progress_(++checks_, 0);
+
+  // The cost is an estimate, so the checker is held to it too.
+  Policy bounded = policy_;
+  bounded.budget = std::min(policy_.budget, saturating_mul(saturating_add(cost, 4096), kSlack));
+  const CheckResult& result = checker_.check(job, bounded);
+  if (result.judgement.doubts.contains(Doubt::over_budget)) {
+    ran_out_ = true;
+    left_ -= std::min(left_, bounded.budget);
+  }
+  if (!result.counted || same_limit(job.scenario().limit_batches, original_.limit_batches))
+    return &result;
+
+  stricter_ = result;
+  PassSummary as_if_unlimited = result.pass;
+  as_if_unlimited.limit_cut = false;
+  as_if_unlimited.rows.unread -= std::min(excused_rows, result.pass.rows.unread);
+  Judgement rows;
+  judge_rows(job, job.shape(), as_if_unlimited, rows);
+  stricter_.judgement.absorb(std::move(rows));
+  stricter_.judgement.conclude(policy_);
+  return &stricter_;
+}
+
+}  // namespace lockstep
