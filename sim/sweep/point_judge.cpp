@@ -2,7 +2,7 @@
 
 #include "sim/promises/exact_resume.hpp"
 #include "sim/ring/ring.hpp"
-#include "sim/support/error.hpp"
+#include "sim/simulate/simulate.hpp"
 
 namespace lockstep {
 namespace {
@@ -66,7 +66,20 @@ void PointJudge::check_job(const Job& job, Point& point) {
   point.most_steps = result.pass.most_steps;
 }
 
-void PointJudge::simulate_job(const Job&, Point&) const { bad_input("SIMULATOR PENDING"); }
+void PointJudge::simulate_job(const Job& job, Point& point) const {
+  const SimulationResult result = simulate(job, {.policy = method_.policy});
+  note(result.judgement, point);
+  if (method_.promises && job.promises().contains(Promise::exact_resume) &&
+      breaks_exact_resume(job, result.judgement)) {
+    point.broken.insert(Promise::exact_resume);
+  }
+  point.counted = result.outcome != Outcome::unknown && !result.steps.empty();
+  if (!point.counted) return;
+  point.unread = result.unread;
+  point.repeated = result.repeated;
+  point.fewest_steps = std::ranges::min(result.steps);
+  point.most_steps = std::ranges::max(result.steps);
+}
 
 void PointJudge::hold_to_promises(const Job& job, Point& point) {
   const PromiseResult& result = promise_checker_.check(job, job.promises(), method_.policy.budget);

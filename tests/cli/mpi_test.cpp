@@ -35,6 +35,9 @@ BOOST_AUTO_TEST_CASE(processes_change_no_byte) {
       "strategy=reference,merlin,nemo-tarred --vary world_size=1..12 --vary batch_size=1..300";
   expect_same(3, grid);
   expect_same(2, grid + " --format csv");
+  expect_same(3,
+              "sweep --simulate --faults --strategy exact --rows 500 --batch-size 4 --read-ms 0.1 "
+              "--world-size 3 --vary seed=1..200 --format csv");
   expect_same(3, "sweep --ring --world-size 4 --scheme truncate --vary elements=27,28");
 }
 

@@ -61,6 +61,15 @@ BOOST_AUTO_TEST_CASE(invalid_points_are_counted_and_explained) {
   BOOST_TEST(contains(ran.err, "must divide world_size"));
 }
 
+BOOST_AUTO_TEST_CASE(simulated_points_find_what_only_a_run_can) {
+  const std::string grid =
+      R"(sweep --simulate --promises --strategy reference --rows 120,80 --batch-size 4 )"
+      R"(--num-workers 2 --restarts '[{"after_steps":3}]' --vary world_size=1..4 --format json )";
+  BOOST_TEST(run(grid + "--vary checkpoint_rule=consumed").status == 0);
+  BOOST_TEST(run(grid + "--vary checkpoint_rule=consumed,fetched").field("counts") ==
+             R"({"resume-skips-rows":4,"unread-rows":4})");
+}
+
 BOOST_AUTO_TEST_CASE(rings_are_swept) {
   const Ran ran =
       run("sweep --ring --world-size 4 --vary elements=16..31 "

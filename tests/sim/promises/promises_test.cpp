@@ -1,4 +1,6 @@
+#include "sim/promises/exact_resume.hpp"
 #include "sim/promises/promise_checker.hpp"
+#include "sim/simulate/simulate.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace lockstep::test {
@@ -76,6 +78,17 @@ BOOST_AUTO_TEST_CASE(each_promise_can_fail) {
   BOOST_TEST(broken(workers, {{{rows(0, 12)}, {}}}) == "worker-balance");
   BOOST_TEST(broken("'rows':[4,4],'batch_size':4", {{{rows(4, 8), rows(0, 4)}}}) ==
              "source-spread");
+}
+
+BOOST_AUTO_TEST_CASE(a_resume_that_forgets_its_keys_breaks_exact_resume) {
+  const Job restarted =
+      job("'strategy':'reference','rows':[40],'batch_size':4,'restarts':[{'after_steps':3}]");
+  BOOST_TEST(!breaks_exact_resume(restarted, simulate(restarted).judgement));
+  const auto forget = [](const Job& resumed, std::vector<CheckpointKey> keys) {
+    keys.clear();
+    return remainder_by_rule(resumed, std::move(keys));
+  };
+  BOOST_TEST(breaks_exact_resume(restarted, simulate(restarted, {.resume = forget}).judgement));
 }
 
 BOOST_AUTO_TEST_CASE(malformed_runs_are_out_of_bounds) {
