@@ -10,7 +10,7 @@ namespace lockstep {
 namespace {
 
 std::string range_words(const Axis& axis, Count first, Count last) {
-  const std::string from = printable(axis.label(first));
+  std::string from = printable(axis.label(first));
   if (first == last) return from;
   return fmt::format("{}{}{}", from, last == first + 1 ? ", " : " to ",
                      printable(axis.label(last)));

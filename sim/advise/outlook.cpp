@@ -85,7 +85,7 @@ Outlook outlook_of(Job job, Trial& trial) {
   }
   // Sources of one size have one order. Once the last has grown, its place matters too.
   const bool shuffled = job.scenario().shuffle_shards && job.strategy().order_matters;
-  return {.every_row_count = conclusive && !(shuffled && job.sources() > 1)};
+  return {.every_row_count = conclusive && (!shuffled || job.sources() == 1)};
 }
 
 }  // namespace lockstep
