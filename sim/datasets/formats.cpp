@@ -19,11 +19,13 @@ namespace {
 
 constexpr auto kCompressed = names(".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".lz4");
 
-constexpr std::pair<std::string_view, Format> kExtensions[] = {
-    {".parquet", Format::kParquet}, {".parq", Format::kParquet},    {".pq", Format::kParquet},
-    {".tar", Format::kTar},         {".tgz", Format::kTar},         {".tbz2", Format::kTar},
-    {".txz", Format::kTar},         {".jsonl", Format::kJsonLines}, {".ndjson", Format::kJsonLines},
-    {".json", Format::kJson},       {".csv", Format::kCsv},         {".tsv", Format::kTsv},
+constexpr std::pair<std::string_view, DataFormat> kExtensions[] = {
+    {".parquet", DataFormat::kParquet},  {".parq", DataFormat::kParquet},
+    {".pq", DataFormat::kParquet},       {".tar", DataFormat::kTar},
+    {".tgz", DataFormat::kTar},          {".tbz2", DataFormat::kTar},
+    {".txz", DataFormat::kTar},          {".jsonl", DataFormat::kJsonLines},
+    {".ndjson", DataFormat::kJsonLines}, {".json", DataFormat::kJson},
+    {".csv", DataFormat::kCsv},          {".tsv", DataFormat::kTsv},
 };
 
 std::string_view extension(std::string_view name) {
@@ -35,9 +37,9 @@ bool is_named_compressed(std::string_view name) {
 }
 
 /// It takes both ends to overrule a name, since a CSV header may begin "PARENT".
-bool is_parquet(Bytes& file, Format named) {
-  if (named == Format::kParquet) return true;
-  return starts_like_parquet(file) && (named == Format::kUnknown || ends_like_parquet(file));
+bool is_parquet(Bytes& file, DataFormat named) {
+  if (named == DataFormat::kParquet) return true;
+  return starts_like_parquet(file) && (named == DataFormat::kUnknown || ends_like_parquet(file));
 }
 
 [[noreturn]] void unknown_format(std::string_view name) {
@@ -54,26 +56,27 @@ bool is_parquet(Bytes& file, Format named) {
 
 }  // namespace
 
-Format format_by_name(std::string_view path) {
+DataFormat format_by_name(std::string_view path) {
   std::string_view name = last_name(path);
   const bool is_compressed = is_named_compressed(name);
   if (is_compressed) name.remove_suffix(extension(name).size());
   const std::string ending = lowercase(extension(name));
   for (const auto& [known, format] : kExtensions) {
     if (ending != known) continue;
-    return is_compressed && format == Format::kJson ? Format::kJsonLines : format;
+    return is_compressed && format == DataFormat::kJson ? DataFormat::kJsonLines : format;
   }
-  return Format::kUnknown;
+  return DataFormat::kUnknown;
 }
 
 Count count_rows(Bytes& file, std::string_view name) {
-  const Format format = format_by_name(name);
+  const DataFormat format = format_by_name(name);
   if (is_parquet(file, format)) return parquet_rows(file);
   const std::unique_ptr<Stream> unpacked = decompressed(file);
   PlainStream plain(file);
   Stream& content = unpacked ? *unpacked : plain;
-  if (format == Format::kTar || starts_like_tar(content.peek())) return webdataset_samples(content);
-  if (format == Format::kUnknown) {
+  if (format == DataFormat::kTar || starts_like_tar(content.peek()))
+    return webdataset_samples(content);
+  if (format == DataFormat::kUnknown) {
     if (file.size() == 0) bad_input("the file is empty, and its name does not tell its format");
     unknown_format(last_name(name));
   }
@@ -81,8 +84,8 @@ Count count_rows(Bytes& file, std::string_view name) {
     bad_input("the file is truncated or misnamed: it does not begin as compressed data does");
   }
   TextStream text(content);
-  if (format == Format::kCsv) return csv_rows(text, ',');
-  if (format == Format::kTsv) return csv_rows(text, '\t');
+  if (format == DataFormat::kCsv) return csv_rows(text, ',');
+  if (format == DataFormat::kTsv) return csv_rows(text, '\t');
   const bool is_plain_json = (lowercase(last_name(name)) + ".").find(".json.") != name.npos;
   return json_lines_rows(text, is_plain_json);
 }

@@ -8,10 +8,10 @@
 namespace lockstep {
 
 /// kJson is a plain `.json`, which is JSON Lines about as often as it is a note on other files.
-enum class Format { kUnknown, kParquet, kTar, kJsonLines, kJson, kCsv, kTsv };
+enum class DataFormat { kUnknown, kParquet, kTar, kJsonLines, kJson, kCsv, kTsv };
 
 /// By the extension, before any for compression.
-Format format_by_name(std::string_view path);
+DataFormat format_by_name(std::string_view path);
 
 /// Parquet, tar and compression are known by content, and text by `name`. An InputError gives the
 /// cause, and leaves it to the caller to name the file.

@@ -89,7 +89,7 @@ bool is_stray(const std::string& word, const std::string& folder) {
   if (name == "_temporary" || name == "_spark_metadata") return true;
   // Whoever names train.txt takes it for data, and must hear that it cannot be counted.
   if (name.ends_with(".txt") && !is_sidecar(name.substr(0, name.size() - 4))) return false;
-  const bool is_bare_marker = is_marker(name) && format_by_name(name) == Format::kUnknown;
+  const bool is_bare_marker = is_marker(name) && format_by_name(name) == DataFormat::kUnknown;
   return (is_bare_marker || is_sidecar(name)) &&
          path_kind(join_path(folder, word)) == PathKind::kFile;
 }

@@ -21,13 +21,13 @@ constexpr auto kWholeNames =
           "metadata.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json");
 
 /// Parquet often has no extension.
-Format likely_format(const std::string& path) {
-  const Format format = format_by_name(path);
-  return format == Format::kUnknown ? Format::kParquet : format;
+DataFormat likely_format(const std::string& path) {
+  const DataFormat format = format_by_name(path);
+  return format == DataFormat::kUnknown ? DataFormat::kParquet : format;
 }
 
 bool is_binary(const std::string& path) {
-  return likely_format(path) == Format::kParquet || likely_format(path) == Format::kTar;
+  return likely_format(path) == DataFormat::kParquet || likely_format(path) == DataFormat::kTar;
 }
 
 /// Beside Parquet or tar files, these describe the data. Alone, they may be the data.
@@ -35,7 +35,7 @@ bool is_description(const std::string& path) {
   const std::string name = lowercase(last_name(path));
   const auto begins = [&](std::string_view start) { return name.starts_with(start); };
   return !is_binary(path) &&
-         (format_by_name(name) == Format::kJson ||
+         (format_by_name(name) == DataFormat::kJson ||
           std::ranges::any_of(names("manifest.", "sizes.", "metadata."), begins));
 }
 
@@ -60,7 +60,7 @@ void drop_sidecars(std::vector<std::string>& paths) {
 void require_one_format(const std::vector<std::string>& paths) {
   if (paths.empty()) return;
   const std::string& first = *std::ranges::min_element(paths);
-  const Format format = likely_format(first);
+  const DataFormat format = likely_format(first);
   const std::string* other = nullptr;
   for (const std::string& path : paths) {
     if (likely_format(path) != format && (other == nullptr || path < *other)) other = &path;
