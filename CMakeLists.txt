@@ -14,6 +14,7 @@ add_subdirectory(core)
 
 if(LOCKSTEP_PROGRAM)
   add_subdirectory(sim)
+  add_subdirectory(fuzz)
   add_subdirectory(reports)
   add_subdirectory(cli)
 

@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_reports STATIC ${sources})
-target_link_libraries(lockstep_reports PUBLIC lockstep_sim)
+target_link_libraries(lockstep_reports PUBLIC lockstep_fuzz)

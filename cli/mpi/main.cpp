@@ -4,13 +4,14 @@
 
 #include "cli/mpi/mpi_links.hpp"
 #include "cli/program.hpp"
+#include "fuzz/campaign.hpp"
 #include "sim/sweep/sweep_blocks.hpp"
 
 int main(int argc, char** argv) try {
   using namespace lockstep;
   cli::MpiLinks links;
   if (links.self() != 0) {
-    serve(links, std::array{kSweepWork});
+    serve(links, std::array{kSweepWork, kCampaignWork});
     return 0;
   }
   const Cluster cluster(links);

@@ -62,20 +62,14 @@ void read_header(const Document& document, GateCase& gate, Policy& policy) {
   }
 }
 
-Judgement run(GateCase& gate, const Policy& policy) {
-  if (gate.runner == Runner::ring) {
-    const Ring ring(gate.scenario);
-    gate.scenario = ring.scenario();
-    return check_ring(ring, policy).judgement;
-  }
-  const Job job(gate.scenario);
-  gate.scenario = job.scenario();
-  return gate.runner == Runner::check
-             ? check(job, policy).judgement
-             : simulate(job, {.policy = policy, .seeds = gate.seeds}).judgement;
-}
-
 }  // namespace
+
+Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy, Count seeds) {
+  if (runner == Runner::ring) return check_ring(Ring(scenario), policy).judgement;
+  const Job job(scenario);
+  return runner == Runner::check ? check(job, policy).judgement
+                                 : simulate(job, {.policy = policy, .seeds = seeds}).judgement;
+}
 
 FindingIds GateCase::missing() const {
   FindingIds ids = expect;
@@ -98,7 +92,11 @@ GateCase run_gate_case(const Document& document, const Scenario& flags, const Po
     gate.scenario = read_scenario(document, flags);
     Policy own = policy;
     read_header(document, gate, own);
-    at_line(document, 0, [&] { gate.judgement = run(gate, own); });
+    at_line(document, 0, [&] {
+      gate.scenario = gate.runner == Runner::ring ? Ring(gate.scenario).scenario()
+                                                  : Job(gate.scenario).scenario();
+      gate.judgement = judge_with(gate.runner, gate.scenario, own, gate.seeds);
+    });
   } catch (const InputError& error) {
     gate.error = error.what();
   }

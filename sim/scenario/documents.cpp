@@ -166,7 +166,7 @@ void for_each_document(std::string_view text, const std::string& path,
   reader.require_some();
 }
 
-std::vector<std::string> scenario_files(const std::string& folder) {
+std::vector<std::string> scenario_files(const std::string& folder, bool may_be_empty) {
   std::vector<std::string> files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
@@ -179,7 +179,7 @@ std::vector<std::string> scenario_files(const std::string& folder) {
     }
   }
   if (error) bad_input("{}: {}", printable(folder), error.message());
-  if (files.empty())
+  if (files.empty() && !may_be_empty)
     bad_input("{}: the folder holds no .toml, .json or .jsonl file", printable(folder));
   std::ranges::sort(files);
   return files;

@@ -44,6 +44,6 @@ void for_each_document(std::string_view text, const std::string& path,
                        const DocumentVisitor& visit);
 
 /// The scenario files in a folder and below it, sorted by path.
-std::vector<std::string> scenario_files(const std::string& folder);
+std::vector<std::string> scenario_files(const std::string& folder, bool may_be_empty = false);
 
 }  // namespace lockstep

@@ -82,6 +82,14 @@ def advise_year(build: Build) -> float:
     return 1 / max(build.cpu_seconds(*command.split()) for command in commands)
 
 
+def fuzz_cases(build: Build) -> float:
+    return build.rate("fuzz_campaign/2/real_time") / 2000
+
+
+def fuzz_threads(build: Build) -> float:
+    return build.rate("fuzz_campaign/2/real_time") / build.rate("fuzz_campaign/1/real_time")
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -94,6 +102,8 @@ COMPARISONS = [
     Comparison(check_year, "check, 365 sources on 1,024 x 8, a process", "planner_model.py year"),
     Comparison(check_rows, "the same, a million times the rows", "the same"),
     Comparison(simulate_steps, "simulate, 1,024 x 4 for 2,000 steps", "loop_model.cpp"),
+    Comparison(fuzz_cases, "fuzz, every oracle, two threads", "2,000 cases a second"),
+    Comparison(fuzz_threads, "fuzz on two threads", "one thread"),
     Comparison(sweep_small, "sweep, small scenarios", "planner_model.py sweep"),
     Comparison(sweep_threads, "sweep, 3 million points on two threads by the clock", "one thread"),
     Comparison(advise_year, "advise, 365 sources on 1,024 x 8, the slowest loader", "one second"),

@@ -14,12 +14,6 @@
 namespace lockstep::test {
 namespace {
 
-std::string bytes_of(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
-
 std::vector<Value> json_lines(std::string_view text) {
   std::vector<Value> values;
   for (const std::string_view line : split(text, '\n')) {
@@ -29,6 +23,12 @@ std::vector<Value> json_lines(std::string_view text) {
 }
 
 }  // namespace
+
+std::string bytes_of(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
 
 std::vector<Value> Ran::lines() const { return json_lines(out); }
 

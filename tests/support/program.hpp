@@ -29,6 +29,8 @@ inline Ran run(const std::string& arguments, std::string_view input = "") {
   return shell("lockstep " + arguments, input);
 }
 
+std::string bytes_of(const std::string& path);
+
 /// A field as JSON text, or "(absent)".
 std::string field(const Value& object, std::string_view name);
 

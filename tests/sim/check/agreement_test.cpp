@@ -1,74 +1,11 @@
 // The checker and the plan listing against the row-by-row model, on seeded scenarios of every
 // strategy.
-#include <iterator>
+#include "fuzz/oracles/agreement.hpp"
 
-#include "sim/check/plan.hpp"
-#include "sim/check/row_model.hpp"
 #include "tests/support/jobs.hpp"
 
 using namespace lockstep;
 using namespace lockstep::test;
-
-namespace {
-
-std::string checker_disagrees(const CheckResult& result, const RowModel& model) {
-  std::map<FindingId, Severity> found;
-  for (const Finding& finding : result.judgement.findings) found[finding.id] = finding.severity;
-  found.erase(FindingId::ignored_setting);
-  found.erase(FindingId::resume_skips_rows);
-  if (found != model.findings) return "findings: " + summary(result.judgement);
-  if (result.counted == model.raises) return "whether the loader raises";
-  if (result.judgement.verdict() == Verdict::safe && model.outcome != Outcome::completed)
-    return "safe, but it does not complete";
-  if (model.raises) return "";
-
-  const RowCounts& rows = result.pass.rows;
-  if (rows.unread != model.unread || rows.repeated != model.repeated ||
-      rows.max_reads != model.max_reads)
-    return "rows";
-  auto rank = model.ranks.begin();
-  bool same = true;
-  result.pass.for_each_rank([&](const RankGroup& group) {
-    BatchSizes sizes;
-    for (const auto& batch : rank->batches) append_batches(sizes, std::ssize(batch.rows), 1);
-    same &= std::ranges::equal(sizes, result.pass.batches(group)) &&
-            group.declared_steps == rank->declared_steps;
-    ++rank;
-  });
-  return same ? "" : "batches";
-}
-
-std::string plan_disagrees(const Job& job, const RowModel& model) {
-  const PlanResult listing = plan(job);
-  if (std::ssize(listing.readers) !=
-      (model.raises ? 0 : job.shape().world_size * job.shape().num_workers))
-    return "readers";
-  for (std::size_t index = 0; index < listing.readers.size(); ++index) {
-    std::vector<Count> listed;
-    for (const auto& [source, start, end, block, stride] : listing.intervals_of(index)) {
-      if (end > job.starts()[source + 1] - job.starts()[source])
-        return "an interval passes its source's end";
-      for (Count row = start; row < end; ++row) {
-        if (stride == 0 || (row - start) % stride < block)
-          listed.push_back(job.starts()[source] + row);
-      }
-    }
-    std::vector<Count> read;
-    for (const auto& batch : model.ranks[listing.readers[index].rank].batches) {
-      if (batch.worker == listing.readers[index].worker)
-        read.insert(read.end(), batch.rows.begin(), batch.rows.end());
-    }
-    if (&job.strategy() ==
-        &strategies::kMosaicStreaming) {  // Its lanes are listed one after another.
-      std::ranges::sort(listed);
-      std::ranges::sort(read);
-    }
-    if (listed != read) return "intervals";
-  }
-  return "";
-}
-
-}  // namespace
 
 BOOST_AUTO_TEST_SUITE(agreement_test)
 

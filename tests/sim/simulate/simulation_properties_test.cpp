@@ -1,7 +1,6 @@
 #include <iterator>
 
-#include "sim/check/checker.hpp"
-#include "sim/check/row_model.hpp"
+#include "fuzz/oracles/agreement.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/simulate/simulate.hpp"
 #include "tests/support/jobs.hpp"
@@ -10,36 +9,6 @@ using namespace lockstep;
 using namespace lockstep::test;
 
 namespace {
-
-constexpr FindingIds kOfPlaying{FindingId::collective_timeout, FindingId::collective_mismatch,
-                                FindingId::epoch_drift};
-
-std::string disagreement(const Job& job) {
-  const Scenario& scenario = job.scenario();
-  const SimulationResult played = simulate(job);
-  const CheckResult checked = check(job);
-  const RowModel model = model_rows(job);
-  const bool uneven_stop = checked.judgement.doubts.contains(Doubt::uneven_stop);
-  // Which of a hang and a crash comes first under Join is a matter of time, which the model lacks.
-  const bool raced = scenario.joins() && (uneven_stop || job.strategy().can_stall) &&
-                     played.outcome != Outcome::completed && model.outcome != Outcome::completed;
-  if (played.outcome != model.outcome && !raced)
-    return fmt::format("played {}, modelled {}", name_of(played.outcome), name_of(model.outcome));
-  if (played.outcome != Outcome::completed && played.judgement.verdict() != Verdict::unsafe)
-    return "it fails with no error";
-  if (checked.judgement.verdict() == Verdict::safe && played.judgement.verdict() != Verdict::safe)
-    return "check is safe: " + summary(played.judgement);
-  if (scenario.max_steps || scenario.epochs > 1 || model.raises) return "";
-
-  if (played.judgement.errors() - kOfPlaying != checked.judgement.errors())
-    return summary(played.judgement) + " against " + summary(checked.judgement);
-  if (played.unread != model.unread || played.repeated != model.repeated) return "rows";
-  for (std::size_t rank = 0; rank < model.ranks.size() && played.outcome == Outcome::completed;
-       ++rank) {
-    if (played.steps[rank] != std::ssize(model.ranks[rank].batches)) return "steps";
-  }
-  return "";
-}
 
 Scenario resumable(const Strategy& strategy, Choices& draw) {
   const Scenario drawn = random_scenario(strategy, draw);
@@ -61,7 +30,8 @@ BOOST_AUTO_TEST_CASE(simulator_checker_and_model_agree_on_every_strategy) {
     SeededChoices choices(4);
     for (int round = 0; round < 1000; ++round) {
       const Job drawn(random_scenario(*strategy, choices));
-      const std::string problem = disagreement(drawn);
+      const std::string problem =
+          simulator_disagrees(drawn, simulate(drawn), check(drawn), model_rows(drawn));
       if (!problem.empty()) BOOST_FAIL(problem << ": " << flags_of(drawn.scenario()));
     }
   }

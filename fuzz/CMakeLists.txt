@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/libfuzzer/entry\\.cpp$")
+add_library(lockstep_fuzz STATIC ${sources})
+target_link_libraries(lockstep_fuzz PUBLIC lockstep_sim)
+
+if(LOCKSTEP_SANITIZERS MATCHES "fuzzer-no-link")
+  add_executable(lockstep-libfuzzer EXCLUDE_FROM_ALL libfuzzer/entry.cpp)
+  target_link_libraries(lockstep-libfuzzer PRIVATE lockstep_fuzz)
+  target_link_options(lockstep-libfuzzer PRIVATE -fsanitize=fuzzer)
+endif()

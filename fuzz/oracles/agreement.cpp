@@ -1,0 +1,99 @@
+#include "fuzz/oracles/agreement.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+#include "sim/check/plan.hpp"
+
+namespace lockstep {
+
+std::string checker_disagrees(const CheckResult& checked, const RowModel& model) {
+  std::map<FindingId, Severity> found;
+  for (const Finding& finding : checked.judgement.findings) found[finding.id] = finding.severity;
+  found.erase(FindingId::ignored_setting);
+  found.erase(FindingId::resume_skips_rows);
+  if (found != model.findings) return "the findings differ";
+  if (checked.counted == model.raises) return "they differ on whether the loader raises";
+  if (checked.judgement.verdict() == Verdict::safe && model.outcome != Outcome::completed)
+    return "the checker says safe, but the job does not complete";
+  if (model.raises) return "";
+
+  const RowCounts& rows = checked.pass.rows;
+  if (rows.unread != model.unread || rows.repeated != model.repeated ||
+      rows.max_reads != model.max_reads)
+    return "the unread or repeated rows differ";
+  auto rank = model.ranks.begin();
+  bool same = true;
+  checked.pass.for_each_rank([&](const RankGroup& group) {
+    BatchSizes sizes;
+    for (const auto& batch : rank->batches) append_batches(sizes, std::ssize(batch.rows), 1);
+    same &= std::ranges::equal(sizes, checked.pass.batches(group)) &&
+            group.declared_steps == rank->declared_steps;
+    ++rank;
+  });
+  return same ? "" : "the batches differ";
+}
+
+std::string plan_disagrees(const Job& job, const RowModel& model) {
+  const PlanResult listing = plan(job);
+  if (std::ssize(listing.readers) !=
+      (model.raises ? 0 : job.shape().world_size * job.shape().num_workers))
+    return "the number of workers differs";
+  for (std::size_t index = 0; index < listing.readers.size(); ++index) {
+    std::vector<Count> listed;
+    for (const auto& [source, start, end, block, stride] : listing.intervals_of(index)) {
+      if (end > job.starts()[source + 1] - job.starts()[source])
+        return "an interval passes its source's end";
+      for (Count row = start; row < end; ++row) {
+        if (stride == 0 || (row - start) % stride < block)
+          listed.push_back(job.starts()[source] + row);
+      }
+    }
+    std::vector<Count> read;
+    for (const auto& batch : model.ranks[listing.readers[index].rank].batches) {
+      if (batch.worker == listing.readers[index].worker)
+        read.insert(read.end(), batch.rows.begin(), batch.rows.end());
+    }
+    if (&job.strategy() ==
+        &strategies::kMosaicStreaming) {  // Its lanes are listed one after another.
+      std::ranges::sort(listed);
+      std::ranges::sort(read);
+    }
+    if (listed != read) return "a worker's rows differ";
+  }
+  return "";
+}
+
+std::string simulator_disagrees(const Job& job, const SimulationResult& played,
+                                const CheckResult& checked, const RowModel& model) {
+  const Scenario& scenario = job.scenario();
+  // Which of a hang and a crash comes first under Join is a matter of time, which the model lacks.
+  const bool raced =
+      scenario.joins() &&
+      (checked.judgement.doubts.contains(Doubt::uneven_stop) || job.strategy().can_stall) &&
+      played.outcome != Outcome::completed && model.outcome != Outcome::completed;
+  if (played.outcome != model.outcome && !raced) {
+    return fmt::format("the simulator says {}, and the model {}", name_of(played.outcome),
+                       name_of(model.outcome));
+  }
+  if (played.outcome != Outcome::completed && played.judgement.verdict() != Verdict::unsafe)
+    return "the job fails with no error";
+  if (checked.judgement.verdict() == Verdict::safe && played.judgement.verdict() != Verdict::safe)
+    return "only the checker says safe";
+  if (scenario.max_steps || scenario.epochs > 1 || model.raises) return "";
+
+  constexpr FindingIds kOfPlaying{FindingId::collective_timeout, FindingId::collective_mismatch,
+                                  FindingId::epoch_drift};
+  if (played.judgement.errors() - kOfPlaying != checked.judgement.errors())
+    return "its errors are not the checker's";
+  if (played.unread != model.unread || played.repeated != model.repeated)
+    return "the unread or repeated rows differ";
+  for (std::size_t rank = 0; rank < model.ranks.size() && played.outcome == Outcome::completed;
+       ++rank) {
+    if (played.steps[rank] != std::ssize(model.ranks[rank].batches)) return "the steps differ";
+  }
+  return "";
+}
+
+}  // namespace lockstep

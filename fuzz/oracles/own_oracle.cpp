@@ -1,0 +1,169 @@
+#include "fuzz/oracles/own_oracle.hpp"
+
+#include "fuzz/generators/generate.hpp"
+#include "fuzz/oracles/agreement.hpp"
+#include "fuzz/oracles/promise_violations.hpp"
+#include "sim/promises/exact_resume.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+namespace {
+
+// Larger cases are still held to the promises, which cost the same for any number of rows.
+constexpr Count kRowsToModel = 3000;
+constexpr Policy kToCheck{.budget = 10'000'000};
+constexpr Policy kToPlay{.budget = 20'000};
+
+/// What the model knows nothing of.
+constexpr KeySet kOfTheRun{
+    Key::faults,          Key::session_counts, Key::restarts, Key::shuffle_buffer, Key::keep_rate,
+    Key::batch_cost_size, Key::shuffle_shards, Key::read_ms,  Key::compute_ms,     Key::timeout_s};
+
+Scenario calmed(Scenario scenario) {
+  for (const Key key : kOfTheRun) unset_key(scenario, key);
+  return scenario;
+}
+
+}  // namespace
+
+Violations OwnOracle::judge(const Scenario& scenario) {
+  try {
+    if (is_ring(scenario)) {
+      judge_ring(scenario);
+    } else {
+      judge_job(scenario);
+    }
+  } catch (const InputError&) {
+    violations_.clear();
+    throw;
+  } catch (const std::exception& error) {
+    fail("internal-error", error.what());
+  }
+  return std::exchange(violations_, {});
+}
+
+void OwnOracle::fail(const char* id, std::string detail) {
+  if (!detail.empty()) violations_.push_back({id, std::move(detail)});
+}
+
+Scenario OwnOracle::as_mutant_has_it(Scenario scenario) const {
+  if (mutant_ != nullptr && mutant_->rewrite != nullptr) mutant_->rewrite(scenario);
+  return scenario;
+}
+
+void OwnOracle::judge_job(const Scenario& scenario) {
+  const Strategy* planted = mutant_ != nullptr ? mutant_->planner : nullptr;
+  const Job job = planted != nullptr ? Job(scenario, *planted) : Job(scenario);
+  add_broken_promises(promises_.check(job, job.promises(), kToCheck.budget), violations_);
+  // Only the promise checker is built to take a plan that leaves its sources.
+  if (planted != nullptr) return;
+
+  const Job calm(calmed(scenario));
+  const SimulationResult played_calm = simulate(calm, {.policy = kToPlay, .choices = order_});
+  judge_agreement(calm, checker_.check(calm, kToCheck), played_calm);
+  if ((scenario.given & kOfTheRun).empty()) return;
+
+  SimulationOptions options{.policy = kToPlay, .choices = order_};
+  if (mutant_ != nullptr && mutant_->resume != nullptr) options.resume = mutant_->resume;
+  const Job really(as_mutant_has_it(scenario));
+  const SimulationResult played = simulate(really, options);
+  if (played.outcome == Outcome::unknown) return;
+  if (order_ == nullptr && simulate(really, options).hash != played.hash)
+    fail("not-repeatable", "one seed gives two sequences of events");
+  if (played.outcome != Outcome::completed && played.judgement.verdict() != Verdict::unsafe)
+    fail("simulator-disagrees", "the job fails with no error");
+  if (played.judgement.verdict() == Verdict::unsafe &&
+      checker_.check(really, kToCheck).judgement.verdict() == Verdict::safe) {
+    fail("checker-disagrees", "it says safe, but the simulator finds an error");
+  }
+  judge_resume(job, played);
+  judge_sessions(job, played);
+  judge_survival(job, played_calm, played);
+}
+
+void OwnOracle::judge_agreement(const Job& calm, const CheckResult& checked,
+                                const SimulationResult& played) {
+  if (checked.judgement.doubts.contains(Doubt::over_budget)) return;
+  RowModel model;
+  try {
+    model = model_rows(calm, kRowsToModel);
+  } catch (const OverBudget&) {
+    return;
+  }
+  fail("checker-disagrees", checker_disagrees(checked, model));
+  fail("plan-disagrees", plan_disagrees(calm, model));
+  if (played.outcome != Outcome::unknown)
+    fail("simulator-disagrees", simulator_disagrees(calm, played, checked, model));
+}
+
+void OwnOracle::judge_resume(const Job& job, const SimulationResult& played) {
+  const Scenario& scenario = job.scenario();
+  if (!job.promises().contains(Promise::exact_resume) || !exact_resume_applies(job)) return;
+  if (breaks_exact_resume(job, played.judgement) || played.repeated > 0)
+    return fail("exact-resume", "a resume skips or repeats rows");
+
+  Count most_dropped = job.shape().world_size * job.shape().batch_size;
+  for (const RestartRecord& restart : played.restarts)
+    most_dropped = std::max(most_dropped, restart.shape.world_size * restart.shape.batch_size);
+  const bool reads_all = !scenario.limit_batches && !scenario.depends_on_data();
+  if (reads_all &&
+      played.unread >
+          saturating_mul(scenario.epochs, scenario.mode == Mode::predict ? 0 : most_dropped - 1)) {
+    fail("exact-resume",
+         fmt::format("{} rows are unread, more than a last pass may drop", played.unread));
+  }
+}
+
+void OwnOracle::judge_sessions(const Job& job, const SimulationResult& played) {
+  const Scenario& scenario = job.scenario();
+  if (played.judgement.find(FindingId::session_throttled) != nullptr &&
+      seconds_in(played.time) < static_cast<double>(scenario.session_retries)) {
+    fail("retries",
+         "a request gave up before its retries, a second apart at least, could have run");
+  }
+  if (played.outcome != Outcome::completed || !played.restarts.empty() ||
+      scenario.session_rate > 0 || scenario.faults || scenario.max_steps)
+    return;
+  const JobShape& shape = job.shape();
+  const std::array fetchers{Count{0}, shape.world_size * shape.num_workers * scenario.epochs,
+                            Count{1}, shape.world_size};
+  const Count expected =
+      fetchers[static_cast<std::size_t>(scenario.session_counts)] * job.sources();
+  if (played.count_requests != expected)
+    fail("request-count",
+         fmt::format("{} requests were made, not {}", played.count_requests, expected));
+}
+
+/// Faults, slow sessions and restarts on the same shape must not harm a job that is safe without
+/// them.
+void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
+                               const SimulationResult& played) {
+  const Scenario& scenario = job.scenario();
+  constexpr KeySet kMayHarm{Key::shuffle_buffer, Key::keep_rate, Key::batch_cost_size,
+                            Key::shuffle_shards, Key::timeout_s, Key::session_rate,
+                            Key::session_fails};
+  if (calm.judgement.verdict() != Verdict::safe || !(scenario.given & kMayHarm).empty()) return;
+  if (scenario.session_counts == SessionCounts::rank0 && scenario.session_ready_s > 1) return;
+  if (!played.restarts.empty()) {
+    const auto reshapes = [](const Restart& restart) {
+      return restart.world_size || restart.num_workers || restart.batch_size;
+    };
+    // A new process rebuilds DDP's buckets again, which can expose steps that no_sync was hiding.
+    // And a pass that is planned again may end in other batches.
+    const bool hides_steps =
+        calm.judgement.find(FindingId::unequal_steps) != nullptr && scenario.sync == Sync::step;
+    const bool replans = job.checkpoint_rule() != CheckpointRule::step_count;
+    const bool sound =
+        !replans || (job.checkpoint_rule() == CheckpointRule::consumed &&
+                     job.promises().contains(Promise::exact_resume) && !job.pipeline() &&
+                     !scenario.declared_steps && !scenario.endless);
+    if (!sound || hides_steps || std::ranges::any_of(scenario.restarts, reshapes)) return;
+  }
+  if (played.judgement.verdict() == Verdict::unsafe) {
+    fail("survives-faults", fmt::format("a job that is safe without them ends in {}",
+                                        name_of(played.judgement.findings.front().id)));
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fuzz/generators/generate.hpp"
+#include "fuzz/oracles/oracle.hpp"
+#include "fuzz/subjects/outside_planner.hpp"
+#include "sim/promises/promise_checker.hpp"
+
+namespace lockstep {
+
+/// All that a subject is told, every time.
+inline constexpr KeySet kSubjectKeys{Key::rows,          Key::world_size, Key::num_workers,
+                                     Key::batch_size,    Key::mode,       Key::drop_last,
+                                     Key::min_batch_size};
+
+/// The scenario with every one of those keys, and no other.
+Scenario as_subject_sees_it(const Scenario& scenario);
+
+/// Holds an outside planner to the first eight promises.
+class SubjectOracle final : public Oracle {
+ public:
+  explicit SubjectOracle(std::unique_ptr<OutsidePlanner> planner) : planner_(std::move(planner)) {}
+
+  Violations judge(const Scenario& scenario) override;
+
+ private:
+  std::unique_ptr<OutsidePlanner> planner_;
+  PromiseChecker promises_;
+};
+
+}  // namespace lockstep

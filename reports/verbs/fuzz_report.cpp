@@ -1,0 +1,187 @@
+#include "reports/verbs/fuzz_report.hpp"
+
+#include <iterator>
+
+#include "reports/verbs/sections.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+using fmt::format;
+
+std::string message(const Failure& failure) {
+  if (!failure.detail.empty()) return capitalised(failure.detail) + ".";
+  const Finding* finding = failure.judgement.find(named<FindingId>("finding", failure.id));
+  return finding != nullptr ? word(*finding, failure.scenario).message : "";
+}
+
+std::string failure_text(const Failure& failure) {
+  std::string text =
+      format("{}, first seen in case {}\n{}  {}\n", failure.id, number(failure.found_after),
+             paragraph("  ", message(failure)), shell_command(failure.replay));
+  return failure.saved_as.empty() ? text
+                                  : format("{}  Saved as {}\n", text, printable(failure.saved_as));
+}
+
+std::string headline_of(const Hunt& hunt, const CampaignResult& result) {
+  const std::string cases =
+      counted(result.cases, "case") + (result.interrupted ? ", until it was interrupted" : "");
+  if (result.verdict() == Verdict::unknown) return "UNKNOWN: no case was judged";
+  if (!result.failures.empty()) {
+    return format(
+        "FOUND: {} in {}",
+        hunt.find ? result.failures[0].id : counted(std::ssize(result.failures), "failure"), cases);
+  }
+  return format("NOTHING FOUND: no {} in {}", hunt.find ? name_of(*hunt.find) : "failure", cases);
+}
+
+std::string edges_text(const CampaignResult& result) {
+  if (result.edges.empty()) return "";
+  std::vector<std::string> missed;
+  const CampaignResult::EdgeCount* rarest = nullptr;
+  for (const auto& edge : result.edges) {
+    if (edge.cases == 0) missed.emplace_back(edge.name);
+    if (edge.cases > 0 && (rarest == nullptr || edge.cases < rarest->cases)) rarest = &edge;
+  }
+  std::string text = format("Reached {} of {}", result.edges.size() - missed.size(),
+                            counted(std::ssize(result.edges), "edge condition"));
+  if (rarest != nullptr)
+    text += format("; the rarest was {}, in {}", rarest->name, counted(rarest->cases, "case"));
+  return "\n" + paragraph("", text + ".") +
+         (missed.empty() ? "" : paragraph("Never reached: ", listed(missed) + "."));
+}
+
+Assumptions hunt_assumptions(const Hunt& hunt) {
+  const std::string planner = !hunt.subject.empty()  ? "the subject " + in_quotes(hunt.subject)
+                              : !hunt.mutant.empty() ? "the mutant " + hunt.mutant
+                              : hunt.fixed.strategy == "all" ? "every strategy"
+                              : hunt.fixed.strategy.empty()
+                                  ? "reference, as no strategy was named; or a ring"
+                                  : hunt.fixed.strategy;
+  const std::string sought =
+      hunt.find ? format(
+                      "{} as an error. Step limits, declared_steps and row budgets are not drawn, "
+                      "but kept if given",
+                      name_of(*hunt.find))
+      : !hunt.subject.empty()
+          ? "a break of the first eight promises"
+          : "a broken promise, or checker, simulator and row-by-row model that disagree";
+  return {{"loader", planner}, {"sought", sought}, {"seed", std::to_string(hunt.fixed.seed)}};
+}
+
+std::string fuzz_text(const Hunt& hunt, const CampaignResult& result) {
+  std::string text = headline_of(hunt, result) + "\n";
+  for (const Failure& failure : result.failures) text += "\n" + failure_text(failure);
+  if (!hunt.find || result.failures.empty()) text += edges_text(result);
+  if (result.invalid > 0)
+    text += format("{} not valid or past a limit, and not judged.\n",
+                   counted(result.invalid, "case") + (result.invalid == 1 ? " was" : " were"));
+  return text + assumptions_text(hunt_assumptions(hunt));
+}
+
+void write_failure(JsonWriter& json, const Failure& failure) {
+  json.object([&] {
+    json.field("id", failure.id);
+    json.field("message", message(failure));
+    json.field("found_after", failure.found_after);
+    json.field("scenario", to_value(failure.scenario));
+    json.field("replay", shell_command(failure.replay));
+    if (!failure.saved_as.empty()) json.field("saved_as", failure.saved_as);
+  });
+}
+
+void write_campaign(JsonWriter& json, const Hunt& hunt, const CampaignResult& result) {
+  json.field("verdict", name_of(result.verdict()));
+  json.field("cases", result.cases);
+  json.field("invalid", result.invalid);
+  json.field("interrupted", result.interrupted);
+  json.key("failures").array(result.failures, [&](const Failure& failure) {
+    write_failure(json, failure);
+  });
+  json.key("edges").object([&] {
+    for (const auto& [name, cases] : result.edges) json.field(name, cases);
+  });
+  write_assumptions(json, hunt_assumptions(hunt));
+}
+
+std::vector<Case> fuzz_cases(const Hunt& hunt, const CampaignResult& result) {
+  std::vector<Case> cases;
+  cases.reserve(result.failures.size());
+  for (const Failure& failure : result.failures) {
+    cases.push_back({.name = failure.id,
+                     .status = Case::Status::failed,
+                     .verdict = Verdict::unsafe,
+                     .summary = message(failure),
+                     .details = failure_text(failure)});
+  }
+  const bool passed = result.verdict() == Verdict::safe;
+  if (cases.empty())
+    cases.push_back({.status = passed ? Case::Status::passed : Case::Status::failed,
+                     .verdict = result.verdict(),
+                     .summary = headline_of(hunt, result)});
+  return cases;
+}
+
+std::string mutants_text(const MutantsResult& result) {
+  std::vector<std::vector<std::string>> rows{{"mutant", "cases", "caught as", "what it does"}};
+  for (const auto& [mutant, campaign] : result.hunts) {
+    rows.push_back({std::string(mutant->name), number(campaign.cases),
+                    campaign.failures.empty() ? "SURVIVED" : campaign.failures[0].id,
+                    std::string(mutant->about)});
+  }
+  const std::string mutants = counted(std::ssize(result.hunts), "mutant");
+  return format("{}\n\n{}",
+                result.survivors() == 0 ? "CAUGHT: all " + mutants
+                                        : format("SURVIVED: {} of {}", result.survivors(), mutants),
+                columns("  ", rows));
+}
+
+void write_mutants(JsonWriter& json, const MutantsResult& result) {
+  Count cases = 0;
+  for (const auto& hunt : result.hunts) cases += hunt.second.cases;
+  json.field("verdict", name_of(result.verdict()));
+  json.field("cases", cases);
+  json.field("survivors", result.survivors());
+  json.key("mutants").array(result.hunts, [&](const auto& hunt) {
+    json.object([&] {
+      json.field("name", hunt.first->name);
+      json.field("part", name_of(hunt.first->part));
+      json.field("caught", !hunt.second.failures.empty());
+      json.field("cases", hunt.second.cases);
+      json.key("failures").array(hunt.second.failures, [&](const Failure& failure) {
+        write_failure(json, failure);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+Report fuzz_report(const Hunt& hunt, const CampaignResult& result) {
+  return {.text = [&] { return fuzz_text(hunt, result); },
+          .json = [&](JsonWriter& json) { write_campaign(json, hunt, result); },
+          .cases = [&] { return fuzz_cases(hunt, result); }};
+}
+
+Report mutants_report(const MutantsResult& result) {
+  return {.text = [&] { return mutants_text(result); },
+          .json = [&](JsonWriter& json) { write_mutants(json, result); },
+          .cases =
+              [&] {
+                std::vector<Case> cases;
+                cases.reserve(result.hunts.size());
+                for (const auto& [mutant, campaign] : result.hunts) {
+                  const bool caught = !campaign.failures.empty();
+                  cases.push_back({.name = std::string(mutant->name),
+                                   .status = caught ? Case::Status::passed : Case::Status::failed,
+                                   .verdict = caught ? Verdict::safe : Verdict::unsafe,
+                                   .summary = format("{} {}", caught ? "caught in" : "survived",
+                                                     counted(campaign.cases, "case"))});
+                }
+                return cases;
+              }};
+}
+
+}  // namespace lockstep
