@@ -20,7 +20,8 @@ struct Part {
 };
 
 void run_pipeline(const BlockWork& work, int threads) {
-  constexpr std::size_t kPartsPerThread = 4;
+  // Enough that the others go on while one thread is off its core.
+  constexpr std::size_t kPartsPerThread = 16;
   std::vector<BlockWorker> workers(threads);
   std::atomic<bool> ended = false;
   std::exception_ptr failure;

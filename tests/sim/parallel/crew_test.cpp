@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(parts_come_in_order_until_the_merge_ends_the_work) {
     };
     own_threads().run(work, threads);
     BOOST_TEST(in_order == 1000);
-    BOOST_TEST(done.load() <= 1000 + 4 * threads);
+    BOOST_TEST(done.load() <= 1000 + 16 * threads);
   }
 }
 
