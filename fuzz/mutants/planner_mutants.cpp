@@ -148,7 +148,8 @@ const Strategy& planner() {
       .name = "reference",
       .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
       .promises = strategies::kReference.promises,
-      .lay_out = [](const Pass& pass, LayoutSink& sink) { lay_out(pass, sink, Planted); }};
+      .lay_out = [](const Pass& pass, LayoutSink& sink) { lay_out(pass, sink, Planted); },
+      .resumes = Resumes::by_keys};
   return strategy;
 }
 

@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(the_planner_that_is_mutated_is_sound) {
 BOOST_AUTO_TEST_CASE(the_founding_incidents_are_found_again) {
   BOOST_TEST(
       found("small-batch --strategy tzrec-legacy --batch-size 1024 --num-workers 8") ==
-      R"({"strategy":"tzrec-legacy","rows":[1],"num_workers":8,"batch_size":1024,"batch_norm":true})");
+      R"({"strategy":"tzrec-legacy","rows":[1,0],"num_workers":8,"batch_size":1024,"batch_norm":true})");
   BOOST_TEST(found("unequal-steps --strategy merlin") ==
              R"({"strategy":"merlin","rows":[0,1],"world_size":2,"batch_size":1})");
   BOOST_TEST(contains(found("wrong-length --strategy nemo-tarred"), R"("batch_size":1)"));

@@ -1,54 +1,11 @@
 // Changes one part of the protocol at a time. Faults must be caught, and sound changes pass.
+#include "fuzz/mutants/mutant.hpp"
 #include "sim/engine/choices.hpp"
 #include "sim/ring/protocol.hpp"
 #include "tests/sim/ring/rings.hpp"
 
 namespace lockstep::test {
 namespace {
-
-struct OverlappingChunks : RingProtocol {
-  using RingProtocol::RingProtocol;
-  RingChunk chunk(Count rank, Count index, Count pass) const override {
-    const RingChunk right = RingProtocol::chunk(rank, index, pass);
-    return {right.start, right.end + (index == 0 ? 1 : 0)};
-  }
-};
-
-struct AddsWhileGathering : RingProtocol {
-  using RingProtocol::RingProtocol;
-  RingRound round(Count rank, Count index) const override {
-    RingRound wrong = RingProtocol::round(rank, index);
-    wrong.adds = true;
-    return wrong;
-  }
-};
-
-struct SignalsTheWrongWay : RingProtocol {
-  using RingProtocol::RingProtocol;
-  RingRound round(Count rank, Count index) const override {
-    RingRound wrong = RingProtocol::round(rank, index);
-    wrong.to = wrong.from;
-    return wrong;
-  }
-};
-
-struct NoClosingBarrier : RingProtocol {
-  using RingProtocol::RingProtocol;
-  bool has_closing_barrier() const override { return false; }
-};
-
-struct FullLastTile : RingProtocol {
-  using RingProtocol::RingProtocol;
-  RingChunk tile(RingChunk whole, Count index) const override {
-    const Count start = RingProtocol::tile(whole, index).start;
-    return {start, start + ring().scenario().tile};
-  }
-};
-
-struct SilentEmptyChunks : RingProtocol {
-  using RingProtocol::RingProtocol;
-  bool signals_empty_chunks() const override { return false; }
-};
 
 /// Five ranks, seated 0, 2, 4, 1, 3.
 struct Reseated : RingProtocol {
@@ -61,10 +18,9 @@ struct Reseated : RingProtocol {
   }
 };
 
-template <class Protocol>
-std::string verdict_on(std::string_view json) {
+std::string verdict_on(std::string_view mutant, std::string_view json) {
   const Ring ring = ring_of(json);
-  return summary(check_ring(Protocol(ring)));
+  return summary(check_ring(*mutant_named(mutant).protocol(ring)));
 }
 
 constexpr std::string_view kTwoCalls = R"({"elements":27,"world_size":5,"tile":4,"calls":2})";
@@ -75,32 +31,34 @@ BOOST_AUTO_TEST_SUITE(ring_protocols_test)
 
 BOOST_AUTO_TEST_CASE(wrong_cuts_are_caught) {
   const std::string overlap = "unsafe completed ring-overlap ring-wrong-sum";
-  BOOST_TEST(verdict_on<OverlappingChunks>(kTwoCalls) == overlap);
-  BOOST_TEST(verdict_on<FullLastTile>(kTwoCalls) == overlap);
-  BOOST_TEST(contains(verdict_on<FullLastTile>(R"({"elements":1000000000001,"world_size":4})"),
+  BOOST_TEST(verdict_on("chunks-overlap", kTwoCalls) == overlap);
+  BOOST_TEST(verdict_on("full-last-tile", kTwoCalls) == overlap);
+  BOOST_TEST(contains(verdict_on("full-last-tile", R"({"elements":1000000000001,"world_size":4})"),
                       "unsafe completed ring-overlap"));
 }
 
 BOOST_AUTO_TEST_CASE(wrong_schedules_are_caught) {
-  BOOST_TEST(verdict_on<AddsWhileGathering>(kTwoCalls) == "unsafe completed ring-wrong-sum");
-  BOOST_TEST(verdict_on<SignalsTheWrongWay>(kTwoCalls) == "unsafe stuck collective-timeout");
+  BOOST_TEST(verdict_on("adds-while-gathering", kTwoCalls) == "unsafe completed ring-wrong-sum");
+  BOOST_TEST(verdict_on("signals-the-wrong-way", kTwoCalls) == "unsafe stuck collective-timeout");
 }
 
 BOOST_AUTO_TEST_CASE(the_closing_barrier_matters_from_the_second_call) {
-  BOOST_TEST(verdict_on<NoClosingBarrier>(kTwoCalls) == "unsafe completed ring-wrong-sum");
-  BOOST_TEST(verdict_on<NoClosingBarrier>(R"({"elements":1,"world_size":4,"calls":2})") ==
+  BOOST_TEST(verdict_on("no-closing-barrier", kTwoCalls) == "unsafe completed ring-wrong-sum");
+  BOOST_TEST(verdict_on("no-closing-barrier", R"({"elements":1,"world_size":4,"calls":2})") ==
              "unsafe completed ring-wrong-sum");
-  BOOST_TEST(verdict_on<NoClosingBarrier>(R"({"elements":27,"world_size":4})") == "safe completed");
+  BOOST_TEST(verdict_on("no-closing-barrier", R"({"elements":27,"world_size":4})") ==
+             "safe completed");
 }
 
 BOOST_AUTO_TEST_CASE(empty_chunks_must_signal) {
-  BOOST_TEST(verdict_on<SilentEmptyChunks>(R"({"elements":1,"world_size":4})") ==
+  BOOST_TEST(verdict_on("silent-empty-chunks", R"({"elements":1,"world_size":4})") ==
              "unsafe stuck collective-timeout");
-  BOOST_TEST(verdict_on<SilentEmptyChunks>(kTwoCalls) == "safe completed");
+  BOOST_TEST(verdict_on("silent-empty-chunks", kTwoCalls) == "safe completed");
 }
 
 BOOST_AUTO_TEST_CASE(ranks_may_sit_in_any_order) {
-  BOOST_TEST(verdict_on<Reseated>(kTwoCalls) == "safe completed");
+  const Ring ring = ring_of(kTwoCalls);
+  BOOST_TEST(summary(check_ring(Reseated(ring))) == "safe completed");
 }
 
 BOOST_AUTO_TEST_CASE(chosen_orders_find_a_race_only_sometimes_and_never_invent_one) {
