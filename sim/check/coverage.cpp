@@ -9,6 +9,10 @@ void Coverage::clear() {
   compacted_size_ = 0;
 }
 
+void Coverage::add_part(const Stream& stream, Count from, Count to) {
+  stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
+}
+
 void Coverage::add_apart(const Run& run, Count times) {
   if (times != 1) return store(Band::of(run, times));
   if (run.stride == 0) {

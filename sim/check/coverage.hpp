@@ -21,20 +21,19 @@ class Coverage {
   void clear();
 
   void add(const Run& run, Count times = 1) {
-    if (run.stride == 0 && times == 1 && run.track < ranges_.size()) {
-      Range& frontier = ranges_[run.track];
-      if (frontier.end == run.first || frontier.first == frontier.end) {
-        if (frontier.end != run.first) frontier.first = run.first;
-        frontier.end = run.first + run.count;
-        return;
-      }
-    }
-    add_apart(run, times);
+    if (times != 1 || !extend(ranges_, run)) add_apart(run, times);
   }
 
   /// The stream's rows at positions [from, to).
   void add(const Stream& stream, Count from, Count to) {
-    stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
+    if (from != 0 || to != stream.lap) return add_part(stream, from, to);
+    std::span<Range> frontiers =
+        ranges_;  // A copy, which the stores below cannot be taken to change.
+    for (const Run& run : stream.runs) {
+      if (extend(frontiers, run)) continue;
+      add_apart(run, 1);
+      frontiers = ranges_;
+    }
   }
 
   /// Adds rows without trying a frontier.
@@ -52,6 +51,18 @@ class Coverage {
     Count end = 0;
   };
 
+  static bool extend(std::span<Range> frontiers, const Run& run) {
+    if (run.stride != 0 || run.track >= frontiers.size()) return false;
+    Range& frontier = frontiers[run.track];
+    if (frontier.end != run.first) {
+      if (frontier.first != frontier.end) return false;
+      frontier.first = run.first;
+    }
+    frontier.end = run.first + run.count;
+    return true;
+  }
+
+  void add_part(const Stream& stream, Count from, Count to);
   void add_apart(const Run& run, Count times);
 
   std::vector<Range> ranges_;

@@ -83,11 +83,12 @@ class StepJudge {
   }
 
   void small_batch() {
-    if (!batches_under(scenario_.smallest_batch(), Severity::error) && pass_.batch_size > 1)
-      batches_under(2, Severity::warning);
+    if (pass_.smallest_batch < scenario_.smallest_batch())
+      return batches_under(scenario_.smallest_batch(), Severity::error);
+    if (pass_.smallest_batch == 1 && pass_.batch_size > 1) batches_under(2, Severity::warning);
   }
 
-  bool batches_under(Count rows, Severity severity) {
+  void batches_under(Count rows, Severity severity) {
     Finding* finding = nullptr;
     for (const RankGroup& group : pass_.groups()) {
       Count step = 0;
@@ -107,7 +108,6 @@ class StepJudge {
                     saturating_add((*finding)[Fact::batches], saturating_mul(small, group.ranks)));
       finding->with(Fact::needs_rows, scenario_.smallest_batch());
     }
-    return finding != nullptr;
   }
 
   void empty_pass() {

@@ -4,7 +4,7 @@ namespace lockstep {
 
 void PassSummary::clear() {
   loader = {};
-  fewest_steps = kMaxCount;
+  fewest_steps = smallest_batch = kMaxCount;
   batch_size = most_steps = widest_gap = 0;
   rows = {};
   skewed_ranks.clear();
@@ -31,6 +31,7 @@ void PassSummary::add_rank(std::span<const BatchRun> rank_batches,
   for (const BatchRun& run : rank_batches) {
     runs_.push_back(run);
     group.steps += run.count;
+    smallest_batch = std::min(smallest_batch, run.size);
   }
   fewest_steps = std::min(fewest_steps, group.steps);
   most_steps = std::max(most_steps, group.steps);

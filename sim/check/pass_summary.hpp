@@ -52,6 +52,7 @@ class PassSummary {
   Count batch_size = 0;
   Count fewest_steps = kMaxCount;
   Count most_steps = 0;
+  Count smallest_batch = kMaxCount;
   RowCounts rows;
   RankSet skewed_ranks;
   Count widest_gap = 0;

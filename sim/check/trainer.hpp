@@ -15,6 +15,10 @@ void apply_limit(const Job& job, Count limit, RankLayout& layout, PassSummary& s
 
 inline void apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout,
                           PassSummary& summary) {
+  const Scenario& scenario = job.scenario();
+  if (limit == kMaxCount && !scenario.limit_batches && !scenario.declared_steps &&
+      !scenario.endless)
+    return;
   apply_limit(job, trainer_limit(job, rank, limit, layout), layout, summary);
 }
 

@@ -73,34 +73,39 @@ void RankLayout::go_round(Count limit) {
 Count RankLayout::delivery_order(BatchSizes& batches) const {
   batches.clear();
   for (const BatchRun& run : sizes) append_batches(batches, run.size, run.count);
+  Count full_left = 0;
+  Count short_left = 0;
+  Count round = kMaxCount;
+  for (const Stream& stream : streams) {
+    full_left += stream.full_batches;
+    if (stream.short_rows == 0) continue;
+    ++short_left;
+    round = std::min(round, stream.full_batches);
+  }
 
-  // Full batches and short ones can only change places in a round where some worker has a short
-  // one.
+  // Visits only the rounds in which some worker gives its short batch.
   Count work = 0;
-  Count full_so_far = 0;
-  for (Count round = -1;; work += std::ssize(streams)) {
-    Count next = kMaxCount;
-    Count full_in_all = 0;
-    for (const Stream& stream : streams) {
-      if (stream.short_rows > 0 && stream.full_batches > round)
-        next = std::min(next, stream.full_batches);
-      full_in_all += stream.full_batches;
-    }
-    if (next == kMaxCount) {
-      append_batches(batches, batch_size, full_in_all - full_so_far);
-      return work;
-    }
-    round = next;
+  for (Count full_taken = 0; short_left > 0; work += std::ssize(streams)) {
     Count full_before = 0;
     for (const Stream& stream : streams) full_before += std::min(stream.full_batches, round);
+    Count next_round = kMaxCount;
     for (const Stream& stream : streams) {
-      if (stream.full_batches > round) ++full_before;
-      if (stream.full_batches != round || stream.short_rows == 0) continue;
-      append_batches(batches, batch_size, full_before - full_so_far);
+      full_before += stream.full_batches > round ? 1 : 0;
+      if (stream.short_rows == 0 || stream.full_batches < round) continue;
+      if (stream.full_batches > round) {
+        next_round = std::min(next_round, stream.full_batches);
+        continue;
+      }
+      append_batches(batches, batch_size, full_before - full_taken);
       append_batches(batches, stream.short_rows, 1);
-      full_so_far = full_before;
+      full_left -= full_before - full_taken;
+      full_taken = full_before;
+      --short_left;
     }
+    round = next_round;
   }
+  append_batches(batches, batch_size, full_left);
+  return work;
 }
 
 }  // namespace lockstep

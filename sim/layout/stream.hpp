@@ -35,9 +35,17 @@ struct Stream {
 
   void add(const Run& run) {
     if (run.count == 0) return;
-    if (runs.size() == runs.capacity() && runs.size() >= max_runs) throw OverBudget();
+    if (runs.size() == runs.capacity()) [[unlikely]]
+      grow();
+    if (runs.size() == runs.capacity())
+      __builtin_unreachable();  // Spares push_back its own slow path.
     runs.push_back(run);
     lap += run.count;
+  }
+
+  [[gnu::noinline]] void grow() {
+    if (runs.size() >= max_runs) throw OverBudget();
+    runs.reserve(std::max<std::size_t>(1, 2 * runs.size()));
   }
 
   /// Calls visit(run, times) with the rows at positions [from, to). Whole laps come as one visit

@@ -5,6 +5,15 @@
 namespace lockstep::strategies {
 namespace {
 
+/// The hottest loop of `check` and `sweep`, kept apart from resuming so that it all inlines.
+[[gnu::flatten]] void plan_fresh(ReferencePlanner planner, Count rank, const Count* starts,
+                                 Stream* streams) {
+  planner.for_each_interval(rank, [starts, streams](Count worker, Interval rows) {
+    streams[worker].add(
+        Run::range(starts[rows.source] + rows.start, rows.end - rows.start, rows.source));
+  });
+}
+
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (drop_threshold(pass.shape) > pass.batch)
     return sink.raise("min_batch_size exceeds batch_size");
@@ -12,9 +21,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const ReferencePlanner planner(pass.rows_left(), pass.shape);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
-    planner.for_each_interval(rank, [&](Count worker, const Interval& rows) {
-      pass.add_left(layout.streams[worker], rows);
-    });
+    if (pass.from.remainder == nullptr) {
+      plan_fresh(planner, rank, pass.starts.data(), layout.streams.data());
+    } else {
+      planner.for_each_interval(rank, [&](Count worker, const Interval& rows) {
+        pass.add_left(layout.streams[worker], rows);
+      });
+    }
     layout.cut(pass.batch, 0);
     sink.end_rank();
   }
