@@ -18,6 +18,12 @@ if(LOCKSTEP_PROGRAM)
   add_subdirectory(reports)
   add_subdirectory(cli)
 
+  add_custom_target(layers ALL
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+    COMMENT "Checking that dependencies point one way")
+  add_dependencies(lockstep layers)
+
+  include(cmake/Package.cmake)
   include(CTest)
   if(BUILD_TESTING)
     add_subdirectory(tests)

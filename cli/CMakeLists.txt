@@ -9,6 +9,8 @@ target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERS
 add_executable(lockstep main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 install(TARGETS lockstep)
+install(FILES completion.bash RENAME lockstep
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
 # All that `./dev build` makes.
 add_custom_target(programs DEPENDS lockstep)
