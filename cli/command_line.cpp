@@ -57,7 +57,9 @@ void add_key(CLI::App& app, const KeyInfo& key, Scenario& flags) {
     option->take_last();
   }
   option->description(key_help(key))
-      ->type_name(std::string(kSyntaxNames[static_cast<std::size_t>(key.syntax)]))
+      ->type_name(key.key == Key::manifest
+                      ? "FILE"
+                      : std::string(kSyntaxNames[static_cast<std::size_t>(key.syntax)]))
       ->group(std::string(kTopicTitles[static_cast<std::size_t>(key.topic)]));
 }
 
@@ -116,6 +118,10 @@ std::optional<Arguments> parse_command_line(const Verb& verb, std::vector<std::s
     app.add_option("FILE", arguments.files,
                    "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "
                    "standard input. Flags win over files");
+  }
+  if (verb.takes_data) {
+    app.add_option("PATH", arguments.files, "Files, folders or globs, as for one --data");
+    add_key(app, info(Key::data), arguments.flags);
   }
   for (const KeyInfo& key : all_keys()) {
     if (std::ranges::any_of(verb.subjects, [&](Subject subject) { return key.describes(subject); }))

@@ -23,10 +23,7 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
   std::error_code missing;
   if (fs::is_directory(path_, missing))
     bad_input("{}: that is a folder, not a file", printable(path_));
-  for (const std::string& input : inputs) {
-    if (fs::equivalent(input, path_, missing))
-      bad_input("{}: the report would overwrite this input", printable(path_));
-  }
+  for (const std::string& input : inputs) spare(input);
   const fs::path folder = fs::absolute(path_).parent_path();
   if (access((fs::exists(path_, missing) ? fs::path(path_) : folder).c_str(), W_OK) != 0) fail();
   stream_ = std::tmpfile();
@@ -35,6 +32,12 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
 
 OutputFile::~OutputFile() {
   if (!is_standard_output()) std::fclose(stream_);
+}
+
+void OutputFile::spare(const std::string& input) const {
+  std::error_code missing;
+  if (!is_standard_output() && fs::equivalent(input, path_, missing))
+    bad_input("{}: the report would overwrite this input", printable(path_));
 }
 
 void OutputFile::fail() const {

@@ -19,6 +19,9 @@ class OutputFile {
 
   bool is_standard_output() const { return path_.empty(); }
 
+  /// Fails if the file is `input`.
+  void spare(const std::string& input) const;
+
   void write(std::string_view text);
 
   /// Lets a reader of standard output see what there is so far.

@@ -35,7 +35,9 @@ Session::Session(const Arguments& arguments)
       printer_(chosen_format(arguments), arguments.verb,
                [this](std::string_view text) { output_.write(text); }),
       flags_(arguments.flags) {
+  output_.spare(flags_.manifest);
   count_rows(flags_, "", progress_line("file"));
+  for (const DataFile& file : flags_.files) output_.spare(file.path);
 }
 
 void Session::for_each_document(const DocumentVisitor& visit) const {

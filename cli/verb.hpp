@@ -59,6 +59,9 @@ struct Verb {
   std::vector<Option> options;
 
   Status (*run)(const Arguments&);
+
+  /// It reads no scenario, but takes --data, and bare paths as data.
+  bool takes_data = false;
 };
 
 #define VERB(name) Verb name##_verb();

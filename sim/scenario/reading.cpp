@@ -1,8 +1,12 @@
 #include "sim/scenario/reading.hpp"
 
+#include <filesystem>
+
+#include "sim/datasets/manifest.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/json.hpp"
+#include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -46,6 +50,13 @@ Scenario read_keys(const Document& document) {
   return scenario;
 }
 
+std::string manifest_path(const Scenario& scenario, const std::string& folder) {
+  if (scenario.manifest.empty()) bad_input("manifest: the path is empty");
+  if (scenario.manifest.find("://") != std::string::npos)
+    bad_input("manifest: {} is remote; download it first", in_quotes(scenario.manifest));
+  return std::filesystem::path(folder) / scenario.manifest;
+}
+
 }  // namespace
 
 Scenario read_scenario(const Document& document, const Scenario& flags, const Progress& progress) {
@@ -57,10 +68,14 @@ Scenario read_scenario(const Document& document, const Scenario& flags, const Pr
 }
 
 void count_rows(Scenario& scenario, const std::string& folder, const Progress& progress) {
-  if (!scenario.given.contains(Key::data)) return;
-  if (scenario.given.contains(Key::rows)) bad_input("give rows or data, not both");
-  scenario.files = count_data(scenario.data, folder, progress);
-  unset_key(scenario, Key::data);
+  const KeySet counted = scenario.given & KeySet{Key::data, Key::manifest};
+  if (counted.empty()) return;
+  const Key key = *counted.begin();
+  if (scenario.given.contains(Key::rows)) bad_input("give rows or {}, not both", info(key).name);
+  if (counted != KeySet{key}) bad_input("give data or manifest, not both");
+  scenario.files = key == Key::data ? count_data(scenario.data, folder, progress)
+                                    : read_manifest(manifest_path(scenario, folder));
+  unset_key(scenario, key);
   for (const DataFile& file : scenario.files) scenario.set(Key::rows).rows.push_back(file.rows);
 }
 

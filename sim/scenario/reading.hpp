@@ -11,7 +11,7 @@ namespace lockstep {
 Scenario read_scenario(const Document& document, const Scenario& flags,
                        const Progress& progress = {});
 
-/// Replaces `data` with the rows of its files. Relative paths start from `folder`.
+/// Replaces `data` or `manifest` with the rows of its files. Relative paths start from `folder`.
 void count_rows(Scenario& scenario, const std::string& folder, const Progress& progress = {});
 
 /// A scenario from JSON text, for tests and bindings.

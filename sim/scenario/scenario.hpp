@@ -23,7 +23,7 @@ struct Scenario {
   /// The keys that the user set. Results repeat just these.
   KeySet given;
 
-  /// What `data` came to, once counted. `rows` then has an entry for each.
+  /// What `data` or `manifest` came to. `rows` then has an entry for each.
   std::vector<DataFile> files;
 
   /// The fewest rows that the model can train on.

@@ -138,7 +138,7 @@ void Job::settle_shape() {
 void Job::settle_rows() {
   const std::vector<Count>& rows = scenario_.rows;
   if (rows.empty()) {
-    if (!strategy_->keys.contains(Key::batches)) bad_input("rows or data is required");
+    if (!strategy_->keys.contains(Key::batches)) bad_input("rows, data or manifest is required");
     starts_.assign({0, listed_rows(scenario_.batches_in(0))});
     for (const JobBatches& epoch : scenario_.batches_by_epoch)
       starts_[1] = std::max(starts_[1], listed_rows(epoch));

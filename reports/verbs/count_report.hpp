@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reports/report.hpp"
+#include "sim/datasets/data_files.hpp"
+
+namespace lockstep {
+
+/// A manifest that reads back as `files`, which must not be empty. Its text is CSV.
+Report count_report(const std::vector<DataFile>& files);
+
+}  // namespace lockstep
