@@ -42,6 +42,8 @@ std::string pass_text(const Job& job, const CheckResult& result) {
   if (job.checkpoint() != nullptr)
     text += fmt::format(", {} already consumed", number(job.checkpoint()->consumed_rows));
   if (!result.counted) return text + "\n";
+  if (job.variant().draws_at_random)
+    return fmt::format("{}, drawn at random\n{}", text, ranks_table(result.pass));
   const RowCounts& rows = result.pass.rows;
   return fmt::format("{}: {} unread, {} repeated{}\n{}", text, number(rows.unread),
                      number(rows.repeated),
@@ -59,8 +61,10 @@ void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
       json.value({run.size, run.count});
     });
   });
-  json.field("unread", pass.rows.unread);
-  json.field("repeated", pass.rows.repeated);
+  if (!job.variant().draws_at_random) {
+    json.field("unread", pass.rows.unread);
+    json.field("repeated", pass.rows.repeated);
+  }
   if (pass.groups().front().declared_steps)
     by_rank("declared_steps", [&](const RankGroup& group) { json.value(*group.declared_steps); });
   json.field("loader_len", pass.loader.loader_len);

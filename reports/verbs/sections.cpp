@@ -1,5 +1,6 @@
 #include "reports/verbs/sections.hpp"
 
+#include "reports/verbs/orders_section.hpp"
 #include "sim/scenario/keys.hpp"
 
 namespace lockstep {
@@ -33,7 +34,7 @@ std::string findings_text(const Judgement& judgement, const Scenario& scenario) 
   for (const Doubt doubt : judgement.doubts) {
     text += fmt::format("\nunknown: {}\n{}", name_of(doubt), paragraph("  ", word(doubt).message));
   }
-  return text;
+  return judgement.orders ? text + orders_text(*judgement.orders) : text;
 }
 
 std::string assumptions_text(const Assumptions& assumed) {
@@ -63,6 +64,7 @@ void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenari
   json.key("findings").array(judgement.findings, [&](const Finding& finding) {
     write_finding(json, finding, scenario);
   });
+  if (judgement.orders) write_orders(json, *judgement.orders);
   if (judgement.doubts.empty()) return;
   json.key("doubts").array(judgement.doubts, [&](Doubt doubt) {
     json.object([&] {

@@ -26,7 +26,9 @@ std::string shape_words(const Job& job) {
                                   : "";
   return format("{} of {}, batches of {}{}; sources {}", counted(shape.world_size, "rank"),
                 counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
-                job.scenario().shuffle_shards ? "shuffled" : "in the order given");
+                job.variant().draws_at_random   ? "drawn at random"
+                : job.scenario().shuffle_shards ? "shuffled"
+                                                : "in the order given");
 }
 
 std::string sync_words(Sync sync) {

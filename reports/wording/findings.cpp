@@ -35,9 +35,15 @@ Wording word(Doubt doubt) {
               "Give every rank the same number of batches."};
     case Doubt::shuffled_shards:
       return {"another order of the sources may fail",
-              "The sources differ in size and are shuffled. The order given is safe, which proves "
-              "nothing of the others.",
-              "Write sources of one size."};
+              "The sources are shuffled, and their order can change the outcome. No order was "
+              "found to fail, but not all are proven safe.",
+              "Write sources of one size, or stop every rank at a step that all reach "
+              "(--limit-batches). A larger --budget tries more orders."};
+    case Doubt::random_draws:
+      return {"an unlucky draw may break the budget",
+              "The loader draws its shards at random, so some passes may keep within max_unread "
+              "and max_repeated and others not.",
+              "Leave those keys out, or read each shard once (--variant split)."};
     case Doubt::shuffle_buffer:
       return {"a shuffle buffer reorders the batches",
               "A short batch may come at any step, which matters under a step limit or a pipeline.",

@@ -105,7 +105,21 @@ std::string first_row(const Finding& finding, const Scenario& scenario) {
   return format("row {} of {}", finding[Fact::row], source_words(scenario, finding[Fact::source]));
 }
 
+Wording random_draws(const Finding& finding) {
+  const bool unread = finding.id == FindingId::unread_rows;
+  const char* what = unread ? "go unread" : "are read again";
+  const std::string allowance =
+      finding.has(Fact::budget) ? format("The budget is {}.", counted(finding[Fact::budget], "row"))
+      : finding.severity == Severity::error ? "This pass must read each row once."
+                                            : "The pass is a sample by design.";
+  return {format("rows {}, because shards are drawn at random", what),
+          format("Shards are drawn at random, so how many rows {} differs from pass to pass. {}",
+                 what, allowance),
+          "Read each shard once (--variant split)."};
+}
+
 Wording unread_rows(const Finding& finding, const Scenario& scenario) {
+  if (finding.cause == Cause::random_draws) return random_draws(finding);
   const Count rows = finding[Fact::rows];
   const std::string what =
       format("{} {} never read", counted(rows, "row"), rows == 1 ? "is" : "are");
@@ -120,6 +134,7 @@ Wording unread_rows(const Finding& finding, const Scenario& scenario) {
 }
 
 Wording repeated_rows(const Finding& finding, const Scenario& scenario) {
+  if (finding.cause == Cause::random_draws) return random_draws(finding);
   const Count rows = finding[Fact::rows];
   const std::string what =
       format("{} {} a row again", counted(rows, "read"), rows == 1 ? "delivers" : "deliver");
@@ -159,6 +174,7 @@ Wording wrong_length(const Finding& finding) {
 std::string loader_hint(std::string_view reason) {
   if (reason == "a worker has no rows")
     return "Write at least world_size x num_workers shards, none empty, or use fewer workers.";
+  if (reason.starts_with("no shard")) return "Write some rows into the shards.";
   if (reason.starts_with("fewer")) return "Split the data into more files, or use fewer ranks.";
   if (reason.starts_with("min_batch_size"))
     return "Lower --min-batch-size to the batch size or less.";

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "sim/check/shuffle.hpp"
 #include "sim/check/trainer.hpp"
 
 namespace lockstep {
@@ -68,12 +69,14 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   job_ = &job;
   result_.judgement.findings.clear();
   result_.judgement.doubts = {};
+  result_.judgement.orders.reset();
   result_.counted = false;
   result_.step_limit = kMaxCount;
   try {
     Budget budget(policy.budget);
     check_epochs(budget);
     judge_settings(job, result_.judgement);
+    result_.work = policy.budget - budget.left();
   } catch (const OverBudget&) {
     result_.judgement.doubts.insert(Doubt::over_budget);
   } catch (const std::bad_alloc&) {
@@ -81,6 +84,7 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   }
   doubt_the_run(job, result_.pass, result_.judgement);
   result_.judgement.conclude(policy);
+  if (result_.judgement.doubts.contains(Doubt::shuffled_shards)) judge_orders(job, policy, result_);
   return result_;
 }
 

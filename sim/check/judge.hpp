@@ -32,7 +32,8 @@ void judge_steps(const Job& job, const PassSummary& pass, const EpochPlace& plac
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
                 Judgement& judgement);
 
-/// Findings and doubts that need no pass: ignored settings, and shuffled sources.
+/// Findings and doubts that need no pass: ignored settings, and shuffled sources. The
+/// latter doubt is for judge_orders to settle.
 void judge_settings(const Job& job, Judgement& judgement);
 
 }  // namespace lockstep

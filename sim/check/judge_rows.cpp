@@ -59,10 +59,30 @@ Finding& report(const Job& job, FindingId id, Count rows, Count first_row, Allow
   return finding;
 }
 
+/// `pass` is the worst draw. A sample is what such a loader is for, unless the user asks for more.
+void judge_draws(const Job& job, const JobShape& shape, const PassSummary& pass,
+                 Judgement& judgement) {
+  const Scenario& scenario = job.scenario();
+  const auto judge = [&](FindingId id, Count least, Count most, std::optional<Count> budget) {
+    if (most == 0) return;
+    const bool fails = budget ? least > *budget : shape.mode == Mode::predict;
+    Finding& finding =
+        judgement.add(id, fails ? Severity::error : Severity::warning, Cause::random_draws);
+    if (budget) finding.with(Fact::budget, *budget);
+    if (budget && !fails && most > *budget) judgement.doubts.insert(Doubt::random_draws);
+  };
+  // An endless stream is judged by its first lap, which a draw does not have.
+  const Count surplus = scenario.endless ? 0 : pass.rows.reads - job.total_rows();
+  judge(FindingId::unread_rows, -surplus, pass.rows.unread, scenario.max_unread);
+  judge(FindingId::repeated_rows, surplus, scenario.endless ? kMaxCount : pass.rows.repeated,
+        scenario.max_repeated);
+}
+
 }  // namespace
 
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
                 Judgement& judgement) {
+  if (job.variant().draws_at_random) return judge_draws(job, shape, pass, judgement);
   const RowCounts& rows = pass.rows;
   if (rows.unread > 0) {
     report(job, FindingId::unread_rows, rows.unread, rows.first_unread,

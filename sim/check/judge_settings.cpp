@@ -28,6 +28,14 @@ void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
   if (skipped.has(Fact::rows)) judgement.findings.push_back(std::move(skipped));
 }
 
+/// Sources of one size are alike, unless a checkpoint has consumed part of some.
+bool order_matters(const Job& job) {
+  const std::vector<Count>& rows = job.scenario().rows;
+  if (!job.strategy().order_matters || rows.size() < 2) return false;
+  return job.checkpoint() != nullptr ||
+         std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
+}
+
 }  // namespace
 
 void judge_settings(const Job& job, Judgement& judgement) {
@@ -44,11 +52,8 @@ void judge_settings(const Job& job, Judgement& judgement) {
     if (job.checkpoint_rule() != CheckpointRule::consumed)
       skipped_by_checkpoint(job, *checkpoint, judgement);
   }
-  const std::vector<Count>& rows = job.scenario().rows;
-  if (job.scenario().shuffle_shards && job.strategy().order_matters &&
-      std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end()) {
+  if (job.scenario().shuffle_shards && order_matters(job))
     judgement.doubts.insert(Doubt::shuffled_shards);
-  }
 }
 
 }  // namespace lockstep

@@ -3,8 +3,10 @@
 #include <iterator>
 #include <new>
 
+#include "sim/check/shuffle.hpp"
 #include "sim/check/trainer.hpp"
 #include "sim/support/error.hpp"
+#include "sim/verdict/orders.hpp"
 
 namespace lockstep {
 namespace {
@@ -99,6 +101,12 @@ class Lister final : public LayoutSink {
   Count rows_ = 0;
 };
 
+void list_rows(const Job& job, const Policy& policy, PlanResult& result) {
+  Budget budget(policy.budget);
+  Lister lister(job, result);
+  job.lay_out(job.start_of(0), lister, budget);
+}
+
 }  // namespace
 
 PlanResult plan(const Job& job, const PlanSelection& selection, const Policy& policy) {
@@ -110,16 +118,20 @@ PlanResult plan(const Job& job, const PlanSelection& selection, const Policy& po
               shape.num_workers - 1);
 
   PlanResult result{check(job, policy), selection};
-  if (!result.check.counted) return result;
+  if (!result.check.counted || job.variant().draws_at_random) return result;
   const auto give_up = [&] {
     result.readers.clear();
     result.intervals.clear();
     result.check.judgement.doubts.insert(Doubt::over_budget);
   };
   try {
-    Budget budget(policy.budget);
-    Lister lister(job, result);
-    job.lay_out(job.start_of(0), lister, budget);
+    const Orders* orders = result.check.judgement.orders.get();
+    if (orders == nullptr || orders->failing.empty()) {
+      list_rows(job, policy, result);
+    } else {
+      list_rows(in_order(job, orders->failing), policy, result);
+      for (SourceRows& rows : result.intervals) rows.source = orders->failing[rows.source];
+    }
   } catch (const OverBudget&) {
     give_up();
   } catch (const std::bad_alloc&) {

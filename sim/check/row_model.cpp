@@ -203,6 +203,7 @@ class Witness {
       model_.unread = unread;
       model_.repeated = repeated;
     }
+    if (job_.variant().draws_at_random) return judge_worst_draw(unread, repeated, reads);
     const bool limited = scenario_.mode != Mode::predict && epoch.some_cut && epoch.all_reach_limit;
     note(FindingId::unread_rows, unread > 0, !may_lose(unread, limited, epoch.workers_drop));
     note(FindingId::repeated_rows, repeated > 0,
@@ -210,6 +211,17 @@ class Witness {
   }
 
  private:
+  /// Only what even the best draw cannot avoid breaks a stated budget.
+  void judge_worst_draw(Count unread, Count repeated, Count reads) {
+    const auto breaks = [&](Count certain, std::optional<Count> budget) {
+      return budget ? !scenario_.endless && certain > *budget : scenario_.mode == Mode::predict;
+    };
+    note(FindingId::unread_rows, unread > 0,
+         breaks(job_.total_rows() - reads, scenario_.max_unread));
+    note(FindingId::repeated_rows, repeated > 0 || scenario_.endless,
+         breaks(reads - job_.total_rows(), scenario_.max_repeated));
+  }
+
   Count step_rows() const { return scenario_.world_size * scenario_.batch_size; }
 
   bool is_ordinary(Count rows, Count of) const {

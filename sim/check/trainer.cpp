@@ -3,7 +3,6 @@
 #include "sim/support/error.hpp"
 
 namespace lockstep {
-namespace {
 
 Count batches_allowed(const Job& job, const BatchLimit& limit,
                       std::optional<Count> declared_steps) {
@@ -17,8 +16,6 @@ Count batches_allowed(const Job& job, const BatchLimit& limit,
   // In floating point, as Lightning does it: 0.29 of 100 is 28.
   return static_cast<Count>(*limit.share * static_cast<double>(*declared_steps));
 }
-
-}  // namespace
 
 Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout) {
   const Scenario& scenario = job.scenario();

@@ -6,6 +6,9 @@
 
 namespace lockstep {
 
+/// A share of no declared steps is an InputError.
+Count batches_allowed(const Job& job, const BatchLimit& limit, std::optional<Count> declared_steps);
+
 /// Settles the length that the trainer is told, and returns the batches after which it stops the
 /// rank: `limit_batches`, or `limit` if that is less.
 Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout);

@@ -72,6 +72,11 @@ class Job {
     strategy_->lay_out(Pass{scenario_, variant_->name, shape_, starts_, from}, sink);
   }
 
+  std::optional<Envelope> envelope(Count step_limit) const {
+    if (strategy_->envelope == nullptr) return std::nullopt;
+    return strategy_->envelope(Pass{scenario_, variant_->name, shape_, starts_}, step_limit);
+  }
+
  private:
   const Strategy& strategy_for_edit() const;
   void bind(const Strategy& strategy);

@@ -33,4 +33,22 @@ inline void deal_sources(const Pass& pass, RankLayout& layout, Count first, Coun
   }
 }
 
+/// The envelope of a loader that deals whole sources by their position: hand(rank) of them to each
+/// rank, and there to the workers in turn. Any that are left over go unread.
+template <class Hand>
+Envelope envelope_of_deal(const Pass& pass, Hand hand) {
+  const SourceSums sums(pass.scenario.rows);
+  EnvelopeBuilder builder(pass.batch, pass.drop_under, sums.divisor());
+  std::vector<Count> hands(pass.workers);
+  Count left_over = pass.sources;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    for (Count worker = 0; worker < pass.workers; ++worker)
+      hands[worker] = dealt(hand(rank), worker, pass.workers);
+    builder.add_rank(hands, sums);
+    left_over -= hand(rank);
+  }
+  builder.envelope.most_unread = saturating_add(builder.envelope.most_unread, sums.most(left_over));
+  return builder.envelope;
+}
+
 }  // namespace lockstep

@@ -8,6 +8,7 @@
 
 #include "sim/layout/sink.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/strategies/envelope.hpp"
 #include "sim/strategies/promise.hpp"
 
 namespace lockstep {
@@ -63,6 +64,10 @@ struct Variant {
   std::string_view about;
   KeySet keys;
   Promises promises;
+
+  /// It draws sources at random. Its layout is then the worst draw, which reads the fewest distinct
+  /// rows: the batches are those of every draw, but the rows are not to be reported.
+  bool draws_at_random = false;
 };
 
 enum class Resumes { by_step_count, by_keys, by_offset };
@@ -83,6 +88,10 @@ struct Strategy {
 
   /// Throws an InputError for a scenario that the real loader cannot be given.
   void (*validate)(const Pass&) = nullptr;
+
+  /// Where order_matters: bounds for every order of the sources, given that one order is safe; or
+  /// none, as when some order may raise. shuffle_shards is then proven only by trying each order.
+  std::optional<Envelope> (*envelope)(const Pass&, Count step_limit) = nullptr;
 
   Resumes resumes = Resumes::by_step_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Where it is not the soundest that applies.

@@ -73,6 +73,7 @@ enum class Cause {
   finished,   ///< The checkpoint had already consumed the pass.
   step_limit,
   sampled,
+  random_draws,  ///< The loader draws at random, so there is no count.
   trimmed,
   unused_length,
   stalls,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sim/support/budget.hpp"
 #include "sim/verdict/finding.hpp"
 
@@ -15,6 +17,7 @@ enum class Doubt {
   over_budget,
   join_with_accumulation,
   shuffled_shards,
+  random_draws,
   shuffle_buffer,
   sessions,
   restarts,
@@ -24,9 +27,10 @@ enum class Doubt {
   uneven_stop
 };
 template <>
-inline constexpr auto kNames<Doubt> = names(
-    "no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards", "shuffle-buffer",
-    "sessions", "restarts", "faults", "depends-on-data", "slow-ranks", "uneven-stop");
+inline constexpr auto kNames<Doubt> =
+    names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards", "random-draws",
+          "shuffle-buffer", "sessions", "restarts", "faults", "depends-on-data", "slow-ranks",
+          "uneven-stop");
 
 /// What the user asks of a verdict, apart from the scenario.
 struct Policy {
@@ -35,9 +39,14 @@ struct Policy {
   Count budget = kDefaultBudget;
 };
 
+struct Orders;
+
 struct Judgement {
   std::vector<Finding> findings;
   EnumSet<Doubt> doubts;
+
+  /// What is known of the other orders of shuffled sources, where the order matters.
+  std::shared_ptr<const Orders> orders;
 
   Finding& add(FindingId id, Severity severity, Cause cause = Cause::plain) {
     return findings.emplace_back(id, severity, cause);

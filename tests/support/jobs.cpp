@@ -24,7 +24,8 @@ void draw_loader(const Strategy& strategy, Choices& draw, Scenario& s) {
   s.set(Key::drop_last).drop_last = draw.one_in(3);
   if (draw.one_in(4)) s.set(Key::min_batch_size).min_batch_size = draw.up_to(s.batch_size);
 
-  if (s.variant == "with-epoch") s.set(Key::epoch_rows).epoch_rows = draw.between(1, 50);
+  if (s.variant == "with-epoch" || s.variant == "resampled")
+    s.set(Key::epoch_rows).epoch_rows = draw.between(1, 50);
   if (strategy.keys.contains(Key::part_rows) && draw.one_in(2))
     s.set(Key::part_rows).part_rows = draw.between(1, 20);
   if (strategy.keys.contains(Key::num_nodes)) {

@@ -1,3 +1,4 @@
+#include "sim/strategies/loaders/accelerate_dispatch.hpp"
 #include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
@@ -15,6 +16,14 @@ constexpr std::array kVariants{
             {Promise::equal_steps}},
     Variant{"iterable",
             "a plain IterableDataset with dispatch_batches=False",
+            {},
+            {Promise::equal_steps}},
+    Variant{"dispatch",
+            "a stream, by default: rank 0 loads for all, and its workers split the shards",
+            {},
+            {Promise::equal_steps}},
+    Variant{"dispatch-unsharded",
+            "as dispatch, but each of rank 0's workers yields all the rows",
             {},
             {Promise::equal_steps}},
 };
@@ -36,6 +45,7 @@ void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch, Count
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.variant.starts_with("dispatch")) return lay_out_dispatch(pass, sink);
   const bool splits = pass.variant == "split-batches";
   const bool iterable = pass.variant == "iterable";
   if (splits && pass.batch % pass.ranks != 0)
@@ -59,6 +69,11 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  if (pass.variant == "dispatch" && pass.workers > 1) return dispatch_envelope(pass);
+  return Envelope{.same_in_every_order = true};
+}
+
 }  // namespace
 
 const Strategy kAccelerate{
@@ -69,6 +84,8 @@ const Strategy kAccelerate{
     .keys = {Key::num_workers, Key::drop_last},
     .promises = {Promise::in_bounds, Promise::worker_balance},
     .lay_out = lay_out,
+    .envelope = envelope,
+    .order_matters = true,
 };
 
 }  // namespace lockstep::strategies

@@ -37,6 +37,26 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  if (pass.sources % pass.ranks == 0)
+    return envelope_of_deal(pass, [&](Count) { return pass.sources / pass.ranks; });
+  if (pass.workers == 1) return Envelope{.same_in_every_order = true};
+  const SourceSums sums(pass.scenario.rows);
+  EnvelopeBuilder builder(pass.batch, pass.drop_under, 1);
+  std::vector<RowRange> readers(pass.workers);
+  const Count share = pass.total / pass.ranks;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    for (Count worker = 0; worker < pass.workers; ++worker) {
+      const Count hand = dealt(pass.sources, worker, pass.workers);
+      readers[worker] = {dealt(sums.least(hand), rank, pass.ranks),
+                         dealt(sums.most(hand), rank, pass.ranks)};
+    }
+    // Each worker's last, incomplete group moves the rank's total by under a row.
+    builder.add_rank(readers, {share - pass.workers, saturating_add(share, pass.workers)});
+  }
+  return builder.envelope;
+}
+
 }  // namespace
 
 const Strategy kHfDatasets{
@@ -47,6 +67,7 @@ const Strategy kHfDatasets{
     .keys = {Key::num_workers, Key::drop_last},
     .promises = {Promise::in_bounds, Promise::no_repeats},
     .lay_out = lay_out,
+    .envelope = envelope,
     .order_matters = true,
 };
 

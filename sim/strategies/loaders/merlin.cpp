@@ -1,4 +1,4 @@
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
 namespace {
@@ -55,6 +55,16 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  if (Partitions(pass).count() != pass.sources) return std::nullopt;
+  const Count hand = ceil_div(pass.sources, pass.ranks);
+  Envelope bounds = envelope_of_deal(
+      pass, [&](Count rank) { return std::clamp<Count>(pass.sources - rank * hand, 0, hand); });
+  bounds.length_is_true = true;
+  if (bounds.fewest_steps == 0) return std::nullopt;
+  return bounds;
+}
+
 }  // namespace
 
 const Strategy kMerlin{
@@ -65,6 +75,7 @@ const Strategy kMerlin{
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::one_short_batch,
                  Promise::one_interval},
     .lay_out = lay_out,
+    .envelope = envelope,
     .order_matters = true,
     .can_stall = true,
 };

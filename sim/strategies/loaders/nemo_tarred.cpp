@@ -60,6 +60,16 @@ void validate(const Pass& pass) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  if (pass.variant != "replicate")
+    return envelope_of_deal(pass, [&](Count) { return pass.sources / pass.ranks; });
+  // Every rank yields all the rows, one to a batch.
+  return Envelope{.fewest_steps = pass.total,
+                  .most_steps = pass.total,
+                  .smallest_batch = 1,
+                  .most_repeated = saturating_mul(pass.total, pass.ranks - 1)};
+}
+
 }  // namespace
 
 const Strategy kNemoTarred{
@@ -71,6 +81,7 @@ const Strategy kNemoTarred{
     .promises = {Promise::in_bounds, Promise::one_interval},
     .lay_out = lay_out,
     .validate = validate,
+    .envelope = envelope,
     .order_matters = true,
 };
 

@@ -20,6 +20,19 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  const SourceSums sums(pass.scenario.rows);
+  EnvelopeBuilder builder(pass.batch, drop_threshold(pass.shape), sums.divisor());
+  const Count workers = std::min(pass.workers, pass.sources / pass.ranks);
+  std::vector<Count> hands(workers);
+  Count slice = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    for (Count& hand : hands) hand = dealt(pass.sources, slice++, pass.ranks * workers);
+    builder.add_rank(hands, sums);
+  }
+  return builder.envelope;
+}
+
 }  // namespace
 
 const Strategy kTzrecCsv{
@@ -30,6 +43,7 @@ const Strategy kTzrecCsv{
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::min_batch,
                  Promise::one_interval},
     .lay_out = lay_out,
+    .envelope = envelope,
     .order_matters = true,
 };
 

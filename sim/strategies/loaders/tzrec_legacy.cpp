@@ -5,16 +5,18 @@
 namespace lockstep::strategies {
 namespace {
 
+/// A slice's one extra row would be a batch of its own, so it is given up. But only if it lies in
+/// the last source: that is the defect.
+bool gives_up_rows(const Pass& pass, Count total, Count slices) {
+  return pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
+}
+
 /// Every worker of every rank is a slice, and deals and batches its rows alone.
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count slices = pass.ranks * pass.workers;
   sink.budget().spend(slices * pass.sources);
   const Count total = detail::total_rows(pass.rows_left());
-
-  // A slice's one extra row would be a batch of its own, so it is given up. But only if it lies in
-  // the last source: that is the defect.
-  const bool trims =
-      pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
+  const bool trims = gives_up_rows(pass, total, slices);
   Count slice = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
@@ -31,6 +33,14 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+/// A slice's total depends on the order only through the row that it may give up.
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  const Count slices = pass.ranks * pass.workers;
+  const bool varies = pass.total % slices != 0 && gives_up_rows(pass, pass.total, slices);
+  if (varies || !pass.scenario.checkpoint.empty()) return std::nullopt;
+  return Envelope{.same_in_every_order = true};
+}
+
 }  // namespace
 
 const Strategy kTzrecLegacy{
@@ -40,6 +50,7 @@ const Strategy kTzrecLegacy{
     .keys = {Key::num_workers, Key::drop_last, Key::checkpoint},
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::one_interval},
     .lay_out = lay_out,
+    .envelope = envelope,
     .resumes = Resumes::by_keys,
     .checkpoint_rule = CheckpointRule::first_key,
     .order_matters = true,

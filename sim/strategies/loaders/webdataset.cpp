@@ -10,9 +10,46 @@ constexpr std::array kVariants{
             ".with_epoch(epoch_rows): each worker yields that many rows, going round",
             {Key::epoch_rows},
             {Promise::equal_steps, Promise::worker_balance}},
+    Variant{.name = "resampled",
+            .about = "each worker draws shards at random, until epoch_rows or a "
+                     "step limit stops it",
+            .keys = {Key::epoch_rows},
+            .promises = {Promise::equal_steps, Promise::worker_balance},
+            .draws_at_random = true},
 };
 
+/// The most batches that the trainer asks of a rank in one pass, if anything stops it.
+std::optional<Count> batches_wanted(const Scenario& scenario) {
+  if (const auto& limit = scenario.limit_batches; limit && !limit->share) return limit->batches;
+  if (scenario.limit_batches && scenario.declared_steps)
+    return std::ranges::max(scenario.declared_steps->values);
+  if (scenario.max_steps) return saturating_mul(*scenario.max_steps, scenario.grad_accum);
+  return std::nullopt;
+}
+
+/// The worst draw is the smallest shard that has a row, every time.
+void lay_out_resampled(const Pass& pass, LayoutSink& sink) {
+  if (pass.total == 0) return sink.raise("no shard has a row to draw");
+  const std::vector<Count>& rows = pass.scenario.rows;
+  const auto smallest =
+      std::ranges::min_element(rows, {}, [](Count size) { return std::pair(size == 0, size); });
+  const Count length =
+      pass.scenario.epoch_rows
+          ? *pass.scenario.epoch_rows
+          : multiply_reads(add_reads(*batches_wanted(pass.scenario) / pass.workers, 1), pass.batch);
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    for (Stream& stream : layout.streams) {
+      stream.add(pass.whole_source(smallest - rows.begin()));
+      stream.cycled_to = length;
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
+}
+
 void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.variant == "resampled") return lay_out_resampled(pass, sink);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     deal_sources(pass, layout, rank, pass.sources, pass.ranks);
@@ -25,9 +62,50 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+/// Every worker yields as many rows, so the order changes only which are left out or read again.
+/// Most are when some number of workers hold the largest shards between them, or the smallest.
+Envelope envelope_with_epoch(const Pass& pass, const SourceSums& sums, Count step_limit) {
+  const Count wanted = *pass.scenario.epoch_rows;
+  const Count rest = pass.shape.drop_last ? 0 : wanted % pass.batch;
+  const Count length = wanted - wanted % pass.batch + rest;
+  const Count delivered =
+      std::min(length, saturating_mul(ceil_div(step_limit, pass.workers), pass.batch));
+  const Count steps = ceil_div(length, pass.batch) * pass.workers;
+  Envelope bounds{.fewest_steps = steps,
+                  .most_steps = steps,
+                  .full_steps = length / pass.batch * pass.workers,
+                  .smallest_batch = rest > 0 ? rest : pass.batch};
+
+  // Hands differ by at most one shard.
+  const Count readers = pass.ranks * pass.workers;
+  const Count hand = pass.sources / readers;
+  const Count larger = pass.sources % readers;
+  for (Count some = 1; some <= readers; ++some) {
+    const Count most = sums.most(some * hand + std::min(some, larger));
+    const Count least = sums.least(some * hand + std::max<Count>(some - (readers - larger), 0));
+    bounds.most_unread = std::max(bounds.most_unread, most - some * length);
+    bounds.most_repeated = std::max(bounds.most_repeated, some * delivered - least);
+  }
+  return bounds;
+}
+
+std::optional<Envelope> envelope(const Pass& pass, Count step_limit) {
+  if (pass.variant == "resampled") return Envelope{.same_in_every_order = true};
+  const SourceSums sums(pass.scenario.rows);
+  if (sums.least(pass.sources / (pass.ranks * pass.workers)) == 0) return std::nullopt;
+  if (pass.variant == "with-epoch" && !pass.scenario.endless)
+    return envelope_with_epoch(pass, sums, step_limit);
+  return envelope_of_deal(pass, [&](Count rank) { return dealt(pass.sources, rank, pass.ranks); });
+}
+
 void validate(const Pass& pass) {
-  if (pass.variant == "with-epoch" && !pass.scenario.epoch_rows) {
+  if (pass.scenario.epoch_rows) return;
+  if (pass.variant == "with-epoch")
     bad_input("variant with-epoch needs epoch_rows: the rows that each worker yields");
+  if (pass.variant == "resampled" && !batches_wanted(pass.scenario)) {
+    bad_input(
+        "variant resampled never ends by itself: give epoch_rows (the rows that each worker "
+        "yields), limit_batches or max_steps");
   }
 }
 
@@ -42,6 +120,7 @@ const Strategy kWebDataset{
     .promises = {Promise::in_bounds},
     .lay_out = lay_out,
     .validate = validate,
+    .envelope = envelope,
     .order_matters = true,
 };
 

@@ -1,0 +1,67 @@
+#include "reports/verbs/orders_section.hpp"
+
+#include <iterator>
+
+#include "reports/wording/words.hpp"
+#include "sim/scenario/flags.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string replay_command(const Orders& orders) {
+  std::vector<std::string> words{"lockstep", "check"};
+  std::ranges::move(to_flags(orders.replay), std::back_inserter(words));
+  for (const FindingId id : orders.policy.allow)
+    words.insert(words.end(), {"--allow", std::string(name_of(id))});
+  for (const FindingId id : orders.policy.deny)
+    words.insert(words.end(), {"--deny", std::string(name_of(id))});
+  return shell_command(words);
+}
+
+std::string tally_words(const Orders& orders) {
+  if (orders.method == Orders::Method::bounds)
+    return "No order of the sources can fail: even the worst deal stays within bounds.";
+  if (orders.tried == 0) return "The budget ran out before the orders were tried.";
+  const std::string tried =
+      orders.method == Orders::Method::enumerated
+          ? fmt::format("the {} of the sources' sizes", counted(orders.tried, "arrangement"))
+          : counted(orders.tried, "sampled order");
+  if (orders.failed == 0) {
+    return fmt::format("None of {} fails{}.", tried,
+                       orders.failing.empty() ? "" : ", so one that does is rare");
+  }
+  return fmt::format("{} of {} {} ({}).", number(orders.failed), tried,
+                     orders.failed == 1 ? "fails" : "fail", percent(orders.failing_share()));
+}
+
+}  // namespace
+
+std::string orders_text(const Orders& orders) {
+  constexpr std::size_t kLongestCommand = 1000;
+  const std::string tally = tally_words(orders);
+  if (orders.failing.empty()) return "\nShuffled\n" + paragraph("  ", tally);
+  const std::string command = replay_command(orders);
+  return fmt::format(
+      "\nShuffled\n{}    {}\n",
+      paragraph("  ", tally + " This report is about an order that fails. To repeat it:"),
+      command.size() <= kLongestCommand
+          ? command
+          : "add --format json, and see shuffle.order and shuffle.replay");
+}
+
+void write_orders(JsonWriter& json, const Orders& orders) {
+  json.key("shuffle").object([&] {
+    json.field("method", name_of(orders.method));
+    if (orders.tried > 0) {
+      json.field("tried", orders.tried);
+      json.field("failed", orders.failed);
+      json.field("share", orders.failing_share());
+    }
+    if (orders.failing.empty()) return;
+    json.field("order", orders.failing);
+    json.field("scenario", to_value(orders.replay));
+    json.field("replay", replay_command(orders));
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,219 @@
+#include "sim/check/shuffle.hpp"
+
+#include <iterator>
+#include <numeric>
+
+#include "sim/check/shuffle_bounds.hpp"
+#include "sim/engine/choices.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/verdict/orders.hpp"
+
+namespace lockstep {
+namespace {
+
+using Order = std::vector<Count>;
+
+/// The orders get this part of the budget: by default, about a tenth of a second.
+constexpr Count kPartsOfBudget = 250;
+constexpr Count kFewestSamples = 4;
+
+/// Enough to tell the share that fails to within a few points.
+constexpr Count kSamplesForShare = 1000;
+
+/// What a check costs beyond the units that it counts.
+constexpr Count kOverhead = 40;
+
+Order as_given(const Job& job) {
+  Order order(job.sources());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+class OrderSearch {
+ public:
+  OrderSearch(const Job& job, const Policy& policy, CheckResult& result)
+      : job_(job),
+        rows_(job.scenario().rows),
+        policy_(policy),
+        result_(result),
+        ascending_(as_given(job)),
+        trial_(in_order(job, ascending_)),
+        budget_(policy.budget - result.work),
+        allowed_(std::max(policy.budget / kPartsOfBudget / cost(result), kFewestSamples)) {
+    keep_if_worst(ascending_, result);
+    std::ranges::stable_sort(ascending_, {}, [&](Count source) { return kind(source); });
+  }
+
+  void run() {
+    bool every_order = false;
+    try {
+      if (few_arrangements()) {
+        enumerate();
+        every_order = true;
+      } else {
+        sample(std::min(allowed_, kSamplesForShare));
+        if (orders_.failing.empty() || allowed_ > kFewestSamples) try_adverse_orders();
+        while (orders_.failing.empty() && orders_.tried < allowed_) sample(1);
+      }
+    } catch (const OverBudget&) {
+      orders_.method = Orders::Method::sampled;
+      if (few_arrangements()) orders_.tried = orders_.failed = 0;  // They were no fair sample.
+      doubts_.insert(Doubt::over_budget);
+    }
+    if (!orders_.failing.empty()) {
+      adopt_failing_order();
+    } else {
+      result_.judgement.doubts = result_.judgement.doubts | doubts_;
+      if (every_order && !epochs_may_clash_) result_.judgement.doubts.erase(Doubt::shuffled_shards);
+    }
+    result_.judgement.orders = std::make_shared<Orders>(std::move(orders_));
+  }
+
+ private:
+  Count cost(const CheckResult& result) const { return result.work + job_.sources() + kOverhead; }
+
+  /// Sources of one kind can change places with no effect.
+  Count kind(Count source) const { return job_.checkpoint() != nullptr ? source : rows_[source]; }
+
+  /// Builds up the multinomial coefficient a source at a time.
+  bool few_arrangements() const {
+    Count arrangements = 1;
+    Count alike = 0;
+    for (Count i = 0; i < job_.sources() && arrangements <= allowed_; ++i) {
+      alike = i > 0 && kind(ascending_[i]) == kind(ascending_[i - 1]) ? alike + 1 : 1;
+      if (saturating_mul(arrangements / alike, i + 1) == kMaxCount) return false;
+      arrangements = scaled(arrangements, i + 1, alike);
+    }
+    return arrangements <= allowed_;
+  }
+
+  bool fails(const Order& order) {
+    trial_.edit([&](Scenario& scenario) {
+      for (std::size_t i = 0; i < order.size(); ++i) scenario.rows[i] = rows_[order[i]];
+      if (job_.checkpoint() == nullptr) return;
+      for (std::size_t i = 0; i < order.size(); ++i)
+        scenario.sources[i] = job_.source_name(order[i]);
+    });
+    const CheckResult& result = checker_.check(trial_, policy_);
+    budget_.spend(cost(result));
+    const Judgement& judgement = result.judgement;
+    doubts_ = doubts_ | judgement.doubts;
+
+    // Each epoch has its own order. Whether accumulation hides unequal steps can turn on the epoch
+    // in which max_steps ends the job, and so on a mix of orders that is not tried.
+    const Finding* unequal = judgement.find(FindingId::unequal_steps);
+    epochs_may_clash_ |= unequal != nullptr && unequal->cause == Cause::same_collectives &&
+                         job_.scenario().epochs > 1 && job_.scenario().max_steps;
+
+    keep_if_worst(order, result);
+    return !judgement.errors().empty();
+  }
+
+  /// Of the orders that fail, the one with the poorest rank shows how low a step limit must be.
+  void keep_if_worst(const Order& order, const CheckResult& result) {
+    if (result.judgement.errors().empty()) return;
+    const Count steps = result.counted ? result.pass.fewest_steps : 0;
+    if (!orders_.failing.empty() && steps >= failing_steps_) return;
+    orders_.failing = order;
+    failing_steps_ = steps;
+  }
+
+  void tally(const Order& order) {
+    orders_.failed += fails(order) ? 1 : 0;
+    ++orders_.tried;
+  }
+
+  void enumerate() {
+    orders_.method = Orders::Method::enumerated;
+    Order order = ascending_;
+    do {
+      tally(order);
+    } while (
+        std::ranges::next_permutation(order, {}, [&](Count source) { return kind(source); }).found);
+  }
+
+  void sample(Count samples) {
+    orders_.method = Orders::Method::sampled;
+    Order order = ascending_;
+    for (; samples > 0; --samples) {
+      for (Count i = std::ssize(order) - 1; i > 0; --i)
+        std::swap(order[i], order[choices_.up_to(i)]);
+      tally(order);
+    }
+  }
+
+  /// Loaders deal sources in blocks, or in turn to ranks, to workers or to both. For each way, this
+  /// gives the first reader all the smallest sources, and then all the largest.
+  void try_adverse_orders() {
+    const Count ranks = job_.shape().world_size;
+    const Count workers = job_.shape().num_workers;
+    for (const Count turn : {Count{1}, ranks, workers, ranks * workers}) {
+      Order places = as_given(job_);
+      const auto reader = [&](Count place) {
+        return std::pair(place % turn, place % (turn * workers));
+      };
+      if (turn > 1) std::ranges::stable_sort(places, {}, reader);
+      for (int side = 0; side < 2; ++side) {
+        Order order(places.size());
+        for (std::size_t i = 0; i < places.size(); ++i) order[places[i]] = ascending_[i];
+        fails(order);
+        std::ranges::reverse(places);
+      }
+    }
+  }
+
+  void adopt_failing_order() {
+    const Job failing = in_order(job_, orders_.failing);
+    result_ = checker_.check(failing, policy_);
+    for (Finding& finding : result_.judgement.findings) {
+      if (finding.has(Fact::source))
+        finding.with(Fact::source, orders_.failing[finding[Fact::source]]);
+      for (SourceRows& rows : finding.intervals) rows.source = orders_.failing[rows.source];
+    }
+    orders_.replay = failing.scenario();
+    orders_.policy = policy_;
+  }
+
+  const Job& job_;
+  const std::vector<Count>& rows_;
+  const Policy& policy_;
+  CheckResult& result_;
+  Order ascending_;
+  Job trial_;
+  Budget budget_;
+  Count allowed_;  // The orders that may be tried.
+  SeededChoices choices_{static_cast<std::uint64_t>(job_.scenario().seed)};
+  Checker checker_;
+  Orders orders_;
+  Count failing_steps_ = 0;
+  EnumSet<Doubt> doubts_;
+  bool epochs_may_clash_ = false;
+};
+
+}  // namespace
+
+Job in_order(const Job& job, std::span<const Count> order) {
+  Scenario scenario = job.scenario();
+  unset_key(scenario, Key::shuffle_shards);
+  scenario.files.clear();
+  const bool named = !scenario.sources.empty() || job.checkpoint() != nullptr;
+  if (named) scenario.set(Key::sources).sources.resize(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    scenario.rows[i] = job.scenario().rows[order[i]];
+    if (named) scenario.sources[i] = job.source_name(order[i]);
+  }
+  return {std::move(scenario), job.strategy()};
+}
+
+void judge_orders(const Job& job, const Policy& policy, CheckResult& result) {
+  Judgement& judgement = result.judgement;
+  if (job.scenario().depends_on_data()) return;  // No order's batches are known.
+  if (judgement.errors().empty() && bounds_prove_safe(job, policy, result)) {
+    judgement.doubts.erase(Doubt::shuffled_shards);
+    judgement.orders = std::make_shared<Orders>();
+    return;
+  }
+  OrderSearch(job, policy, result).run();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,62 @@
+#include "sim/check/checker.hpp"
+#include "sim/check/row_model.hpp"
+#include "sim/scenario/reading.hpp"
+#include "sim/support/json_writer.hpp"
+#include "tests/support/jobs.hpp"
+#include "tests/support/program.hpp"
+
+namespace lockstep::test {
+namespace {
+
+constexpr const char* kTable = "tests/data/loaders/accelerate-dispatch.jsonl";
+
+std::string sorted_rows(const RowModel& model) {
+  JsonWriter json;
+  json.array(model.ranks, [&](const RowModel::Rank& rank) {
+    std::vector<Count> rows;
+    for (const RowModel::Batch& batch : rank.batches)
+      rows.insert(rows.end(), batch.rows.begin(), batch.rows.end());
+    std::ranges::sort(rows);
+    json.value(rows);
+  });
+  return json.take();
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(dispatch_test)
+
+BOOST_AUTO_TEST_CASE(every_rank_gets_the_batches_and_rows_that_it_really_got) {
+  const std::vector<Value> recorded = table(kTable);
+  const std::vector<Value> results = run(fmt::format("check {} --format json", kTable)).lines();
+  BOOST_REQUIRE(results.size() == recorded.size());
+  for (std::size_t i = 0; i < recorded.size(); ++i) {
+    BOOST_TEST_CONTEXT(field(recorded[i], "scenario")) {
+      for (const char* name : {"batches", "unread", "repeated", "error"})
+        BOOST_TEST(field(results[i], name) == field(recorded[i], name));
+      if (recorded[i].find("error") != nullptr) continue;
+      const Job real(scenario_from_json(field(recorded[i], "scenario")));
+      BOOST_TEST(sorted_rows(model_rows(real, 10'000)) == field(recorded[i], "rank_rows"));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_step_limit_keeps_the_first_batches_of_every_worker) {
+  const Job limited =
+      job("'strategy':'accelerate','variant':'dispatch','rows':[100,100],'world_size':1,"
+          "'num_workers':2,'batch_size':1,'max_steps':6");
+  BOOST_TEST(sorted_rows(model_rows(limited, 10'000)) == "[[0,1,2,100,101,102]]");
+}
+
+BOOST_AUTO_TEST_CASE(the_work_does_not_grow_with_the_rows) {
+  const Job huge =
+      job("'strategy':'accelerate','variant':'dispatch','rows':[4000000000000,3000000000000,7],"
+          "'world_size':4,'num_workers':3,'batch_size':8");
+  const CheckResult result = check(huge, {.budget = 10'000});
+  BOOST_TEST((result.judgement.verdict() == Verdict::safe));
+  BOOST_TEST(result.pass.rows.unread == 3);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace lockstep::test

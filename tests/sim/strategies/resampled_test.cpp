@@ -1,0 +1,65 @@
+#include "sim/check/checker.hpp"
+#include "sim/scenario/reading.hpp"
+#include "tests/support/jobs.hpp"
+#include "tests/support/program.hpp"
+
+namespace lockstep::test {
+namespace {
+
+const std::string kResampled =
+    "'strategy':'webdataset','variant':'resampled','rows':[100,100,60],'world_size':2,"
+    "'batch_size':10";
+
+std::string findings(const std::string& keys) {
+  return summary(check(job(kResampled + ",'epoch_rows':100" + keys)).judgement);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(resampled_test)
+
+BOOST_AUTO_TEST_CASE(batches_are_as_recorded_and_no_real_draw_is_worse_than_the_worst) {
+  constexpr const char* kTable = "tests/data/loaders/webdataset-resampled.jsonl";
+  const std::vector<Value> recorded = table(kTable);
+  const std::vector<Value> results = run(fmt::format("check {} --format json", kTable)).lines();
+  BOOST_REQUIRE(results.size() == recorded.size());
+  for (std::size_t i = 0; i < recorded.size(); ++i) {
+    BOOST_TEST_CONTEXT(field(recorded[i], "scenario")) {
+      BOOST_TEST(field(results[i], "batches") == field(recorded[i], "batches"));
+      const RowCounts worst =
+          check(Job(scenario_from_json(field(recorded[i], "scenario")))).pass.rows;
+      const Value& drawn = *recorded[i].find("drawn");
+      BOOST_TEST(*drawn.find("unread")->as_whole() <= worst.unread);
+      BOOST_TEST(*drawn.find("repeated")->as_whole() <= worst.repeated);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(no_report_counts_rows_that_are_random) {
+  for (const char* verb : {"check", "plan"}) {
+    const Ran ran = run(
+        fmt::format("{} {} --limit-batches 9 --format json", verb, flags_of(scenario(kResampled))));
+    BOOST_TEST(ran.status == 0);
+    BOOST_TEST(ran.field("steps") == "[9,9]");
+    for (const char* name : {"unread", "repeated", "intervals"})
+      BOOST_TEST(ran.field(name) == "(absent)");
+    BOOST_TEST(!contains(ran.field("findings"), "\"rows\":"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_sample_is_safe_unless_more_is_asked_of_it) {
+  BOOST_TEST(findings("") == "warning:unread-rows warning:repeated-rows");
+  BOOST_TEST(findings(",'mode':'predict'") == "error:unread-rows error:repeated-rows");
+  BOOST_TEST(findings(",'max_unread':59") == "error:unread-rows warning:repeated-rows");
+  BOOST_TEST(findings(",'max_unread':60") ==
+             "warning:unread-rows warning:repeated-rows ?random-draws");
+  BOOST_TEST(findings(",'max_unread':200") == findings(""));
+}
+
+BOOST_AUTO_TEST_CASE(it_needs_an_end) {
+  BOOST_TEST(contains(input_error([] { job(kResampled); }), "never ends by itself"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace lockstep::test
