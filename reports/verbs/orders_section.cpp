@@ -39,7 +39,8 @@ std::string tally_words(const Orders& orders) {
 std::string orders_text(const Orders& orders) {
   constexpr std::size_t kLongestCommand = 1000;
   const std::string tally = tally_words(orders);
-  if (orders.failing.empty()) return "\nShuffled\n" + paragraph("  ", tally);
+  if (orders.failing.empty())
+    return "\nShuffled\n" + paragraph("  ", tally + " The counts are those of the order given.");
   const std::string command = replay_command(orders);
   return fmt::format(
       "\nShuffled\n{}    {}\n",
