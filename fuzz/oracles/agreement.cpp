@@ -37,8 +37,9 @@ std::string checker_disagrees(const CheckResult& checked, const RowModel& model)
 
 std::string plan_disagrees(const Job& job, const RowModel& model) {
   const PlanResult listing = plan(job);
-  if (std::ssize(listing.readers) !=
-      (model.raises ? 0 : job.shape().world_size * job.shape().num_workers))
+  if (std::ssize(listing.readers) != (model.raises || job.variant().draws_at_random
+                                          ? 0
+                                          : job.shape().world_size * job.shape().num_workers))
     return "the number of workers differs";
   for (std::size_t index = 0; index < listing.readers.size(); ++index) {
     std::vector<Count> listed;

@@ -41,8 +41,10 @@ std::string run_text(const Job& job, const SimulationResult& result) {
   std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
                             seconds_in(result.time), counted(result.events, "event"));
   const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
-  line(format("{}; {} unread, {} repeated", steps_words(result.steps),
-              counted(result.unread, "row"), number(result.repeated)));
+  line(job.variant().draws_at_random
+           ? steps_words(result.steps) + ", drawn at random"
+           : format("{}; {} unread, {} repeated", steps_words(result.steps),
+                    counted(result.unread, "row"), number(result.repeated)));
   if (job.scenario().session_counts != SessionCounts::off)
     line(counted(result.count_requests, "request") + " for row counts");
   for (std::size_t index = 0; index < std::min(result.restarts.size(), kMostRestarts); ++index) {
@@ -137,8 +139,10 @@ void write_simulation(JsonWriter& json, const Job& job, const SimulationResult& 
   json.field("outcome", name_of(result.outcome));
   if (result.outcome != Outcome::unknown) {
     json.field("steps", result.steps);
-    json.field("unread", result.unread);
-    json.field("repeated", result.repeated);
+    if (!job.variant().draws_at_random) {
+      json.field("unread", result.unread);
+      json.field("repeated", result.repeated);
+    }
     json.field("count_requests", result.count_requests);
     json.key("waits").array(result.waits, [&](const Wait& wait) { write_wait(json, wait); });
     json.field("events", result.events);

@@ -32,7 +32,7 @@ std::string number(Count value) {
 }
 
 std::string counted(Count value, std::string_view noun) {
-  const char* ending = value == 1 ? "" : noun.ends_with("ch") || noun.ends_with("ss") ? "es" : "s";
+  const char* ending = value == 1 ? "" : noun.ends_with("tch") || noun.ends_with("ss") ? "es" : "s";
   return fmt::format("{} {}{}", number(value), noun, ending);
 }
 

@@ -6,9 +6,7 @@
 #include "sim/check/trainer.hpp"
 
 namespace lockstep {
-namespace {
 
-/// Whether one rank could fall so far behind another between two collectives that it times out.
 bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   if (scenario.world_size == 1) return false;
   const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
@@ -28,12 +26,13 @@ bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   return timed && batches * batch_ms >= timeout_ms;
 }
 
-/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
 bool meets_between_epochs(const Scenario& scenario) {
   const bool fenced = scenario.epoch_end != EpochEnd::none;
   return scenario.mode == Mode::predict ? fenced
                                         : scenario.joins() && (fenced || scenario.epochs > 1);
 }
+
+namespace {
 
 /// What only playing the job can settle.
 void doubt_the_run(const Job& job, const PassSummary& pass, Judgement& judgement) {

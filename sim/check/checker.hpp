@@ -45,6 +45,12 @@ inline CheckResult check(const Job& job, const Policy& policy = {}) {
   return Checker().check(job, policy);
 }
 
+/// Whether one rank could fall so far behind another between two collectives that it times out.
+bool may_time_out(const Scenario& scenario, const PassSummary& pass);
+
+/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
+bool meets_between_epochs(const Scenario& scenario);
+
 /// Adds the rows that the job's `checkpoint` had already consumed.
 void add_consumed(const Job& job, Coverage& coverage);
 

@@ -165,11 +165,7 @@ class OrderSearch {
   void adopt_failing_order() {
     const Job failing = in_order(job_, orders_.failing);
     result_ = checker_.check(failing, policy_);
-    for (Finding& finding : result_.judgement.findings) {
-      if (finding.has(Fact::source))
-        finding.with(Fact::source, orders_.failing[finding[Fact::source]]);
-      for (SourceRows& rows : finding.intervals) rows.source = orders_.failing[rows.source];
-    }
+    name_given_sources(orders_.failing, result_.judgement);
     orders_.replay = failing.scenario();
     orders_.policy = policy_;
   }
@@ -198,11 +194,20 @@ Job in_order(const Job& job, std::span<const Count> order) {
   scenario.files.clear();
   const bool named = !scenario.sources.empty() || job.checkpoint() != nullptr;
   if (named) scenario.set(Key::sources).sources.resize(order.size());
+  if (scenario.session_fails)
+    scenario.session_fails = std::ranges::find(order, *scenario.session_fails) - order.begin();
   for (std::size_t i = 0; i < order.size(); ++i) {
     scenario.rows[i] = job.scenario().rows[order[i]];
     if (named) scenario.sources[i] = job.source_name(order[i]);
   }
   return {std::move(scenario), job.strategy()};
+}
+
+void name_given_sources(std::span<const Count> order, Judgement& judgement) {
+  for (Finding& finding : judgement.findings) {
+    if (finding.has(Fact::source)) finding.with(Fact::source, order[finding[Fact::source]]);
+    for (SourceRows& rows : finding.intervals) rows.source = order[rows.source];
+  }
 }
 
 void judge_orders(const Job& job, const Policy& policy, CheckResult& result) {

@@ -12,4 +12,7 @@ void judge_orders(const Job& job, const Policy& policy, CheckResult& result);
 /// The job that reads the sources at these positions one after another, unshuffled.
 Job in_order(const Job& job, std::span<const Count> order);
 
+/// Turns the sources in the findings of that job back into positions in the job as given.
+void name_given_sources(std::span<const Count> order, Judgement& judgement);
+
 }  // namespace lockstep

@@ -37,6 +37,7 @@ class WorstCase {
 
   Judgement judge() {
     steps();
+    doubts();
     batches();
     rows();
     note(FindingId::worker_skew, job_.shape().num_workers > 1, Severity::warning);
@@ -60,8 +61,6 @@ class WorstCase {
     if (fewest() == most()) return;
     if (!bounds_.equal_steps && scenario_.world_size > 1 && scenario_.mode != Mode::predict) {
       note(FindingId::unequal_steps, true, scenario_.joins() ? Severity::warning : Severity::error);
-      if (scenario_.joins() && scenario_.grad_accum > 1)
-        judgement_.doubts.insert(Doubt::join_with_accumulation);
     }
     const bool accumulates = trains() && scenario_.grad_accum > 1 && !scenario_.flush_accum;
     note(FindingId::empty_pass, fewest() < (accumulates ? scenario_.grad_accum : 1));
@@ -69,6 +68,21 @@ class WorstCase {
     note(FindingId::wrong_length,
          scenario_.declared_steps ||
              (given_.groups().front().declared_steps && !bounds_.length_is_true));
+  }
+
+  void doubts() {
+    if (fewest() == most() || scenario_.world_size == 1) return;
+    PassSummary widest;
+    widest.fewest_steps = fewest();
+    widest.most_steps = most();
+    if (may_time_out(scenario_, widest)) judgement_.doubts.insert(Doubt::slow_ranks);
+    if (bounds_.equal_steps) return;
+    if (scenario_.joins() && scenario_.grad_accum > 1)
+      judgement_.doubts.insert(Doubt::join_with_accumulation);
+    if (meets_between_epochs(scenario_) && scenario_.max_steps &&
+        saturating_mul(scenario_.updates_in(most()), scenario_.epochs) >= *scenario_.max_steps) {
+      judgement_.doubts.insert(Doubt::uneven_stop);
+    }
   }
 
   void batches() {
@@ -119,12 +133,7 @@ bool bounds_prove_safe(const Job& job, const Policy& policy, const CheckResult& 
   std::optional<Envelope> bounds = job.envelope(limit.value_or(kMaxCount));
   if (bounds && bounds->same_in_every_order) return true;
 
-  // These doubts turn on the steps of each order.
-  const bool may_doubt =
-      scenario.shuffle_buffer > 1 ||
-      (scenario.mode == Mode::predict && scenario.epoch_end != EpochEnd::none &&
-       !(scenario.given & KeySet{Key::read_ms, Key::compute_ms, Key::timeout_s}).empty());
-  if (!bounds || !limit || may_doubt) return false;
+  if (!bounds || !limit || scenario.shuffle_buffer > 1) return false;
   if (scenario.endless) {
     if (bounds->fewest_steps == 0) return false;
     bounds->fewest_steps = bounds->most_steps = bounds->full_steps = kMaxCount;

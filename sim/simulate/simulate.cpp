@@ -3,9 +3,11 @@
 #include <new>
 
 #include "sim/check/checker.hpp"
+#include "sim/check/shuffle.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/simulate/playthrough.hpp"
 #include "sim/support/error.hpp"
+#include "sim/verdict/orders.hpp"
 
 namespace lockstep {
 namespace {
@@ -44,9 +46,7 @@ SimulationResult unplayed(const Job& job, const Policy& policy) {
   return result;
 }
 
-}  // namespace
-
-SimulationResult simulate(const Job& job, const SimulationOptions& options) {
+SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
   const Count first_seed = job.scenario().seed;
   if (options.seeds - 1 > kMaxCount - first_seed)
     bad_input("the last seed is over the limit of 2^63 - 1");
@@ -85,6 +85,49 @@ SimulationResult simulate(const Job& job, const SimulationOptions& options) {
   shown->seeds_failed = failed;
   shown->seeds_stuck = stuck;
   return std::move(*shown);
+}
+
+/// Whether what arithmetic proves of every order's pass also holds for a run of it.
+bool proof_carries_over(const Job& job, const Judgement& checked) {
+  constexpr EnumSet<Doubt> kPlayed{Doubt::sessions, Doubt::restarts, Doubt::faults};
+  if (!(checked.doubts - kPlayed).empty()) return false;
+  const Scenario& scenario = job.scenario();
+  if (scenario.restarts.empty() && !scenario.faults) return true;
+
+  // Only a count of steps on an unchanged shape takes up every order just where it left off.
+  const auto same_shape = [&](const Restart& restart) {
+    return restart.world_size.value_or(scenario.world_size) == scenario.world_size &&
+           restart.num_workers.value_or(scenario.num_workers) == scenario.num_workers &&
+           restart.batch_size.value_or(scenario.batch_size) == scenario.batch_size;
+  };
+  return job.checkpoint_rule() == CheckpointRule::step_count && scenario.shuffle_buffer <= 1 &&
+         !scenario.endless && std::ranges::all_of(scenario.restarts, same_shape);
+}
+
+/// Plays an order that arithmetic shows to fail, if there is one, and else the order given.
+SimulationResult play_shuffled(const Job& job, const SimulationOptions& options) {
+  const Judgement checked = check(job, options.policy).judgement;
+  if (checked.orders && !checked.orders->failing.empty()) {
+    SimulationResult result = play_seeds(in_order(job, checked.orders->failing), options);
+    if (result.judgement.verdict() == Verdict::unsafe) {
+      name_given_sources(checked.orders->failing, result.judgement);
+      result.judgement.orders = checked.orders;
+      return result;
+    }
+    return play_seeds(job, options);
+  }
+  SimulationResult result = play_seeds(job, options);
+  if (checked.orders && result.judgement.errors().empty() && proof_carries_over(job, checked)) {
+    result.judgement.doubts.erase(Doubt::shuffled_shards);
+    result.judgement.orders = checked.orders;
+  }
+  return result;
+}
+
+}  // namespace
+
+SimulationResult simulate(const Job& job, const SimulationOptions& options) {
+  return job.scenario().shuffle_shards ? play_shuffled(job, options) : play_seeds(job, options);
 }
 
 }  // namespace lockstep

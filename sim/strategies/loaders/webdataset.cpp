@@ -27,16 +27,20 @@ std::optional<Count> batches_wanted(const Scenario& scenario) {
   return std::nullopt;
 }
 
+/// The rows that a worker yields: with no epoch_rows, more than the trainer takes.
+Count resampled_rows(const Pass& pass) {
+  if (pass.scenario.epoch_rows) return *pass.scenario.epoch_rows;
+  if (pass.scenario.depends_on_data()) return kMaxCount / 2 / (pass.ranks * pass.workers);
+  return multiply_reads(add_reads(*batches_wanted(pass.scenario) / pass.workers, 1), pass.batch);
+}
+
 /// The worst draw is the smallest shard that has a row, every time.
 void lay_out_resampled(const Pass& pass, LayoutSink& sink) {
   if (pass.total == 0) return sink.raise("no shard has a row to draw");
   const std::vector<Count>& rows = pass.scenario.rows;
   const auto smallest =
       std::ranges::min_element(rows, {}, [](Count size) { return std::pair(size == 0, size); });
-  const Count length =
-      pass.scenario.epoch_rows
-          ? *pass.scenario.epoch_rows
-          : multiply_reads(add_reads(*batches_wanted(pass.scenario) / pass.workers, 1), pass.batch);
+  const Count length = resampled_rows(pass);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     for (Stream& stream : layout.streams) {

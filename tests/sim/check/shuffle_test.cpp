@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "sim/check/plan.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/support/json_writer.hpp"
 #include "sim/verdict/orders.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/program.hpp"
@@ -126,6 +128,17 @@ BOOST_AUTO_TEST_CASE(no_proof_and_no_failure_is_unknown) {
   BOOST_TEST(summary(shuffled(kTwoShort + ",'join':true,'grad_accum':2").judgement) ==
              "?join-with-accumulation");
   BOOST_TEST(shuffled(keys, {.budget = 100}).judgement.doubts.contains(Doubt::over_budget));
+}
+
+BOOST_AUTO_TEST_CASE(simulate_and_gate_hold_every_order_too) {
+  const std::string keys = kTwoShort + ",'shuffle_shards':true";
+  const std::string simulate = "simulate --format json " + flags_of(scenario(keys));
+  BOOST_TEST(run(simulate).field("outcome") == R"("stuck")");
+  const std::string limited = simulate + " --limit-batches 600 --coverage sample";
+  BOOST_TEST(run(limited).status == 0);
+  BOOST_TEST(run(limited + R"( --restarts '[{"after_steps":5}]')").status == 0);
+  BOOST_TEST(run(limited + R"( --restarts '[{"after_steps":5,"num_workers":0}]')").status == 3);
+  BOOST_TEST(run("gate -", to_json(to_value(scenario(keys)))).status == 1);
 }
 
 BOOST_AUTO_TEST_CASE(the_verdict_is_that_of_the_worst_order) {

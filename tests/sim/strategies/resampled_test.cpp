@@ -18,25 +18,25 @@ std::string findings(const std::string& keys) {
 
 BOOST_AUTO_TEST_SUITE(resampled_test)
 
-BOOST_AUTO_TEST_CASE(batches_are_as_recorded_and_no_real_draw_is_worse_than_the_worst) {
-  constexpr const char* kTable = "tests/data/loaders/webdataset-resampled.jsonl";
-  const std::vector<Value> recorded = table(kTable);
-  const std::vector<Value> results = run(fmt::format("check {} --format json", kTable)).lines();
-  BOOST_REQUIRE(results.size() == recorded.size());
-  for (std::size_t i = 0; i < recorded.size(); ++i) {
-    BOOST_TEST_CONTEXT(field(recorded[i], "scenario")) {
-      BOOST_TEST(field(results[i], "batches") == field(recorded[i], "batches"));
-      const RowCounts worst =
-          check(Job(scenario_from_json(field(recorded[i], "scenario")))).pass.rows;
-      const Value& drawn = *recorded[i].find("drawn");
-      BOOST_TEST(*drawn.find("unread")->as_whole() <= worst.unread);
-      BOOST_TEST(*drawn.find("repeated")->as_whole() <= worst.repeated);
-    }
+BOOST_AUTO_TEST_CASE(no_real_draw_is_worse_than_the_worst) {
+  for (const Value& recorded : table("tests/data/loaders/webdataset-resampled.jsonl")) {
+    const std::string keys = field(recorded, "scenario");
+    const RowCounts worst = check(Job(scenario_from_json(keys))).pass.rows;
+    const Value& drawn = *recorded.find("drawn");
+    BOOST_TEST(*drawn.find("unread")->as_whole() <= worst.unread, keys);
+    BOOST_TEST(*drawn.find("repeated")->as_whole() <= worst.repeated, keys);
   }
 }
 
+BOOST_AUTO_TEST_CASE(neither_a_resume_nor_a_filter_unsettles_it) {
+  const std::string simulate =
+      "simulate --format json --max-steps 9 " + flags_of(scenario(kResampled));
+  BOOST_TEST(run(simulate + R"( --restarts '[{"after_steps":2,"world_size":3}]')").status == 0);
+  BOOST_TEST(run(simulate + " --keep-rate 0.5").field("steps") == "[9,9]");
+}
+
 BOOST_AUTO_TEST_CASE(no_report_counts_rows_that_are_random) {
-  for (const char* verb : {"check", "plan"}) {
+  for (const char* verb : {"check", "plan", "simulate"}) {
     const Ran ran = run(
         fmt::format("{} {} --limit-batches 9 --format json", verb, flags_of(scenario(kResampled))));
     BOOST_TEST(ran.status == 0);

@@ -21,7 +21,8 @@ BOOST_AUTO_TEST_CASE(every_recorded_field_is_predicted) {
     for (std::size_t line = 0; line < recorded.size(); ++line, ++rows_checked) {
       BOOST_TEST_CONTEXT(path << ":" << line + 1) {
         for (const Member& member : *recorded[line].as_object()) {
-          if (member.name != "scenario")
+          // dispatch_test and resampled_test check the rows that were seen.
+          if (member.name != "scenario" && member.name != "rank_rows" && member.name != "drawn")
             BOOST_TEST(field(results[line], member.name) == field(recorded[line], member.name));
         }
         if (recorded[line].find("error") != nullptr) {
