@@ -57,6 +57,10 @@ Wording mismatch(const Finding& finding, const Scenario& scenario) {
 std::string resume_hint(const Scenario& scenario) {
   if (scenario.checkpoint_rule == CheckpointRule::fetched)
     return "Save what the training loop has consumed, not what the workers have fetched.";
+  if (scenario.checkpoint_rule == CheckpointRule::since_resume)
+    return "Count the batches from the start of the epoch, the skipped ones included.";
+  if (scenario.checkpoint_rule == CheckpointRule::carried_over)
+    return "Save the epoch with the loader's position, or drop the position at an epoch's end.";
   if (scenario.checkpoint_rule == CheckpointRule::by_name)
     return "Key the checkpoint by each source's position (--checkpoint-rule consumed).";
   const bool has_keys = scenario.strategy == "reference" || scenario.strategy == "tzrec-legacy" ||

@@ -146,9 +146,25 @@ void Epochs::judge(Count epoch, Planned& entry) {
   add_findings(std::move(found), totals_.judgement);
 }
 
+/// The checkpoint ends `epoch`, so the trainer begins the next, but with the loader still at its
+/// end.
+void Epochs::carry_over(Count epoch) {
+  if (totals_at_mark_) totals_ = *totals_at_mark_;
+  updates_left_ =
+      kMaxCount;  // The epoch is whole, whatever the steps that are rolled back used up.
+  planned(epoch).rows.reset();
+  close(epoch, whole_pass);
+  resumed_ledger_.emplace(*job_, epoch + 1, budget_);
+  resume_ = {.epoch = epoch + 1, .batches_skipped = marked_taken_};
+}
+
 void Epochs::restart(const Job& job, Count step) {
   if (step == resume_step_) {  // With no checkpoint since it last started, it loads the same one.
     totals_ = totals_at_start_;
+  } else if (job.checkpoint_rule() == CheckpointRule::carried_over &&
+             marked_epoch_ + 1 < job.scenario().epochs &&
+             marked_taken_ >= plan(marked_epoch_).summary.most_steps) {
+    carry_over(marked_epoch_);
   } else {
     if (totals_at_mark_) totals_ = std::move(*totals_at_mark_);
     const Count epoch = marked_epoch_;

@@ -51,6 +51,7 @@ class Epochs {
   void begin(Count step);
   Planned& planned(Count epoch);
   void close(Count epoch, const Ledger::Taken& taken);
+  void carry_over(Count epoch);
   void judge(Count epoch, Planned& entry);
   void add_steps(const EpochPlan& plan, const Ledger::Taken& taken);
 

@@ -13,6 +13,7 @@ using Pieces = std::vector<BatchCursor::Piece>;
 /// `fetched` is the loader's own rule, read off the workers' cursors.
 bool counts_steps(const Job& job) {
   const CheckpointRule rule = job.checkpoint_rule();
+  if (rule == CheckpointRule::since_resume || rule == CheckpointRule::carried_over) return true;
   return (rule == CheckpointRule::fetched ? job.own_rule() : rule) == CheckpointRule::step_count;
 }
 
@@ -104,6 +105,8 @@ ResumePoint Ledger::write_checkpoint(const Job& job, const EpochPlan& plan, cons
   point.epoch = epoch_;
   if (counts_steps(job)) {
     point.batches_skipped = std::max(point.batches_skipped, most(claimed));
+    if (job.checkpoint_rule() == CheckpointRule::since_resume)
+      point.batches_skipped -= plan.from().batches_skipped;
     return point;
   }
   point.batches_before += most(taken);
@@ -122,6 +125,7 @@ ResumePoint Ledger::write_checkpoint(const Job& job, const EpochPlan& plan, cons
 }
 
 void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restart) {
+  if (job.variant().draws_at_random) return;  // A sample has no place to lose.
   const ResumePoint& from = resumed.from();
   const bool by_steps = counts_steps(job);
   Coverage skipped;

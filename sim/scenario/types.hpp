@@ -36,10 +36,18 @@ enum class SessionCounts { off, per_worker, rank0, per_rank };
 template <>
 inline constexpr auto kNames<SessionCounts> = names("off", "per-worker", "rank0", "per-rank");
 
-enum class CheckpointRule { consumed, by_name, first_key, step_count, fetched };
+enum class CheckpointRule {
+  consumed,
+  by_name,
+  first_key,
+  step_count,
+  fetched,
+  since_resume,
+  carried_over
+};
 template <>
-inline constexpr auto kNames<CheckpointRule> =
-    names("consumed", "by-name", "first-key", "step-count", "fetched");
+inline constexpr auto kNames<CheckpointRule> = names(
+    "consumed", "by-name", "first-key", "step-count", "fetched", "since-resume", "carried-over");
 
 enum class SignalReset { subtract, zero, none };
 template <>
