@@ -42,7 +42,11 @@ PointVisitor SweepCsv::rows_of(const Sweep& sweep) {
     line.append(name_of(point.standing)) += ',';
     append_ids(line, point.errors);
     append_ids(line, point.broken);
-    for (const Count count : {point.unread, point.repeated, point.fewest_steps, point.most_steps}) {
+    for (const Count count : {point.unread, point.repeated}) {
+      line += ',';
+      if (point.counted && !point.sampled) append_number(line, count);
+    }
+    for (const Count count : {point.fewest_steps, point.most_steps}) {
       line += ',';
       if (point.counted) append_number(line, count);
     }

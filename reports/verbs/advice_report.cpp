@@ -24,7 +24,8 @@ std::string outlook_words(const Outlook& outlook) {
 std::string option_text(std::string_view lead, const Job& job, const Remedy& remedy) {
   const std::string indent(lead.size(), ' ');
   const std::string cost =
-      remedy.unread == 0 && remedy.repeated == 0
+      remedy.sampled ? "rows are drawn at random"
+      : remedy.unread == 0 && remedy.repeated == 0
           ? "every row is read once"
           : fmt::format("{} unread, {} repeated", counted(remedy.unread, "row"),
                         number(remedy.repeated));
@@ -82,8 +83,10 @@ void write_option(JsonWriter& json, const Job& job, const Remedy& remedy) {
       }
     });
     json.field("how", how_words(job, remedy));
-    json.field("unread", remedy.unread);
-    json.field("repeated", remedy.repeated);
+    if (!remedy.sampled) {
+      json.field("unread", remedy.unread);
+      json.field("repeated", remedy.repeated);
+    }
     json.field("every_row_count", remedy.outlook.every_row_count);
     json.field("fails_at_rows", remedy.outlook.fails_at);
     json.field("scenario", to_value(remedy.scenario));

@@ -33,7 +33,7 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
   json.key("best").array(tally.best, [&](const Point& point) {
     json.object([&] {
       write_place(json, sweep.grid(), point.index);
-      if (!point.counted) return;
+      if (!point.counted || point.sampled) return;
       json.field("unread", point.unread);
       json.field("repeated", point.repeated);
     });

@@ -97,8 +97,9 @@ std::string best_text(const Sweep& sweep, const Tally& tally) {
     Row& row = rows.emplace_back();
     for (std::size_t i = 0; i < place.size(); ++i)
       row.push_back(printable(grid.axes()[i].label(place[i])));
-    for (const Count count : {point.unread, point.repeated, point.warnings, point.most_steps})
-      row.push_back(number(count));
+    for (const Count count : {point.unread, point.repeated})
+      row.push_back(point.sampled ? "random" : number(count));
+    for (const Count count : {point.warnings, point.most_steps}) row.push_back(number(count));
   }
   return "\nBest safe points\n" + columns("  ", rows);
 }

@@ -22,6 +22,7 @@ struct Remedy {
   Count size = 0;  ///< How much the change asks of the user, for ranking alone.
   Count unread = 0;
   Count repeated = 0;
+  bool sampled = false;  ///< Those two are then of the worst draw, for ranking alone.
   Outlook outlook;
 
   Count rows_wasted() const { return saturating_add(unread, repeated); }

@@ -84,7 +84,7 @@ Outlook outlook_of(Job job, Trial& trial) {
     if (!*safe) return {.fails_at = size};
   }
   // Sources of one size have one order. Once the last has grown, its place matters too.
-  const bool shuffled = job.scenario().shuffle_shards && job.strategy().order_matters;
+  const bool shuffled = job.scenario().shuffle_shards && job.order_matters();
   return {.every_row_count = conclusive && (!shuffled || job.sources() == 1)};
 }
 

@@ -91,7 +91,9 @@ class Search {
       if (result->judgement.verdict() == Verdict::safe) {
         const KeySet changed = changed_keys(start_, scenario);
         const RowCounts& rows = result->pass.rows;
-        if (result->counted) keep({std::move(scenario), changed, size, rows.unread, rows.repeated});
+        if (result->counted)
+          keep({std::move(scenario), changed, size, rows.unread, rows.repeated,
+                job.variant().draws_at_random});
         return;
       }
       if (move.key != Key::limit_batches) settings = setting_moves(job, *result);

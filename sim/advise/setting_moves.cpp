@@ -68,7 +68,7 @@ Moves setting_moves(const Job& job, const CheckResult& result) {
     add(moves, Key::declared_steps, &Scenario::declared_steps, PerRank{{result.pass.most_steps}},
         change_size::kSetting);
   }
-  const bool shuffled = scenario.shuffle_shards && job.strategy().order_matters;
+  const bool shuffled = scenario.shuffle_shards && job.order_matters();
   if ((unequal || shuffled) && !scenario.join && scenario.mode == Mode::train)
     add(moves, Key::join, &Scenario::join, true, change_size::kLoop);
   for (const Count limit : step_limits(job, result))

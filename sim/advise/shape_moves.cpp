@@ -60,6 +60,10 @@ void add_variants(Moves& moves, const Job& job) {
   const Count share = job.total_rows() / (job.shape().world_size * job.shape().num_workers);
   for (const Variant& variant : job.strategy().variants) {
     if (&variant == &job.variant() || stands_apart(variant.name)) continue;
+    // Sampling is no cure for a pass that should read its rows, and dispatch is for streams.
+    const bool streams =
+        job.variant().name == "iterable" || job.variant().name.starts_with("dispatch");
+    if (variant.draws_at_random || (variant.name.starts_with("dispatch") && !streams)) continue;
     const KeySet left_behind = job.variant().keys - variant.keys;
     moves.push_back({Key::variant, change_size::kVariant, [=](Scenario& changed) {
                        changed.set(Key::variant).variant = variant.name;
@@ -84,7 +88,7 @@ void reshard(Scenario& scenario, Count total, Count shards, bool spread) {
 
 void add_reshards(Moves& moves, const Job& job) {
   constexpr Count kMostShards = Count{1} << 20;
-  if (!job.strategy().order_matters || !job.scenario().checkpoint.empty()) return;
+  if (!job.order_matters() || !job.scenario().checkpoint.empty()) return;
   const Count total = job.total_rows();
   std::set<Count> counts;
   add_multiples(counts, job.sources(), job.shape().world_size);

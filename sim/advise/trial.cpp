@@ -8,7 +8,7 @@ namespace {
 
 bool tries_orders(const Job& job) {
   const std::vector<Count>& rows = job.scenario().rows;
-  return job.scenario().shuffle_shards && job.strategy().order_matters &&
+  return job.scenario().shuffle_shards && job.order_matters() &&
          std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
 }
 

@@ -31,7 +31,7 @@ void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
 /// Sources of one size are alike, unless a checkpoint has consumed part of some.
 bool order_matters(const Job& job) {
   const std::vector<Count>& rows = job.scenario().rows;
-  if (!job.strategy().order_matters || rows.size() < 2) return false;
+  if (!job.order_matters() || rows.size() < 2) return false;
   return job.checkpoint() != nullptr ||
          std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
 }

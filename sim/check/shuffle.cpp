@@ -13,8 +13,6 @@ namespace {
 
 using Order = std::vector<Count>;
 
-/// The orders get this part of the budget: by default, about a tenth of a second.
-constexpr Count kPartsOfBudget = 250;
 constexpr Count kFewestSamples = 4;
 
 /// Enough to tell the share that fails to within a few points.
@@ -22,6 +20,12 @@ constexpr Count kSamplesForShare = 1000;
 
 /// What a check costs beyond the units that it counts.
 constexpr Count kOverhead = 40;
+
+/// The part of the budget that the orders get: by default, about a tenth of a second.
+Count effort(Count budget) {
+  constexpr Count kParts = 250;
+  return std::max(budget / kParts, std::min(budget / 4, kDefaultBudget / kParts));
+}
 
 Order as_given(const Job& job) {
   Order order(job.sources());
@@ -39,7 +43,7 @@ class OrderSearch {
         ascending_(as_given(job)),
         trial_(in_order(job, ascending_)),
         budget_(policy.budget - result.work),
-        allowed_(std::max(policy.budget / kPartsOfBudget / cost(result), kFewestSamples)) {
+        allowed_(std::max(effort(policy.budget) / cost(result), kFewestSamples)) {
     keep_if_worst(ascending_, result);
     std::ranges::stable_sort(ascending_, {}, [&](Count source) { return kind(source); });
   }

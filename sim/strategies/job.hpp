@@ -44,6 +44,7 @@ class Job {
 
   KeySet ignored_keys() const { return ignored_; }
   Promises promises() const { return strategy_->promises | variant_->promises; }
+  bool order_matters() const { return strategy_->order_matters || variant_->order_matters; }
   bool pipeline() const { return scenario_.pipeline.value_or(strategy_->pipelined); }
   CheckpointRule checkpoint_rule() const { return scenario_.checkpoint_rule.value_or(own_rule()); }
   CheckpointRule own_rule() const;

@@ -58,7 +58,7 @@ struct Pass {
   }
 };
 
-/// `keys` and `promises` add to those of its strategy.
+/// `keys`, `promises` and `order_matters` add to those of its strategy.
 struct Variant {
   std::string_view name;
   std::string_view about;
@@ -68,6 +68,8 @@ struct Variant {
   /// It draws sources at random. Its layout is then the worst draw, which reads the fewest distinct
   /// rows: the batches are those of every draw, but the rows are not to be reported.
   bool draws_at_random = false;
+
+  bool order_matters = false;
 };
 
 enum class Resumes { by_step_count, by_keys, by_offset };

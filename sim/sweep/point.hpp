@@ -52,6 +52,7 @@ struct Point {
   Count most_steps = 0;
   Count step_rows = 0;  ///< World size times batch size.
   bool counted = false;
+  bool sampled = false;  ///< `unread` and `repeated` are of the worst draw, for ranking alone.
 
   Standing standing = Standing::invalid;
 };

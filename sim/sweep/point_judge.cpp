@@ -60,6 +60,7 @@ void PointJudge::check_job(const Job& job, Point& point) {
   note(result.judgement, point);
   point.counted = result.counted;
   if (!result.counted) return;
+  point.sampled = job.variant().draws_at_random;
   point.unread = result.pass.rows.unread;
   point.repeated = result.pass.rows.repeated;
   point.fewest_steps = result.pass.fewest_steps;
@@ -75,6 +76,7 @@ void PointJudge::simulate_job(const Job& job, Point& point) const {
   }
   point.counted = result.outcome != Outcome::unknown && !result.steps.empty();
   if (!point.counted) return;
+  point.sampled = job.variant().draws_at_random;
   point.unread = result.unread;
   point.repeated = result.repeated;
   point.fewest_steps = std::ranges::min(result.steps);

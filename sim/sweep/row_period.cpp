@@ -45,7 +45,7 @@ Dealt dealt_by(const Job& job) {
 /// which step a short batch comes, which can move with the size.
 bool loop_repeats(const Job& job) {
   const Scenario& scenario = job.scenario();
-  const bool tail_moves = job.strategy().order_matters || job.strategy().name == "exact";
+  const bool tail_moves = job.order_matters() || job.strategy().name == "exact";
   const bool ragged_moves = tail_moves && job.pipeline() && scenario.grad_accum > 1;
   return !scenario.limit_batches && !scenario.max_steps && !scenario.declared_steps &&
          !ragged_moves;

@@ -21,10 +21,10 @@ constexpr std::array kVariants{
             "a plain IterableDataset with dispatch_batches=False",
             {},
             {Promise::equal_steps, Promise::worker_balance}},
-    Variant{"dispatch",
-            "a stream, by default: rank 0 loads for all, and its workers split the shards",
-            {},
-            {Promise::equal_steps}},
+    Variant{.name = "dispatch",
+            .about = "a stream, by default: rank 0 loads for all, and its workers split the shards",
+            .promises = {Promise::equal_steps},
+            .order_matters = true},
     Variant{"dispatch-unsharded",
             "as dispatch, but each of rank 0's workers yields all the rows",
             {},
@@ -73,7 +73,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
 }
 
 std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
-  if (pass.variant == "dispatch" && pass.workers > 1) return dispatch_envelope(pass);
+  if (pass.workers > 1) return dispatch_envelope(pass);
   return Envelope{.same_in_every_order = true};
 }
 
@@ -88,7 +88,6 @@ const Strategy kAccelerate{
     .promises = {Promise::in_bounds},
     .lay_out = lay_out,
     .envelope = envelope,
-    .order_matters = true,
 };
 
 }  // namespace lockstep::strategies

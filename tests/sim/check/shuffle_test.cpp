@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(simulate_and_gate_hold_every_order_too) {
 BOOST_AUTO_TEST_CASE(the_verdict_is_that_of_the_worst_order) {
   Count proofs = 0;
   for (const Strategy* strategy : all_strategies()) {
-    if (!strategy->order_matters) continue;
+    if (strategy->envelope == nullptr) continue;
     for (std::uint64_t seed = 0; seed < 3000; ++seed) {
       SeededChoices draw(seed);
       const Job drawn(near_the_edge(*strategy, draw));

@@ -47,6 +47,21 @@ BOOST_AUTO_TEST_CASE(no_report_counts_rows_that_are_random) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(nor_do_sweeps_and_advice) {
+  const std::string flags = flags_of(scenario(kResampled)) + " --epoch-rows 100 --format json";
+  const std::string best = run("sweep --vary num_workers=1,2 " + flags).field("best");
+  BOOST_TEST(contains(best, "num_workers"));
+  BOOST_TEST(!contains(best, "unread"));
+  const Value advice = run("advise --declared-steps 3 " + flags).json();
+  Count sampled = 0;
+  for (const Value& option : *advice.find("options")->as_array()) {
+    if (!contains(field(option, "scenario"), "resampled")) continue;
+    BOOST_TEST(field(option, "unread") == "(absent)");
+    ++sampled;
+  }
+  BOOST_TEST(sampled > 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_sample_is_safe_unless_more_is_asked_of_it) {
   BOOST_TEST(findings("") == "warning:unread-rows warning:repeated-rows");
   BOOST_TEST(findings(",'mode':'predict'") == "error:unread-rows error:repeated-rows");
