@@ -2,12 +2,11 @@
 
 #include <new>
 
+#include "sim/check/shuffle.hpp"
 #include "sim/check/trainer.hpp"
 
 namespace lockstep {
-namespace {
 
-/// Whether one rank could fall so far behind another between two collectives that it times out.
 bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   if (scenario.world_size == 1) return false;
   const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
@@ -27,12 +26,13 @@ bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   return timed && batches * batch_ms >= timeout_ms;
 }
 
-/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
 bool meets_between_epochs(const Scenario& scenario) {
   const bool fenced = scenario.epoch_end != EpochEnd::none;
   return scenario.mode == Mode::predict ? fenced
                                         : scenario.joins() && (fenced || scenario.epochs > 1);
 }
+
+namespace {
 
 /// What only playing the job can settle.
 void doubt_the_run(const Job& job, const PassSummary& pass, Judgement& judgement) {
@@ -68,12 +68,14 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   job_ = &job;
   result_.judgement.findings.clear();
   result_.judgement.doubts = {};
+  result_.judgement.orders.reset();
   result_.counted = false;
   result_.step_limit = kMaxCount;
   try {
     Budget budget(policy.budget);
     check_epochs(budget);
     judge_settings(job, result_.judgement);
+    result_.work = policy.budget - budget.left();
   } catch (const OverBudget&) {
     result_.judgement.doubts.insert(Doubt::over_budget);
   } catch (const std::bad_alloc&) {
@@ -81,6 +83,7 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   }
   doubt_the_run(job, result_.pass, result_.judgement);
   result_.judgement.conclude(policy);
+  if (result_.judgement.doubts.contains(Doubt::shuffled_shards)) judge_orders(job, policy, result_);
   return result_;
 }
 

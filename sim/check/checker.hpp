@@ -16,6 +16,9 @@ struct CheckResult {
 
   /// The batches after which `max_steps` stops that epoch, if it does.
   Count step_limit = kMaxCount;
+
+  /// The units of the budget that one order took.
+  Count work = 0;
 };
 
 /// Keeps its workspace from one job to the next, so that a sweep allocates next to nothing.
@@ -41,6 +44,12 @@ class Checker : private LayoutSink {
 inline CheckResult check(const Job& job, const Policy& policy = {}) {
   return Checker().check(job, policy);
 }
+
+/// Whether one rank could fall so far behind another between two collectives that it times out.
+bool may_time_out(const Scenario& scenario, const PassSummary& pass);
+
+/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
+bool meets_between_epochs(const Scenario& scenario);
 
 /// Adds the rows that the job's `checkpoint` had already consumed.
 void add_consumed(const Job& job, Coverage& coverage);

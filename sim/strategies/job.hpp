@@ -44,6 +44,7 @@ class Job {
 
   KeySet ignored_keys() const { return ignored_; }
   Promises promises() const { return strategy_->promises | variant_->promises; }
+  bool order_matters() const { return strategy_->order_matters || variant_->order_matters; }
   bool pipeline() const { return scenario_.pipeline.value_or(strategy_->pipelined); }
   CheckpointRule checkpoint_rule() const { return scenario_.checkpoint_rule.value_or(own_rule()); }
   CheckpointRule own_rule() const;
@@ -70,6 +71,11 @@ class Job {
   void lay_out(const PassStart& from, LayoutSink& sink, Budget& budget) const {
     sink.begin_pass(budget);
     strategy_->lay_out(Pass{scenario_, variant_->name, shape_, starts_, from}, sink);
+  }
+
+  std::optional<Envelope> envelope(Count step_limit) const {
+    if (strategy_->envelope == nullptr) return std::nullopt;
+    return strategy_->envelope(Pass{scenario_, variant_->name, shape_, starts_}, step_limit);
   }
 
  private:

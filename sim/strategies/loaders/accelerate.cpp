@@ -1,3 +1,4 @@
+#include "sim/strategies/loaders/accelerate_dispatch.hpp"
 #include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
@@ -7,14 +8,25 @@ constexpr std::array kVariants{
     Variant{"even",
             "map-style, even_batches=True: fills the last round from the start",
             {},
-            {Promise::equal_steps}},
-    Variant{"uneven", "map-style, even_batches=False: pads nothing", {}, {Promise::no_repeats}},
+            {Promise::equal_steps, Promise::worker_balance}},
+    Variant{"uneven",
+            "map-style, even_batches=False: pads nothing",
+            {},
+            {Promise::no_repeats, Promise::worker_balance}},
     Variant{"split-batches",
             "map-style, split_batches=True: batch_size is that of the whole job",
             {},
-            {Promise::equal_steps}},
+            {Promise::equal_steps, Promise::worker_balance}},
     Variant{"iterable",
             "a plain IterableDataset with dispatch_batches=False",
+            {},
+            {Promise::equal_steps, Promise::worker_balance}},
+    Variant{.name = "dispatch",
+            .about = "a stream, by default: rank 0 loads for all, and its workers split the shards",
+            .promises = {Promise::equal_steps},
+            .order_matters = true},
+    Variant{"dispatch-unsharded",
+            "as dispatch, but each of rank 0's workers yields all the rows",
             {},
             {Promise::equal_steps}},
 };
@@ -36,6 +48,7 @@ void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch, Count
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.variant.starts_with("dispatch")) return lay_out_dispatch(pass, sink);
   const bool splits = pass.variant == "split-batches";
   const bool iterable = pass.variant == "iterable";
   if (splits && pass.batch % pass.ranks != 0)
@@ -59,6 +72,11 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
+  if (pass.workers > 1) return dispatch_envelope(pass);
+  return Envelope{.same_in_every_order = true};
+}
+
 }  // namespace
 
 const Strategy kAccelerate{
@@ -67,8 +85,9 @@ const Strategy kAccelerate{
     .call = "Accelerator.prepare(DataLoader(dataset))",
     .variants = kVariants,
     .keys = {Key::num_workers, Key::drop_last},
-    .promises = {Promise::in_bounds, Promise::worker_balance},
+    .promises = {Promise::in_bounds},
     .lay_out = lay_out,
+    .envelope = envelope,
 };
 
 }  // namespace lockstep::strategies
