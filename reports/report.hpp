@@ -30,6 +30,10 @@ struct Report {
   std::function<void(JsonWriter&)> json;
 
   std::function<std::vector<Case>()> cases;
+
+  /// The body of its page. Pictures are worked out only when this is called. Without it, the page
+  /// is made from the text.
+  std::function<std::string()> html;
 };
 
 }  // namespace lockstep

@@ -14,6 +14,7 @@ Format format_for(const std::string& path) {
   const std::string extension = lowercase(std::filesystem::path(path).extension().string());
   if (extension == ".json" || extension == ".jsonl") return Format::json;
   if (extension == ".xml" || extension == ".junit") return Format::junit;
+  if (extension == ".html" || extension == ".htm") return Format::html;
   return extension == ".csv" ? Format::csv : Format::text;
 }
 
@@ -29,6 +30,7 @@ std::string json_line(const Report& report) {
 void Printer::print(const Report& report, const std::string& place) {
   const bool first = std::exchange(first_, false);
   if (format_ == Format::json) return write_(json_line(report));
+  if (format_ == Format::html) return page_.add(report, place);
   if (format_ == Format::text) {
     if (!place.empty()) write_(fmt::format("{}== {}\n", first ? "" : "\n", place));
     return write_(report.text());
@@ -61,6 +63,7 @@ void Printer::print_error(const std::string& message, const std::string& place) 
 
 void Printer::finish() {
   if (format_ == Format::junit) write_(junit_xml(verb_, cases_));
+  if (format_ == Format::html) write_(page_.html(verb_));
 }
 
 }  // namespace lockstep

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "reports/html/run_page.hpp"
 #include "reports/report.hpp"
 
 namespace lockstep {
 
-enum class Format { text, json, junit, csv };
+enum class Format { text, json, junit, csv, html };
 template <>
-inline constexpr auto kNames<Format> = names("text", "json", "junit", "csv");
+inline constexpr auto kNames<Format> = names("text", "json", "junit", "csv", "html");
 
 /// By a file's extension; text if it tells nothing.
 Format format_for(const std::string& path);
@@ -38,6 +39,7 @@ class Printer {
   std::string verb_;
   Write write_;
   std::vector<Case> cases_;
+  RunPage page_;
   bool first_ = true;
 };
 

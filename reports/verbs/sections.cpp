@@ -43,7 +43,7 @@ std::string assumptions_text(const Assumptions& assumed) {
   return text;
 }
 
-std::string hints_text(const Judgement& judgement, const Scenario& scenario) {
+std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario) {
   std::vector<std::string> hints;
   const auto add = [&](std::string hint) {
     if (!hint.empty() && std::ranges::find(hints, hint) == hints.end())
@@ -53,6 +53,11 @@ std::string hints_text(const Judgement& judgement, const Scenario& scenario) {
     if (finding.severity == Severity::error) add(word(finding, scenario).hint);
   }
   for (const Doubt doubt : judgement.doubts) add(word(doubt).hint);
+  return hints;
+}
+
+std::string hints_text(const Judgement& judgement, const Scenario& scenario) {
+  const std::vector<std::string> hints = hints_for(judgement, scenario);
   std::string text = hints.empty() ? "" : "\nTry\n";
   for (const std::string& hint : hints) text += paragraph("  - ", hint);
   return text;

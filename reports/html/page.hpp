@@ -1,0 +1,19 @@
+// One self-contained HTML file, which asks for nothing else.
+#pragma once
+
+#include "reports/html/markup.hpp"
+#include "reports/report.hpp"
+
+namespace lockstep {
+
+/// The report's own HTML or, if it has none, its text laid out.
+Markup report_body(const Report& report);
+
+/// Its styles reach nothing outside the report, so a notebook can show it in a cell.
+std::string html_page(const Markup& body, std::string_view verb);
+
+inline std::string html_page(const Report& report, std::string_view verb) {
+  return html_page(report_body(report), verb);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,105 @@
+#include "reports/html/parts.hpp"
+
+#include "reports/verbs/sections.hpp"
+#include "sim/scenario/flags.hpp"
+
+namespace lockstep {
+namespace {
+
+Markup finding_card(Verdict tone, std::string_view level, std::string_view id,
+                    std::string_view message) {
+  return markup("<div class=\"finding {}\"><p>{} <code>{}</code></p><p>{}</p></div>\n",
+                name_of(tone), badge(tone, level), id, shortened(message, 4000));
+}
+
+}  // namespace
+
+Markup badge(Verdict tone, std::string_view word) {
+  return markup(R"(<span class="badge {}">{}</span>)", name_of(tone), word);
+}
+
+Markup banner(Verdict tone, std::string_view headline) {
+  const std::size_t word_end = headline.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ ");
+  const bool has_word = word_end != headline.npos && word_end > 1 &&
+                        (headline[word_end] == ':' || headline[word_end] == ',');
+  if (!has_word) return markup("<header><h1>{}</h1></header>\n", shortened(headline, 400));
+  return markup(
+      "<header class=\"{}\"><h1>{}{}</h1></header>\n", name_of(tone),
+      badge(tone, headline.substr(0, word_end)),
+      capitalised(shortened(headline.substr(std::min(word_end + 2, headline.size())), 400)));
+}
+
+Markup section(std::string_view title, const Markup& content) {
+  if (content.empty()) return {};
+  return markup("<section><h2>{}</h2>\n{}</section>\n", title, content);
+}
+
+Markup tiles(const std::vector<Tile>& each) {
+  Markup items;
+  for (const auto& [value, label] : each) items += markup("<li><b>{}</b> {}</li>", value, label);
+  return markup("<ul class=\"tiles\">{}</ul>\n", items);
+}
+
+Markup table_html(const std::vector<std::string>& heads,
+                  const std::vector<std::vector<Markup>>& rows) {
+  Markup head;
+  for (const std::string& name : heads) head += markup("<th>{}</th>", name);
+  Markup body;
+  for (const std::vector<Markup>& row : rows) {
+    Markup cells;
+    for (const Markup& cell : row) cells += markup("<td>{}</td>", cell);
+    body += markup("<tr>{}</tr>\n", cells);
+  }
+  return markup("<div class=\"wide\" tabindex=\"0\"><table><tr>{}</tr>\n{}</table></div>\n", head,
+                body);
+}
+
+Markup preformatted(std::string_view text) {
+  const std::size_t first = text.find_first_not_of('\n');
+  if (first == text.npos) return {};
+  return markup("<pre tabindex=\"0\">{}</pre>\n",
+                text.substr(first, text.find_last_not_of('\n') + 1 - first));
+}
+
+Markup command_html(std::string_view command) {
+  return command.empty() ? Markup{} : markup("<pre class=\"command\">{}</pre>\n", command);
+}
+
+std::string scenario_command(std::string_view verb, const Scenario& scenario) {
+  constexpr std::size_t kLongestCommand = 2000;
+  const std::string command =
+      fmt::format("lockstep {} {}", verb, shell_command(to_flags(scenario)));
+  return command.size() <= kLongestCommand ? command : "";
+}
+
+Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
+  Markup cards;
+  for (const Finding& finding : judgement.findings) {
+    cards += finding_card(finding.severity == Severity::error ? Verdict::unsafe : Verdict::unknown,
+                          name_of(finding.severity), name_of(finding.id),
+                          word(finding, scenario).message);
+  }
+  for (const Doubt doubt : judgement.doubts)
+    cards += finding_card(Verdict::unknown, "unknown", name_of(doubt), word(doubt).message);
+  return cards;
+}
+
+Markup assumptions_html(const Assumptions& assumed) {
+  Markup items;
+  for (const auto& [topic, words] : assumed)
+    items += markup("<dt>{}</dt><dd>{}</dd>", topic, words);
+  return section("Assumed", markup("<dl>{}</dl>", items));
+}
+
+Markup hints_html(const Judgement& judgement, const Scenario& scenario) {
+  Markup items;
+  for (const std::string& hint : hints_for(judgement, scenario))
+    items += markup("<li>{}</li>", hint);
+  return items.empty() ? items : section("Try", markup("<ul>{}</ul>", items));
+}
+
+Markup repeat_html(std::string_view verb, const Scenario& scenario) {
+  return section("Repeat it", command_html(scenario_command(verb, scenario)));
+}
+
+}  // namespace lockstep

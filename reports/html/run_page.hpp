@@ -1,0 +1,22 @@
+// The one page for all the reports of a run of a verb.
+#pragma once
+
+#include "reports/html/gallery.hpp"
+#include "reports/report.hpp"
+
+namespace lockstep {
+
+class RunPage {
+ public:
+  /// `place` is empty for a report that stands alone.
+  void add(const Report& report, const std::string& place);
+
+  std::string html(std::string_view verb) const;
+
+ private:
+  Markup alone_;
+  Gallery many_;
+  Count bad_inputs_ = 0;
+};
+
+}  // namespace lockstep
