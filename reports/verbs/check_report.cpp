@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "reports/figures/figures.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
 
 namespace lockstep {
@@ -73,15 +75,40 @@ void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
   }
 }
 
+std::string check_headline(const Job& job, const Judgement& judgement) {
+  return headline(judgement, job.scenario(),
+                  job.scenario().mode == Mode::predict
+                      ? "every row is read once"
+                      : "the ranks stay in step, and every row is read once");
+}
+
+Markup pass_tiles(const Job& job, const CheckResult& result) {
+  if (!result.counted) return {};
+  const PassSummary& pass = result.pass;
+  const std::string steps =
+      number(pass.fewest_steps) +
+      (pass.most_steps == pass.fewest_steps ? "" : " to " + number(pass.most_steps));
+  return tiles({{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
+                {steps, "steps on " + counted(job.shape().world_size, "rank")},
+                {number(pass.rows.unread), "unread"},
+                {number(pass.rows.repeated), "repeated"}});
+}
+
 }  // namespace
+
+Markup check_html(const Job& job, const CheckResult& result, const PlanSelection& selection,
+                  const Markup& middle) {
+  const Judgement& judgement = result.judgement;
+  return banner(judgement.verdict(), check_headline(job, judgement)) +
+         findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
+         pass_figures(job, result, selection) + middle + assumptions_html(assumptions(job)) +
+         hints_html(judgement, job.scenario());
+}
 
 std::string check_text(const Job& job, const CheckResult& result, std::string_view middle,
                        const std::string& advice) {
   const Judgement& judgement = result.judgement;
-  const char* all_well = job.scenario().mode == Mode::predict
-                             ? "every row is read once"
-                             : "the ranks stay in step, and every row is read once";
-  return fmt::format("{}\n{}{}{}{}{}", headline(judgement, job.scenario(), all_well),
+  return fmt::format("{}\n{}{}{}{}{}", check_headline(job, judgement),
                      findings_text(judgement, job.scenario()), pass_text(job, result), middle,
                      assumptions_text(assumptions(job)),
                      advice.empty() ? hints_text(judgement, job.scenario()) : advice);
@@ -101,7 +128,8 @@ Report check_report(const Job& job, const CheckResult& result) {
                 write_check(json, job, result);
                 write_scenario(json, job.scenario());
               },
-          .cases = [&] { return single_case(result.judgement, check_text(job, result)); }};
+          .cases = [&] { return single_case(result.judgement, check_text(job, result)); },
+          .html = [&] { return check_html(job, result).html; }};
 }
 
 }  // namespace lockstep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reports/html/markup.hpp"
 #include "reports/report.hpp"
 #include "sim/check/plan.hpp"
 #include "sim/check/survey.hpp"
@@ -14,6 +15,10 @@ Report survey_report(const Survey& survey);
 /// hints.
 std::string check_text(const Job& job, const CheckResult& result, std::string_view middle = "",
                        const std::string& advice = "");
+
+/// Likewise its page.
+Markup check_html(const Job& job, const CheckResult& result, const PlanSelection& selection = {},
+                  const Markup& middle = {});
 
 /// Every field but the scenario.
 void write_check(JsonWriter& json, const Job& job, const CheckResult& result);

@@ -2,6 +2,9 @@
 
 #include <iterator>
 
+#include "reports/figures/case_figures.hpp"
+#include "reports/html/gallery.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/support/text.hpp"
 
@@ -25,12 +28,14 @@ std::string details(const GateCase& gate) {
          findings_text(gate.judgement, gate.scenario) + hints_text(gate.judgement, gate.scenario);
 }
 
+std::string gate_headline(const GateResult& result) {
+  const std::string cases = counted(std::ssize(result.cases), "case");
+  return result.failed() == 0 ? "PASSED: " + cases
+                              : fmt::format("FAILED: {} of {}", number(result.failed()), cases);
+}
+
 std::string gate_text(const GateResult& result) {
-  const Count cases = std::ssize(result.cases);
-  std::string text =
-      result.failed() == 0
-          ? fmt::format("PASSED: {}\n\n", counted(cases, "case"))
-          : fmt::format("FAILED: {} of {}\n\n", number(result.failed()), counted(cases, "case"));
+  std::string text = gate_headline(result) + "\n\n";
   std::vector<std::vector<std::string>> rows;
   for (const GateCase& gate : result.cases)
     rows.push_back({gate.passed() ? "pass" : "FAIL", printable(gate.name), outcome_words(gate)});
@@ -42,6 +47,27 @@ std::string gate_text(const GateResult& result) {
                     gate.name == gate.place ? "" : fmt::format(" ({})", gate.place), details(gate));
   }
   return fmt::format("{}\n{} passed, {} failed\n", text, result.passed(), result.failed());
+}
+
+Markup case_html(const GateCase& gate) {
+  if (!gate.error.empty()) return markup("<p>{}</p>", shortened(gate.error, 2000));
+  return markup("<p>{}</p>", shortened(gate.about, 2000)) +
+         findings_html(gate.judgement, gate.scenario) +
+         case_figures(gate.scenario, gate.runner, gate.policy, gate.seeds) +
+         (gate.passed() ? Markup{} : hints_html(gate.judgement, gate.scenario));
+}
+
+Markup gate_html(const GateResult& result) {
+  Gallery gallery;
+  for (const bool passed : {false, true}) {
+    for (const GateCase& gate : result.cases) {
+      if (gate.passed() != passed) continue;
+      gallery.add({passed ? Verdict::safe : Verdict::unsafe, passed ? "pass" : "fail", gate.name,
+                   outcome_words(gate)},
+                  [&] { return case_html(gate); });
+    }
+  }
+  return banner(result.verdict(), gate_headline(result)) + gallery.html();
 }
 
 void write_case(JsonWriter& json, const GateCase& gate) {
@@ -88,7 +114,8 @@ Report gate_report(const GateResult& result) {
                 std::vector<Case> cases;
                 std::ranges::transform(result.cases, std::back_inserter(cases), to_case);
                 return cases;
-              }};
+              },
+          .html = [&] { return gate_html(result).html; }};
 }
 
 }  // namespace lockstep

@@ -1,3 +1,4 @@
+#include "reports/html/parts.hpp"
 #include "reports/verbs/check_report.hpp"
 #include "reports/verbs/sections.hpp"
 
@@ -32,6 +33,12 @@ std::string readers_text(const Job& job, const PlanResult& plan) {
   return text;
 }
 
+std::string plan_html(const Job& job, const PlanResult& plan) {
+  const Markup intervals =
+      section("Intervals", preformatted(shortened(readers_text(job, plan), 100'000)));
+  return check_html(job, plan.check, plan.selection, intervals).html;
+}
+
 void write_intervals(JsonWriter& json, const PlanResult& plan) {
   json.key("intervals").array([&] {
     for (std::size_t index = 0; index < plan.readers.size();) {
@@ -59,7 +66,8 @@ Report plan_report(const Job& job, const PlanResult& result) {
                 if (!result.readers.empty()) write_intervals(json, result);
                 write_scenario(json, job.scenario());
               },
-          .cases = [&, text] { return single_case(result.check.judgement, text()); }};
+          .cases = [&, text] { return single_case(result.check.judgement, text()); },
+          .html = [&] { return plan_html(job, result); }};
 }
 
 }  // namespace lockstep

@@ -54,7 +54,8 @@ void write_ring(JsonWriter& json, const Scenario& scenario, const RingResult& re
 Report ring_report(const Ring& ring, const RingResult& result) {
   return {.text = [&] { return ring_text(ring, result); },
           .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
-          .cases = [&] { return single_case(result.judgement, ring_text(ring, result)); }};
+          .cases = [&] { return single_case(result.judgement, ring_text(ring, result)); },
+          .html = [&] { return ring_html(ring, result); }};
 }
 
 }  // namespace lockstep

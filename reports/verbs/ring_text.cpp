@@ -1,5 +1,7 @@
 #include <iterator>
 
+#include "reports/figures/figures.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/ring_report.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/wording/ring_words.hpp"
@@ -8,6 +10,8 @@ namespace lockstep {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
+
+constexpr const char* kAllWell = "every rank ends with the whole sum";
 
 /// A table of the first of `total` items.
 template <class Item, class Cells>
@@ -95,10 +99,21 @@ std::string outcome_text(const Scenario& scenario, const RingResult& result) {
 
 std::string ring_text(const Ring& ring, const RingResult& result) {
   const Scenario& scenario = ring.scenario();
-  return headline(result.judgement, scenario, "every rank ends with the whole sum") + "\n" +
+  return headline(result.judgement, scenario, kAllWell) + "\n" +
          findings_text(result.judgement, scenario) + outcome_text(scenario, result) +
          chunks_text(ring, result) + assumptions_text(ring_assumptions(scenario)) +
          hints_text(result.judgement, scenario);
+}
+
+std::string ring_html(const Ring& ring, const RingResult& result) {
+  const Scenario& scenario = ring.scenario();
+  const Judgement& judgement = result.judgement;
+  return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell)) +
+          findings_html(judgement, scenario) + chunks_figure(ring, result) +
+          rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
+          assumptions_html(ring_assumptions(scenario)) + hints_html(judgement, scenario) +
+          repeat_html("ring", scenario))
+      .html;
 }
 
 }  // namespace lockstep

@@ -3,6 +3,8 @@
 #include <iterator>
 #include <map>
 
+#include "reports/figures/figures.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/wording/run_findings.hpp"
 #include "sim/scenario/flags.hpp"
@@ -11,6 +13,8 @@ namespace lockstep {
 namespace {
 
 using fmt::format;
+
+constexpr const char* kAllWell = "the job completes, and every row is accounted for";
 
 /// The scenario with the seed that the result is of, so that it plays the same run.
 Scenario replayed(const Job& job, const SimulationResult& result) {
@@ -104,11 +108,9 @@ Assumptions run_assumptions(const Job& job) {
 std::string simulate_text(const Job& job, const SimulationResult& result) {
   constexpr std::size_t kLongestCommand = 2000;
   const Judgement& judgement = result.judgement;
-  std::string text = format(
-      "{}\n{}{}{}{}",
-      headline(judgement, job.scenario(), "the job completes, and every row is accounted for"),
-      findings_text(judgement, job.scenario()), run_text(job, result), odds_text(result),
-      assumptions_text(run_assumptions(job)));
+  std::string text = format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kAllWell),
+                            findings_text(judgement, job.scenario()), run_text(job, result),
+                            odds_text(result), assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
     const std::string command =
         "lockstep simulate " + shell_command(to_flags(replayed(job, result)));
@@ -119,6 +121,15 @@ std::string simulate_text(const Job& job, const SimulationResult& result) {
             "\n";
   }
   return text + hints_text(judgement, job.scenario());
+}
+
+Markup simulate_html(const Job& job, const SimulationResult& result) {
+  const Judgement& judgement = result.judgement;
+  return banner(judgement.verdict(), headline(judgement, job.scenario(), kAllWell)) +
+         findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
+         paragraphs_html(run_text(job, result) + odds_text(result)) +
+         assumptions_html(run_assumptions(job)) + hints_html(judgement, job.scenario()) +
+         repeat_html("simulate", replayed(job, result));
 }
 
 void write_wait(JsonWriter& json, const Wait& wait) {
@@ -161,7 +172,8 @@ void write_simulation(JsonWriter& json, const Job& job, const SimulationResult& 
 Report simulate_report(const Job& job, const SimulationResult& result) {
   return {.text = [&] { return simulate_text(job, result); },
           .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
-          .cases = [&] { return single_case(result.judgement, simulate_text(job, result)); }};
+          .cases = [&] { return single_case(result.judgement, simulate_text(job, result)); },
+          .html = [&] { return simulate_html(job, result).html; }};
 }
 
 }  // namespace lockstep

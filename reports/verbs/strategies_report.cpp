@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/html/parts.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/strategies/strategy.hpp"
@@ -15,16 +16,33 @@ std::vector<std::string_view> key_names(KeySet keys) {
   return each;
 }
 
+std::string key_words(const Strategy& strategy) {
+  KeySet keys = strategy.keys;
+  for (const Variant& variant : strategy.variants) keys = keys | variant.keys;
+  return fmt::format("{}", fmt::join(key_names(keys), ", "));
+}
+
 std::string strategy_text(const Strategy& strategy) {
   std::string text = fmt::format("{:<18}{}\n", strategy.name, strategy.library) +
                      paragraph(std::string(18, ' '), strategy.call);
-  KeySet keys = strategy.keys;
-  for (const Variant& variant : strategy.variants) keys = keys | variant.keys;
-  text += paragraph(fmt::format("{:<18}keys: ", ""),
-                    fmt::format("{}", fmt::join(key_names(keys), ", ")));
+  text += paragraph(fmt::format("{:<18}keys: ", ""), key_words(strategy));
   for (const Variant& variant : strategy.variants)
     text += paragraph(fmt::format("  --variant {:<19}", variant.name), variant.about);
   return text;
+}
+
+std::string strategies_html() {
+  Markup html = banner(Verdict::unknown, "The loaders that are modelled") +
+                markup("<p class=\"note\">A strategy's first variant is its default.</p>");
+  for (const Strategy* strategy : all_strategies()) {
+    Markup facts = markup(
+        "<dt>library</dt><dd>{}</dd><dt>call</dt><dd><code>{}</code></dd><dt>keys</dt><dd>{}</dd>",
+        strategy->library, strategy->call, key_words(*strategy));
+    for (const Variant& variant : strategy->variants)
+      facts += markup("<dt>variant</dt><dd><b>{}</b>: {}</dd>", variant.name, variant.about);
+    html += section(strategy->name, markup("<dl>{}</dl>", facts));
+  }
+  return html.html;
 }
 
 void write_strategy(JsonWriter& json, const Strategy& strategy) {
@@ -62,7 +80,8 @@ Report strategies_report() {
                 json.key("strategies").array(all_strategies(), [&](const Strategy* strategy) {
                   write_strategy(json, *strategy);
                 });
-              }};
+              },
+          .html = strategies_html};
 }
 
 }  // namespace lockstep

@@ -1,8 +1,13 @@
+#include "reports/html/parts.hpp"
 #include "reports/verbs/check_report.hpp"
 #include "reports/verbs/sections.hpp"
 
 namespace lockstep {
 namespace {
+
+Assumptions survey_assumptions(const Survey& survey) {
+  return {{"loader", "each strategy's first variant"}, {"loop", loop_words(survey.scenario)}};
+}
 
 std::string survey_text(const Survey& survey) {
   std::vector<std::vector<std::string>> rows{{"strategy", "verdict", "errors"}};
@@ -17,9 +22,32 @@ std::string survey_text(const Survey& survey) {
   }
   return fmt::format("{}\n{}\n{}{}{}", headline(survey.judgement, survey.scenario, ""),
                      findings_text(survey.judgement, survey.scenario), columns("  ", rows),
-                     assumptions_text({{"loader", "each strategy's first variant"},
-                                       {"loop", loop_words(survey.scenario)}}),
+                     assumptions_text(survey_assumptions(survey)),
                      hints_text(survey.judgement, survey.scenario));
+}
+
+Markup survey_html(const Survey& survey) {
+  std::vector<std::vector<Markup>> rows;
+  Scenario named = survey.scenario;
+  for (const auto& [strategy, judgement, refusal] : survey.entries) {
+    named.strategy = strategy->name;
+    const Verdict verdict = judgement.verdict();
+    const Markup why =
+        verdict == Verdict::unsafe
+            ? markup("{} ({})", capitalised(word(judgement.findings.front(), named).headline),
+                     id_words(judgement.errors()))
+        : verdict == Verdict::unknown
+            ? markup("{}", capitalised(word(*judgement.doubts.begin()).headline))
+            : Markup{};
+    rows.push_back({markup("<code>{}</code>", strategy->name),
+                    refusal.empty() ? badge(verdict, name_of(verdict)) : Markup{},
+                    refusal.empty() ? why : markup("<span class=\"note\">{}</span>", refusal)});
+  }
+  return banner(Verdict::unknown, headline(survey.judgement, survey.scenario, "")) +
+         findings_html(survey.judgement, survey.scenario) +
+         section("Under each strategy", table_html({"strategy", "verdict", "why"}, rows)) +
+         assumptions_html(survey_assumptions(survey)) +
+         hints_html(survey.judgement, survey.scenario);
 }
 
 void write_survey(JsonWriter& json, const Survey& survey) {
@@ -41,7 +69,8 @@ void write_survey(JsonWriter& json, const Survey& survey) {
 Report survey_report(const Survey& survey) {
   return {.text = [&] { return survey_text(survey); },
           .json = [&](JsonWriter& json) { write_survey(json, survey); },
-          .cases = [&] { return single_case(survey.judgement, survey_text(survey)); }};
+          .cases = [&] { return single_case(survey.judgement, survey_text(survey)); },
+          .html = [&] { return survey_html(survey).html; }};
 }
 
 }  // namespace lockstep

@@ -90,12 +90,12 @@ GateCase run_gate_case(const Document& document, const Scenario& flags, const Po
   GateCase gate{.name = document.place(), .place = document.place()};
   try {
     gate.scenario = read_scenario(document, flags);
-    Policy own = policy;
-    read_header(document, gate, own);
+    gate.policy = policy;
+    read_header(document, gate, gate.policy);
     at_line(document, 0, [&] {
       gate.scenario = gate.runner == Runner::ring ? Ring(gate.scenario).scenario()
                                                   : Job(gate.scenario).scenario();
-      gate.judgement = judge_with(gate.runner, gate.scenario, own, gate.seeds);
+      gate.judgement = judge_with(gate.runner, gate.scenario, gate.policy, gate.seeds);
     });
   } catch (const InputError& error) {
     gate.error = error.what();

@@ -21,6 +21,7 @@ struct GateCase {
   Runner runner = Runner::check;
   FindingIds expect;
   Count seeds = 1;
+  Policy policy;
   Scenario scenario;
 
   /// Why the case could not be run, if it could not.

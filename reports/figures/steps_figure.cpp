@@ -1,0 +1,99 @@
+#include <map>
+
+#include "reports/figures/figures.hpp"
+#include "reports/html/lanes.hpp"
+#include "reports/html/parts.hpp"
+#include "reports/wording/words.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Count kMostLanes = 12;
+
+struct Kind {
+  RankSet ranks;
+  const RankGroup* group = nullptr;
+};
+
+/// A few ranks get a lane each. Of many, those alike share one, in order of their steps.
+std::vector<Kind> kinds_of(const PassSummary& pass, Count ranks) {
+  std::vector<Kind> kinds;
+  if (ranks <= kMostLanes) {
+    pass.for_each_rank([&](const RankGroup& group) {
+      const auto rank = static_cast<Count>(kinds.size());
+      kinds.emplace_back(Kind{.group = &group}).ranks.add(rank);
+    });
+    return kinds;
+  }
+  std::map<std::tuple<Count, std::optional<Count>, std::string>, Kind> alike;
+  for (const RankGroup& group : pass.groups()) {
+    Kind& kind = alike[{group.steps, group.declared_steps, batch_words(pass.batches(group))}];
+    kind.ranks.add(group.first, group.ranks);
+    kind.group = &group;
+  }
+  kinds.reserve(alike.size());
+  for (auto& [key, kind] : alike) kinds.push_back(std::move(kind));
+  return kinds;
+}
+
+std::vector<LaneChart::Mark> step_marks(const Job& job, const PassSummary& pass,
+                                        const RankGroup& group) {
+  constexpr std::size_t kMostMarks = 24;
+  std::vector<LaneChart::Mark> marks;
+  if (group.steps > 0)
+    marks.push_back({0, group.steps, Ink::solid, batch_words(pass.batches(group))});
+  if (job.scenario().mode != Mode::predict && group.steps < pass.most_steps) {
+    marks.push_back({group.steps, pass.most_steps, Ink::hatched,
+                     counted(pass.most_steps - group.steps, "step") + " fewer than the busiest"});
+  }
+  const Count needed = job.scenario().mode == Mode::train ? job.scenario().smallest_batch() : 0;
+  Count step = 0;
+  for (const auto& [size, count] : pass.batches(group)) {
+    if (size < std::max(pass.batch_size, needed) && marks.size() < kMostMarks) {
+      marks.push_back({step, step + count, size < needed ? Ink::fault : Ink::dotted,
+                       fmt::format("step {}: {} of {}", number(step + 1), counted(count, "batch"),
+                                   counted(size, "row"))});
+    }
+    step += count;
+  }
+  if (const Count declared = group.declared_steps.value_or(group.steps); declared != group.steps)
+    marks.push_back({declared, declared, Ink::rule, "declares " + counted(declared, "step")});
+  return marks;
+}
+
+std::string kind_label(const RankSet& ranks) {
+  if (ranks.ranges().size() == 1) return rank_words(ranks);
+  return fmt::format("rank {} and {} more", ranks.front(), number(ranks.size() - 1));
+}
+
+}  // namespace
+
+Markup steps_figure(const Job& job, const CheckResult& result) {
+  constexpr const char* kTitle = "Steps by rank";
+  if (!result.counted) return {};
+  const PassSummary& pass = result.pass;
+  Count end = pass.most_steps;
+  for (const RankGroup& group : pass.groups())
+    end = std::max(end, group.declared_steps.value_or(0));
+
+  LaneChart chart(0, end);
+  const std::vector<Kind> kinds = kinds_of(pass, job.shape().world_size);
+  const Count hidden = std::max<Count>(std::ssize(kinds) - kMostLanes, 0);
+  for (Count index = 0; index < std::ssize(kinds); ++index) {
+    if (index == kMostLanes / 2 && hidden > 0) {
+      chart.add_lane("...", {}, counted(hidden, "more kind"));
+      index += hidden;
+    }
+    const auto& [ranks, group] = kinds[index];
+    chart.add_lane(kind_label(ranks), step_marks(job, pass, *group), counted(group->steps, "step"));
+  }
+  chart.add_number_axis("step");
+  chart.explain(Ink::solid, "full batches");
+  chart.explain(Ink::dotted, "a short batch");
+  chart.explain(Ink::fault, "a batch too small for the model");
+  chart.explain(Ink::hatched, "no batch, while others go on");
+  chart.explain(Ink::rule, "the declared length");
+  return section(kTitle, chart.html(kTitle));
+}
+
+}  // namespace lockstep
