@@ -2,5 +2,5 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_reports STATIC ${sources})
 target_link_libraries(lockstep_reports PUBLIC lockstep_fuzz)
 
-file(GLOB assets CONFIGURE_DEPENDS html/assets/*.css)
+file(GLOB assets CONFIGURE_DEPENDS html/assets/*.css html/assets/*.js)
 lockstep_embed(lockstep_reports page_assets reports/html/assets.hpp ${assets})

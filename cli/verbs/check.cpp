@@ -16,7 +16,8 @@ Status run(const Arguments& arguments) {
     const Job job(std::move(scenario));
     const CheckResult& result = checker.check(job, policy);
     const Verdict verdict = result.judgement.verdict();
-    if (verdict != Verdict::unsafe || session.format() != Format::text)
+    const bool for_people = session.format() == Format::text || session.format() == Format::html;
+    if (verdict != Verdict::unsafe || !for_people)
       return session.print(check_report(job, result), verdict);
     session.print(advised_check_report(job, result, advise(job, policy, Effort::brief)), verdict);
   });

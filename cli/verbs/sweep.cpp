@@ -30,7 +30,8 @@ Status run(const Arguments& arguments) {
         run_sweep(sweep, {.threads = threads,
                           .crew = arguments.crew,
                           .progress = progress_line("point"),
-                          .each_point = as_csv ? csv.rows_of(sweep) : PointVisitor()});
+                          .each_point = as_csv ? csv.rows_of(sweep) : PointVisitor(),
+                          .heat_maps = session.format() == Format::html});
     status = std::max(status, status_of(result.tally.verdict()));
     if (!as_csv) session.print(sweep_report(sweep, result), result.tally.verdict());
     if (result.tally.invalid.empty()) return;

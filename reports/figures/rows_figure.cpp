@@ -42,9 +42,11 @@ Marks source_marks(const Job& job) {
 Marks reader_marks(const RowMap& map, const RowMap::Bins& bins) {
   Marks marks;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-    if (bins[bin].read == 0) continue;
-    const bool all = bins[bin].read == map.edges[bin + 1] - map.edges[bin];
-    LaneChart::append(marks, {map.edges[bin], map.edges[bin + 1], all ? Ink::solid : Ink::thin});
+    const RowMap::Bin& rows = bins[bin];
+    if (rows.read == 0) continue;
+    LaneChart::append(marks, rows.read == rows.end - rows.first
+                                 ? LaneChart::Mark{rows.first, rows.end, Ink::solid}
+                                 : LaneChart::Mark{map.edges[bin], map.edges[bin + 1], Ink::thin});
   }
   return marks;
 }

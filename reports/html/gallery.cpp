@@ -12,9 +12,11 @@ struct Room {
   std::size_t line;
 };
 
-constexpr Room kRoomForPassing{1'000'000, 1'250'000};
+constexpr Room kRoomForPassing{1'000'000, 1'350'000};
 constexpr Room kRoomForFailing{1'450'000, 1'900'000};
-constexpr std::size_t kLargestBody = 400'000;
+
+/// A body that begins within its room may pass it by so much.
+constexpr std::size_t kOverrun = 200'000;
 
 }  // namespace
 
@@ -32,7 +34,7 @@ void Gallery::add(const Entry& entry, const std::function<Markup()>& body) {
                              shortened(entry.name, 200), shortened(entry.summary, 400));
   const Markup inside = used < room.body ? body() : Markup{};
   Markup& shelf = passes ? passing_ : failing_;
-  if (inside.empty() || inside.html.size() > kLargestBody) {
+  if (inside.empty() || used + inside.html.size() > room.body + kOverrun) {
     ++without_body_;
     shelf += markup("<p class=\"case\">{}</p>\n", line);
   } else {

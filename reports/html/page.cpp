@@ -12,7 +12,8 @@ constexpr const char* kPage = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'unsafe-inline'; script-src {3}">
 <title>lockstep {0}</title>
 <style>
 {1}</style>
@@ -21,9 +22,17 @@ constexpr const char* kPage = R"(<!DOCTYPE html>
 <main class="lockstep">
 <p class="brand"><b>lockstep</b> {0}</p>
 {2}</main>
-</body>
+{4}</body>
 </html>
 )";
+
+Markup assets(std::string_view extension) {
+  Markup all;
+  for (const EmbeddedFile& file : page_assets()) {
+    if (file.name.ends_with(extension)) all.html += file.text;
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -32,9 +41,11 @@ Markup report_body(const Report& report) {
 }
 
 std::string html_page(const Markup& body, std::string_view verb) {
-  Markup styles;
-  for (const EmbeddedFile& file : page_assets()) styles.html += file.text;
-  return markup(kPage, verb, styles, body).html;
+  // Users' quotes are escaped, so only a heat map can match.
+  const bool scripted = body.html.find("data-phrases=\"") != std::string::npos;
+  return markup(kPage, verb, assets(".css"), body, Markup{scripted ? "'unsafe-inline'" : "'none'"},
+                scripted ? markup("<script>\n{}</script>\n", assets(".js")) : Markup{})
+      .html;
 }
 
 }  // namespace lockstep

@@ -1,7 +1,7 @@
 #include "reports/html/parts.hpp"
 
 #include "reports/verbs/sections.hpp"
-#include "sim/scenario/flags.hpp"
+#include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -34,6 +34,16 @@ Markup section(std::string_view title, const Markup& content) {
   return markup("<section><h2>{}</h2>\n{}</section>\n", title, content);
 }
 
+Markup prose(std::string_view text) {
+  Markup html;
+  bool is_code = false;
+  for (const std::string_view part : split(text, '`')) {
+    html += markup(is_code ? "<code>{}</code>" : "{}", part);
+    is_code = !is_code;
+  }
+  return html;
+}
+
 Markup tiles(const std::vector<Tile>& each) {
   Markup items;
   for (const auto& [value, label] : each) items += markup("<li><b>{}</b> {}</li>", value, label);
@@ -62,14 +72,9 @@ Markup preformatted(std::string_view text) {
 }
 
 Markup command_html(std::string_view command) {
-  return command.empty() ? Markup{} : markup("<pre class=\"command\">{}</pre>\n", command);
-}
-
-std::string scenario_command(std::string_view verb, const Scenario& scenario) {
-  constexpr std::size_t kLongestCommand = 2000;
-  const std::string command =
-      fmt::format("lockstep {} {}", verb, shell_command(to_flags(scenario)));
-  return command.size() <= kLongestCommand ? command : "";
+  constexpr std::size_t kLongestCommand = 20'000;
+  if (command.empty() || command.size() > kLongestCommand) return {};
+  return markup("<pre class=\"command\">{}</pre>\n", command);
 }
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
@@ -94,12 +99,8 @@ Markup assumptions_html(const Assumptions& assumed) {
 Markup hints_html(const Judgement& judgement, const Scenario& scenario) {
   Markup items;
   for (const std::string& hint : hints_for(judgement, scenario))
-    items += markup("<li>{}</li>", hint);
+    items += markup("<li>{}</li>", prose(shortened(hint, 4000)));
   return items.empty() ? items : section("Try", markup("<ul>{}</ul>", items));
-}
-
-Markup repeat_html(std::string_view verb, const Scenario& scenario) {
-  return section("Repeat it", command_html(scenario_command(verb, scenario)));
 }
 
 }  // namespace lockstep

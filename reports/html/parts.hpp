@@ -17,6 +17,9 @@ Markup banner(Verdict tone, std::string_view headline);
 
 Markup section(std::string_view title, const Markup& content);
 
+/// A sentence of ours, in which backticks mark code.
+Markup prose(std::string_view text);
+
 struct Tile {
   std::string value;
   std::string label;
@@ -31,16 +34,12 @@ Markup table_html(const std::vector<std::string>& heads,
 /// Text in columns or with lines of its own, kept as it is.
 Markup preformatted(std::string_view text);
 
-/// One click selects all of it.
+/// One click selects all of it. Empty if it is too long to paste.
 Markup command_html(std::string_view command);
-
-/// A verb and the flags of a scenario; empty if that is too long to paste.
-std::string scenario_command(std::string_view verb, const Scenario& scenario);
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario);
 Markup assumptions_html(const Assumptions& assumed);
 Markup hints_html(const Judgement& judgement, const Scenario& scenario);
-Markup repeat_html(std::string_view verb, const Scenario& scenario);
 
 /// Sections from the paragraphs of a text report.
 Markup paragraphs_html(std::string_view text);

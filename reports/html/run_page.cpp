@@ -31,7 +31,9 @@ void RunPage::add(const Report& report, const std::string& place) {
   bad_inputs_ += bad ? 1 : 0;
   many_.add({bad ? Verdict::unsafe : lead.verdict, bad ? "bad input" : name_of(lead.verdict), place,
              lead.summary},
-            [&] { return report_body(report); });
+            [&] {
+              return bad ? markup("<p>{}</p>", shortened(lead.summary, 4000)) : report_body(report);
+            });
 }
 
 std::string RunPage::html(std::string_view verb) const {

@@ -22,7 +22,7 @@ Markup paragraph_html(std::string_view lines) {
 }  // namespace
 
 Markup paragraphs_html(std::string_view text) {
-  constexpr std::size_t kMostBytes = 200'000;
+  constexpr std::size_t kMostBytes = 40'000;
   const std::string kept = shortened(text, kMostBytes);
   Markup html;
   for (std::size_t at = kept.find_first_not_of('\n'); at != kept.npos;) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "reports/figures/case_figures.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/check_report.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/wording/library_words.hpp"
@@ -9,6 +11,8 @@
 
 namespace lockstep {
 namespace {
+
+constexpr const char* kAllWell = "the job can be launched as it is";
 
 std::string how_words(const Job& job, const Remedy& remedy) {
   return fmt::format("{}", fmt::join(library_words(job, remedy), " "));
@@ -21,14 +25,16 @@ std::string outlook_words(const Outlook& outlook) {
                      counted(*outlook.fails_at, "row"));
 }
 
+std::string cost_words(const Remedy& remedy) {
+  return remedy.unread == 0 && remedy.repeated == 0
+             ? "every row is read once"
+             : fmt::format("{} unread, {} repeated", counted(remedy.unread, "row"),
+                           number(remedy.repeated));
+}
+
 std::string option_text(std::string_view lead, const Job& job, const Remedy& remedy) {
   const std::string indent(lead.size(), ' ');
-  const std::string cost =
-      remedy.unread == 0 && remedy.repeated == 0
-          ? "every row is read once"
-          : fmt::format("{} unread, {} repeated", counted(remedy.unread, "row"),
-                        number(remedy.repeated));
-  return paragraph(lead, fmt::format("{}: {}", change_words(job, remedy), cost)) +
+  return paragraph(lead, fmt::format("{}: {}", change_words(job, remedy), cost_words(remedy))) +
          paragraph(indent, how_words(job, remedy)) +
          paragraph(indent, outlook_words(remedy.outlook));
 }
@@ -50,8 +56,7 @@ std::string options_text(const Job& job, const Advice& advice) {
 }
 
 std::string advice_text(const Job& job, const Advice& advice) {
-  return fmt::format("{}\n{}{}{}",
-                     headline(advice.judgement, job.scenario(), "the job can be launched as it is"),
+  return fmt::format("{}\n{}{}{}", headline(advice.judgement, job.scenario(), kAllWell),
                      findings_text(advice.judgement, job.scenario()),
                      assumptions_text(assumptions(job)), options_text(job, advice));
 }
@@ -70,6 +75,29 @@ std::string best_advice_text(const Job& job, const Advice& advice) {
     text += option_text("  - ", job, remedy);
   }
   return text;
+}
+
+Markup options_html(const Job& job, const Advice& advice) {
+  Markup items;
+  for (const Remedy& remedy : advice.options) {
+    items += markup("<li><p><b>{}</b>: {}</p><p>{}</p><p class=\"note\">{}</p></li>\n",
+                    shortened(change_words(job, remedy), 2000), cost_words(remedy),
+                    prose(shortened(how_words(job, remedy), 2000)), outlook_words(remedy.outlook));
+  }
+  if (items.empty()) return {};
+  return section(
+      "Changes that were checked to be safe",
+      markup("<p class=\"note\">The fewest rows lost or doubled come first.{}</p><ol>{}</ol>",
+             advice.cut_short ? " Some changes were too much work to try." : "", items));
+}
+
+Markup advice_html(const Job& job, const Advice& advice) {
+  const Judgement& judgement = advice.judgement;
+  return banner(judgement.verdict(), headline(judgement, job.scenario(), kAllWell)) +
+         findings_html(judgement, job.scenario()) +
+         (advice.options.empty() ? paragraphs_html(options_text(job, advice))
+                                 : options_html(job, advice)) +
+         case_figures(job.scenario(), Runner::check) + assumptions_html(assumptions(job));
 }
 
 void write_option(JsonWriter& json, const Job& job, const Remedy& remedy) {
@@ -108,12 +136,14 @@ Report advice_report(const Job& job, const Advice& advice) {
                 std::vector<Case> cases = single_case(advice.judgement, advice_text(job, advice));
                 if (!advice.options.empty()) cases[0].status = Case::Status::passed;
                 return cases;
-              }};
+              },
+          .html = [&] { return advice_html(job, advice).html; }};
 }
 
 Report advised_check_report(const Job& job, const CheckResult& result, const Advice& advice) {
   Report report = check_report(job, result);
   report.text = [&] { return check_text(job, result, "", best_advice_text(job, advice)); };
+  report.html = [&] { return check_html(job, result, {}, {}, options_html(job, advice)).html; };
   return report;
 }
 

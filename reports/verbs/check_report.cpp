@@ -97,12 +97,12 @@ Markup pass_tiles(const Job& job, const CheckResult& result) {
 }  // namespace
 
 Markup check_html(const Job& job, const CheckResult& result, const PlanSelection& selection,
-                  const Markup& middle) {
+                  const Markup& middle, const Markup& advice) {
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(), check_headline(job, judgement)) +
          findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
          pass_figures(job, result, selection) + middle + assumptions_html(assumptions(job)) +
-         hints_html(judgement, job.scenario());
+         (advice.empty() ? hints_html(judgement, job.scenario()) : advice);
 }
 
 std::string check_text(const Job& job, const CheckResult& result, std::string_view middle,

@@ -18,7 +18,7 @@ std::string check_text(const Job& job, const CheckResult& result, std::string_vi
 
 /// Likewise its page.
 Markup check_html(const Job& job, const CheckResult& result, const PlanSelection& selection = {},
-                  const Markup& middle = {});
+                  const Markup& middle = {}, const Markup& advice = {});
 
 /// Every field but the scenario.
 void write_check(JsonWriter& json, const Job& job, const CheckResult& result);

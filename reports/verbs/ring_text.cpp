@@ -111,8 +111,7 @@ std::string ring_html(const Ring& ring, const RingResult& result) {
   return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell)) +
           findings_html(judgement, scenario) + chunks_figure(ring, result) +
           rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
-          assumptions_html(ring_assumptions(scenario)) + hints_html(judgement, scenario) +
-          repeat_html("ring", scenario))
+          assumptions_html(ring_assumptions(scenario)) + hints_html(judgement, scenario))
       .html;
 }
 

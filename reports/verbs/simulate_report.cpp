@@ -6,6 +6,7 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
+#include "reports/wording/commands.hpp"
 #include "reports/wording/run_findings.hpp"
 #include "sim/scenario/flags.hpp"
 
@@ -129,7 +130,8 @@ Markup simulate_html(const Job& job, const SimulationResult& result) {
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
          paragraphs_html(run_text(job, result) + odds_text(result)) +
          assumptions_html(run_assumptions(job)) + hints_html(judgement, job.scenario()) +
-         repeat_html("simulate", replayed(job, result));
+         section("Repeat it",
+                 command_html(scenario_command("simulate", replayed(job, result), {})));
 }
 
 void write_wait(JsonWriter& json, const Wait& wait) {

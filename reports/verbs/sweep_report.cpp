@@ -92,7 +92,8 @@ std::string invalid_points_line(const Tally& tally) {
 Report sweep_report(const Sweep& sweep, const SweepResult& result) {
   return {.text = [&] { return sweep_text(sweep, result.tally); },
           .json = [&](JsonWriter& json) { write_sweep(json, sweep, result.tally); },
-          .cases = [&] { return sweep_case(sweep, result.tally); }};
+          .cases = [&] { return sweep_case(sweep, result.tally); },
+          .html = [&] { return sweep_html(sweep, result); }};
 }
 
 }  // namespace lockstep

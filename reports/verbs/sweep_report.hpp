@@ -9,6 +9,9 @@ Report sweep_report(const Sweep& sweep, const SweepResult& result);
 
 std::string sweep_text(const Sweep& sweep, const Tally& tally);
 
+/// With heat maps, if the result has them.
+std::string sweep_html(const Sweep& sweep, const SweepResult& result);
+
 /// The command that repeats one valid point.
 std::string point_command(const Sweep& sweep, Count point);
 

@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include "reports/figures/heat_figures.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/verbs/sweep_report.hpp"
 #include "reports/wording/sweep_words.hpp"
@@ -123,6 +125,19 @@ std::string first_unsafe_text(const Sweep& sweep, const Tally& tally) {
                     : "Its scenario is long: see first_unsafe in --format json.");
 }
 
+Markup counts_html(const Tally& tally) {
+  std::vector<Tile> each;
+  const auto add = [&](auto id, Count count) {
+    each.push_back(
+        {number(count), format("{} ({})", name_of(id), percent(count, tally.standings.total()))});
+  };
+  tally.standings.for_each(add);
+  tally.errors.for_each(add);
+  tally.broken.for_each(add);
+  tally.doubts.for_each(add);
+  return tiles(each);
+}
+
 }  // namespace
 
 std::string sweep_text(const Sweep& sweep, const Tally& tally) {
@@ -130,6 +145,19 @@ std::string sweep_text(const Sweep& sweep, const Tally& tally) {
                 counts_text(tally), pattern_text(sweep.grid(), tally), best_text(sweep, tally),
                 invalid_text(sweep.grid(), tally), assumptions_text(sweep_assumptions(sweep)),
                 first_unsafe_text(sweep, tally));
+}
+
+std::string sweep_html(const Sweep& sweep, const SweepResult& result) {
+  const Tally& tally = result.tally;
+  const Markup repeat =
+      tally.unsafe.empty() ? Markup{} : command_html(point_command(sweep, tally.unsafe[0].first));
+  return (banner(tally.verdict(), sweep_headline(sweep, tally)) +
+          markup("<p>{}</p>", odds_text(sweep, tally)) + counts_html(tally) +
+          paragraphs_html(pattern_text(sweep.grid(), tally)) +
+          heat_figures(sweep, result.heat_maps) +
+          paragraphs_html(best_text(sweep, tally) + invalid_text(sweep.grid(), tally)) +
+          assumptions_html(sweep_assumptions(sweep)) + section("First unsafe point", repeat))
+      .html;
 }
 
 }  // namespace lockstep

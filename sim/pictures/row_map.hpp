@@ -11,8 +11,10 @@ struct RowMap {
   static constexpr Count kMostLanes = 16;
 
   struct Bin {
-    Count read = 0;      ///< Rows that are read at least once.
-    Count repeated = 0;  ///< Rows that are read more than once.
+    Count read = 0;           ///< Rows that are read at least once.
+    Count repeated = 0;       ///< Rows that are read more than once.
+    Count first = kMaxCount;  ///< The rows that are read lie in [first, end).
+    Count end = 0;
   };
   using Bins = std::vector<Bin>;
 

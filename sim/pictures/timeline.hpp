@@ -15,7 +15,7 @@ Occupation occupation_of(Activity activity);
 struct Timeline {
   static constexpr Count kMostLanes = 12;
   static constexpr Count kMostBins = 256;
-  static constexpr std::size_t kMostSpans = 48;
+  static constexpr std::size_t kMostSpans = 16;
   static constexpr std::size_t kMostKills = 64;
 
   struct Lane {

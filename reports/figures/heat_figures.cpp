@@ -1,0 +1,94 @@
+#include "reports/figures/heat_figures.hpp"
+
+#include <iterator>
+
+#include "reports/figures/heat_cells.hpp"
+#include "reports/html/parts.hpp"
+#include "sim/support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Count kMostLabels = 16;
+constexpr Count kLongestLine = 32;
+
+std::string first_label(const Axis& axis, const Bins& bins, Count bin) {
+  return shortened(printable(axis.label(bins.first(bin))), 24);
+}
+
+/// Words too long to stand side by side are turned upright.
+Markup column_labels(const Axis& axis, const Bins& bins) {
+  const Count each = axis.whole(0) ? ceil_div(bins.count, kMostLabels) : 1;
+  Markup labels;
+  std::size_t longest = 0;
+  for (Count bin = 0; bin < bins.count; bin += each) {
+    const std::string label = first_label(axis, bins, bin);
+    const Count columns = std::min(each, bins.count - bin);
+    longest = std::max(longest, label.size());
+    labels +=
+        markup(R"(<th colspan="{}"><span>{}</span></th>)", columns, columns < each ? "" : label);
+  }
+  return markup("<tr class=\"{}\"><th></th>{}</tr>\n", longest > 4 ? "upright" : "level", labels);
+}
+
+/// The first cell that is unsafe, or else unknown, or else the first.
+Count cell_to_open(const HeatMap& map) {
+  for (const Standing standing : {Standing::unsafe, Standing::unknown, Standing::safe}) {
+    const auto found = std::ranges::find(map.cells, standing, &HeatCell::example_standing);
+    if (found != map.cells.end()) return found - map.cells.begin();
+  }
+  return 0;
+}
+
+/// The one row of a single axis wraps like text, and each line is labelled by its first value.
+Markup map_html(const Grid& grid, const HeatMap& map, HeatCells& cells) {
+  const Axis& across = grid.axes()[map.across];
+  const Count columns = map.columns.count;
+  const Count width = map.down ? columns : std::min(columns, kLongestLine);
+  const bool wraps = columns > width;
+  const Count lines = ceil_div(std::ssize(map.cells), width);
+  const Count opened = cell_to_open(map);
+  const Markup panel = cells.panel(map, opened / columns, opened % columns);
+
+  Markup rows;
+  std::size_t longest = 0;
+  for (Count line = 0; line < lines; ++line) {
+    std::string label = wraps ? first_label(across, map.columns, line * width) : "";
+    if (map.down) {
+      const Axis& down = grid.axes()[*map.down];
+      if (!down.whole(0) || line % ceil_div(lines, kMostLabels) == 0)
+        label = first_label(down, *map.rows, line);
+    }
+    longest = std::max(longest, label.size());
+    rows += markup("<tr><th>{}</th>", label);
+    const Count end = std::min((line + 1) * width, std::ssize(map.cells));
+    for (Count index = line * width; index < end; ++index)
+      rows += cells.cell(map, index / columns, index % columns, index == opened);
+    rows.html += "</tr>\n";
+  }
+  const std::string title = map.down ? fmt::format("{} across, {} down", across.key().name,
+                                                   grid.axes()[*map.down].key().name)
+                                     : fmt::format("Along {}", across.key().name);
+  return section(
+      title,
+      markup("<div class=\"wide\"><table class=\"heat\" role=\"grid\" aria-label=\"{}\" "
+             "style=\"--columns:{};--label:{}ch\">\n{}{}</table></div>{}{}",
+             title, width, longest + 1, rows, wraps ? Markup{} : column_labels(across, map.columns),
+             HeatCells::legend(map), panel));
+}
+
+}  // namespace
+
+Markup heat_figures(const Sweep& sweep, const std::vector<HeatMap>& maps) {
+  if (maps.empty()) return {};
+  HeatCells cells(sweep);
+  Markup sections;
+  for (const HeatMap& map : maps) sections += map_html(sweep.grid(), map, cells);
+  return markup(
+      "<div data-phrases=\"{}\"><p class=\"note\">Pick a cell, by a click or the arrow keys, for "
+      "its "
+      "findings and the command that repeats it.</p>\n{}</div>\n",
+      cells.phrases(), sections);
+}
+
+}  // namespace lockstep
