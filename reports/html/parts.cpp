@@ -23,10 +23,11 @@ Markup banner(Verdict tone, std::string_view headline) {
   const bool has_word = word_end != headline.npos && word_end > 1 &&
                         (headline[word_end] == ':' || headline[word_end] == ',');
   if (!has_word) return markup("<header><h1>{}</h1></header>\n", shortened(headline, 400));
-  return markup(
-      "<header class=\"{}\"><h1>{}{}</h1></header>\n", name_of(tone),
-      badge(tone, headline.substr(0, word_end)),
-      capitalised(shortened(headline.substr(std::min(word_end + 2, headline.size())), 400)));
+  const std::string rest = shortened(headline.substr(std::min(word_end + 2, headline.size())), 400);
+  const bool begins_with_id = rest.find('-') < rest.find(' ');
+  return markup("<header class=\"{}\"><h1>{}{}</h1></header>\n", name_of(tone),
+                badge(tone, headline.substr(0, word_end)),
+                begins_with_id ? rest : capitalised(rest));
 }
 
 Markup section(std::string_view title, const Markup& content) {

@@ -13,9 +13,9 @@ Verdict tone_of(std::string_view headline) {
 /// A line at the margin is the title of the indented lines under it.
 Markup paragraph_html(std::string_view lines) {
   const std::size_t line_end = lines.find('\n');
-  if (lines.starts_with(' ') || line_end == lines.npos ||
-      !lines.substr(line_end).starts_with("\n "))
-    return preformatted(lines);
+  if (lines.starts_with(' ')) return preformatted(lines);
+  if (line_end >= lines.size() - 1) return markup("<p>{}</p>\n", lines);
+  if (lines[line_end + 1] != ' ') return preformatted(lines);
   return section(lines.substr(0, line_end), preformatted(lines.substr(line_end)));
 }
 

@@ -2,8 +2,12 @@
 
 #include <iterator>
 
+#include "reports/figures/case_figures.hpp"
+#include "reports/html/gallery.hpp"
+#include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/scenario/keys.hpp"
+#include "sim/strategies/strategy.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
@@ -81,6 +85,40 @@ std::string fuzz_text(const Hunt& hunt, const CampaignResult& result) {
   return text + assumptions_text(hunt_assumptions(hunt));
 }
 
+/// Only lockstep's own planners can be drawn, so a note says when the failure was another's.
+Markup failure_html(const Failure& failure, bool of_another) {
+  constexpr Policy kPolicy{.budget = 20'000'000};
+  Markup html = markup("<p>{}</p>", shortened(message(failure), 4000)) +
+                command_html(shell_command(failure.replay));
+  if (!failure.saved_as.empty())
+    html += markup("<p>Saved as <code>{}</code></p>", failure.saved_as);
+  if (failure.id == "internal-error") return html;  // Drawing it would fail in the same way.
+  Scenario drawn = failure.scenario;
+  if (failure.runner != Runner::ring && drawn.strategy.empty())
+    drawn.set(Key::strategy).strategy = strategies::kReference.name;
+  const Markup figures = case_figures(drawn, failure.runner, kPolicy);
+  if (of_another && !figures.empty())
+    html += markup(
+        "<p class=\"note\">For comparison, what lockstep's own code makes of this case:</p>");
+  return html + figures;
+}
+
+Markup fuzz_html(const Hunt& hunt, const CampaignResult& result) {
+  Gallery gallery;
+  for (const Failure& failure : result.failures) {
+    const std::string when = "first seen in case " + number(failure.found_after);
+    gallery.add({Verdict::unsafe, "found", failure.id, when}, [&] {
+      return failure_html(failure, !hunt.subject.empty() || !hunt.mutant.empty());
+    });
+  }
+  const std::string edges = hunt.find && !result.failures.empty() ? "" : edges_text(result);
+  return banner(result.verdict(), headline_of(hunt, result)) +
+         tiles({{number(result.cases - result.invalid), "judged"},
+                {number(result.invalid), "not valid, or past a limit"},
+                {number(std::ssize(result.failures)), "found, and shrunk"}}) +
+         gallery.html() + markup("<p>{}</p>", edges) + assumptions_html(hunt_assumptions(hunt));
+}
+
 void write_failure(JsonWriter& json, const Failure& failure) {
   json.object([&] {
     json.field("id", failure.id);
@@ -124,6 +162,12 @@ std::vector<Case> fuzz_cases(const Hunt& hunt, const CampaignResult& result) {
   return cases;
 }
 
+std::string mutants_headline(const MutantsResult& result) {
+  const std::string mutants = counted(std::ssize(result.hunts), "mutant");
+  return result.survivors() == 0 ? "CAUGHT: all " + mutants
+                                 : format("SURVIVED: {} of {}", result.survivors(), mutants);
+}
+
 std::string mutants_text(const MutantsResult& result) {
   std::vector<std::vector<std::string>> rows{{"mutant", "cases", "caught as", "what it does"}};
   for (const auto& [mutant, campaign] : result.hunts) {
@@ -131,11 +175,23 @@ std::string mutants_text(const MutantsResult& result) {
                     campaign.failures.empty() ? "SURVIVED" : campaign.failures[0].id,
                     std::string(mutant->about)});
   }
-  const std::string mutants = counted(std::ssize(result.hunts), "mutant");
-  return format("{}\n\n{}",
-                result.survivors() == 0 ? "CAUGHT: all " + mutants
-                                        : format("SURVIVED: {} of {}", result.survivors(), mutants),
-                columns("  ", rows));
+  return format("{}\n\n{}", mutants_headline(result), columns("  ", rows));
+}
+
+Markup mutants_html(const MutantsResult& result) {
+  Gallery gallery;
+  for (const auto& hunt : result.hunts) {
+    const std::vector<Failure>& failures = hunt.second.failures;
+    const bool caught = !failures.empty();
+    gallery.add({caught ? Verdict::safe : Verdict::unsafe, caught ? "caught" : "survived",
+                 hunt.first->name, hunt.first->about},
+                [&] {
+                  const Markup tried =
+                      markup("<p>Tried {}.</p>", counted(hunt.second.cases, "case"));
+                  return caught ? tried + failure_html(failures[0], true) : tried;
+                });
+  }
+  return banner(result.verdict(), mutants_headline(result)) + gallery.html();
 }
 
 void write_mutants(JsonWriter& json, const MutantsResult& result) {
@@ -162,7 +218,8 @@ void write_mutants(JsonWriter& json, const MutantsResult& result) {
 Report fuzz_report(const Hunt& hunt, const CampaignResult& result) {
   return {.text = [&] { return fuzz_text(hunt, result); },
           .json = [&](JsonWriter& json) { write_campaign(json, hunt, result); },
-          .cases = [&] { return fuzz_cases(hunt, result); }};
+          .cases = [&] { return fuzz_cases(hunt, result); },
+          .html = [&] { return fuzz_html(hunt, result).html; }};
 }
 
 Report mutants_report(const MutantsResult& result) {
@@ -181,7 +238,8 @@ Report mutants_report(const MutantsResult& result) {
                                                      counted(campaign.cases, "case"))});
                 }
                 return cases;
-              }};
+              },
+          .html = [&] { return mutants_html(result).html; }};
 }
 
 }  // namespace lockstep

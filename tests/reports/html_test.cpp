@@ -65,6 +65,12 @@ BOOST_AUTO_TEST_CASE(pictures_mark_what_is_wrong) {
   BOOST_TEST(contains(page("ring --elements 8,0,8 --world-size 3"), "waits&nbsp;for&nbsp;1"));
 }
 
+BOOST_AUTO_TEST_CASE(what_a_campaign_finds_has_its_command_and_picture) {
+  BOOST_TEST(in_order(
+      page("fuzz --strategy webdataset --find unequal-steps --cases 500"),
+      {"FOUND", "<details open>", "lockstep check --strategy webdataset", "Steps by rank"}));
+}
+
 BOOST_AUTO_TEST_CASE(many_scenarios_share_a_page_with_the_failures_first) {
   const std::string safe = R"({"strategy":"exact","rows":[8],"batch_size":4})";
   BOOST_TEST(in_order(page("check -", safe + "\n{\"rowz\":1}\n" + kHostileScenario + "\n"),
