@@ -1,44 +1,15 @@
 """Runs each benchmark beside its baseline and prints the ratios: compare.py BUILD [NAME...]"""
 
 import json
-import resource
-import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measure import Build, Cost, best_cost, output
 
 HERE = Path(__file__).parent
-
-
-@dataclass(frozen=True)
-class Build:
-    folder: Path
-
-    def rate(self, benchmark: str) -> float:
-        """Items a second in one Google Benchmark, the best of three."""
-        program = self.folder / "tests/bench/lockstep_bench"
-        flags = [f"--benchmark_filter=^{benchmark}$", "--benchmark_repetitions=3"]
-        report = json.loads(output(program, "--benchmark_format=json", *flags))
-        runs = [run for run in report["benchmarks"] if run["run_type"] == "iteration"]
-        return max(float(run["items_per_second"]) for run in runs)
-
-    def cpu_seconds(self, *arguments: str) -> float:
-        """Of a whole process of the program, the best of ten."""
-        return min(cpu_seconds(self.folder / "bin/lockstep", *arguments) for _ in range(10))
-
-
-def output(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def cpu_seconds(*command: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    status = subprocess.run(command, check=False, stdout=subprocess.DEVNULL).returncode
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if status not in (0, 1):
-        raise RuntimeError(f"{command[0]} reached no verdict: exit status {status}")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def planner_model(workload: str) -> float:
@@ -53,7 +24,7 @@ def check_year(build: Build) -> float:
     rows = ",".join(str(10**7 + 7919 * day) for day in range(365))
     shape = "--world-size 1024 --num-workers 8 --batch-size 1024 --batch-norm"
     command = f"check --strategy reference {shape} --rows {rows}"
-    return planner_model("year") / build.cpu_seconds(*command.split())
+    return planner_model("year") / build.cost(*command.split()).cpu_s
 
 
 def check_rows(build: Build) -> float:
@@ -79,7 +50,7 @@ def advise_year(build: Build) -> float:
     shape = "--world-size 1024 --num-workers 8 --batch-size 1024 --needs-rows 1000"
     loaders = ("tzrec-legacy", "hf-datasets", "webdataset")
     commands = [f"advise --strategy {loader} {shape} --rows {rows}" for loader in loaders]
-    return 1 / max(build.cpu_seconds(*command.split()) for command in commands)
+    return 1 / max(build.cost(*command.split()).cpu_s for command in commands)
 
 
 def fuzz_cases(build: Build) -> float:
@@ -88,6 +59,73 @@ def fuzz_cases(build: Build) -> float:
 
 def fuzz_threads(build: Build) -> float:
     return build.rate("fuzz_campaign/2/real_time") / build.rate("fuzz_campaign/1/real_time")
+
+
+def count_parquet(build: Build) -> float:
+    python = build.folder.parent / "bench/bin/python"
+    shard = (HERE / "../../examples/data/shard-0.parquet").read_bytes()
+    with TemporaryDirectory() as folder:
+        for index in range(10_000):
+            Path(folder, f"{index:05}.parquet").write_bytes(shard)
+        runs = (output(python, HERE / "count_with_pyarrow.py", folder) for _ in range(3))
+        return min(float(run.split()[0]) for run in runs) / build.cost("count", folder).wall_s
+
+
+def beside_wc(build: Build, name: str, line: str) -> float:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_text(line * (200_000_000 // len(line)))
+        return best_cost("wc", "-l", path).wall_s / build.cost("count", path).wall_s
+
+
+def count_jsonl(build: Build) -> float:
+    return beside_wc(build, "a.jsonl", json.dumps({"id": 7, "text": "a word " * 20}) + "\n")
+
+
+def count_csv(build: Build) -> float:
+    return beside_wc(build, "a.csv", f'7,"{"a word, " * 20}"\n')
+
+
+def scenario_cost(build: Build, verb: str, **keys: object) -> Cost:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "job.json")
+        path.write_text(json.dumps({"strategy": "reference", "batch_size": 8} | keys))
+        return build.cost(verb, path, "--format", "json", runs=3)
+
+
+def simulate_memory(build: Build) -> float:
+    shape = {"world_size": 131_072, "num_workers": 8}
+    return 2048 / scenario_cost(build, "simulate", rows=[131_072 * 8 * 16], **shape).peak_mib
+
+
+def tenfold(cost_at: Callable[[int], Cost]) -> float:
+    """Above 1, ten times the job takes under ten times the time, and the memory."""
+    small, large = cost_at(1), cost_at(10)
+    return 10 / max(large.cpu_s / small.cpu_s, large.peak_mib / small.peak_mib)
+
+
+def scale_sources(build: Build) -> float:
+    return tenfold(
+        lambda n: scenario_cost(build, "check", rows=[f"9973x{n * 10**5}"], world_size=16)
+    )
+
+
+def scale_ranks(build: Build) -> float:
+    return tenfold(
+        lambda n: scenario_cost(build, "simulate", rows=[n * 8 * 10**6], world_size=n * 1000)
+    )
+
+
+def scale_steps(build: Build) -> float:
+    return tenfold(lambda n: scenario_cost(build, "simulate", rows=[n * 8 * 10**6], world_size=64))
+
+
+def scale_keys(build: Build) -> float:
+    def resumed(n: int) -> Cost:
+        state = {f"s{key // 10}:{key % 10 * 100}": key % 10 * 100 + 9 for key in range(n * 50_000)}
+        return scenario_cost(build, "check", rows=[f"1000x{n * 5000}"], checkpoint=state)
+
+    return tenfold(resumed)
 
 
 @dataclass(frozen=True)
@@ -107,6 +145,14 @@ COMPARISONS = [
     Comparison(sweep_small, "sweep, small scenarios", "planner_model.py sweep"),
     Comparison(sweep_threads, "sweep, 3 million points on two threads by the clock", "one thread"),
     Comparison(advise_year, "advise, 365 sources on 1,024 x 8, the slowest loader", "one second"),
+    Comparison(count_parquet, "count, 10,000 Parquet files", "pyarrow"),
+    Comparison(count_jsonl, "count, 200 MB of JSON Lines", "wc -l"),
+    Comparison(count_csv, "count, 200 MB of quoted CSV", "wc -l"),
+    Comparison(simulate_memory, "simulate, memory for 131,072 x 8", "2 GiB"),
+    Comparison(scale_sources, "check, ten times the sources", "ten times the cost"),
+    Comparison(scale_ranks, "simulate, ten times the ranks", "ten times the cost"),
+    Comparison(scale_steps, "simulate, ten times the steps", "ten times the cost"),
+    Comparison(scale_keys, "check, ten times the checkpoint keys", "ten times the cost"),
 ]
 
 
