@@ -4,6 +4,13 @@
 
 namespace lockstep {
 
+void LayoutSink::use_streams(Count workers) {
+  constexpr std::size_t kMaxRunsInRank = std::size_t{1} << 24;
+  streams_.resize(std::max<std::size_t>(streams_.size(), workers));
+  layout_.streams = std::span(streams_).first(workers);
+  for (Stream& stream : layout_.streams) stream.max_runs = kMaxRunsInRank / workers;
+}
+
 void too_many_reads() { bad_input("the rows read in all are over the limit of 2^63 - 1"); }
 
 }  // namespace lockstep

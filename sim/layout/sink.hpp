@@ -37,12 +37,7 @@ class LayoutSink {
 
   /// An empty layout for the next rank, with a stream for each worker.
   RankLayout& begin_rank(Count workers) {
-    constexpr std::size_t kMaxRunsInRank = std::size_t{1} << 24;
-    if (streams_.size() < static_cast<std::size_t>(workers)) {
-      streams_.resize(workers);
-      for (Stream& stream : streams_) stream.max_runs = kMaxRunsInRank / workers;
-    }
-    layout_.streams = {streams_.data(), static_cast<std::size_t>(workers)};
+    if (layout_.streams.size() != static_cast<std::size_t>(workers)) use_streams(workers);
     for (Stream& stream : layout_.streams) {
       stream.runs.clear();
       stream.lanes = 0;
@@ -87,6 +82,8 @@ class LayoutSink {
  private:
   /// The layout may be changed, but not kept.
   virtual void take(Count rank, RankLayout& layout) = 0;
+
+  void use_streams(Count workers);
 
   std::vector<Stream> streams_;
   RankLayout layout_;

@@ -134,4 +134,12 @@ BOOST_AUTO_TEST_CASE(the_work_does_not_depend_on_the_rows) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_checker_keeps_no_limit_from_the_job_before) {
+  Checker checker;
+  const std::string keys =
+      "'strategy':'hf-datasets','rows':['1x40000'],'batch_size':1,'num_workers':";
+  BOOST_TEST(checker.check(job(keys + "1024")).counted);
+  BOOST_TEST(checker.check(job(keys + "1")).counted);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
