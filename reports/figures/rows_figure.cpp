@@ -4,6 +4,7 @@
 #include "reports/html/lanes.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/wording/words.hpp"
+#include "sim/pictures/judged_job.hpp"
 #include "sim/pictures/row_map.hpp"
 
 namespace lockstep {
@@ -82,7 +83,7 @@ void add_flaws(LaneChart& chart, const RowMap& map, const RowCounts& rows) {
 
 Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelection& selection) {
   constexpr const char* kTitle = "Who reads which rows";
-  if (!result.counted || job.rows_in(0) == 0) return {};
+  if (!result.counted || job.rows_in(0) == 0 || job.variant().draws_at_random) return {};
   const std::optional<RowMap> map = map_rows(job, result, selection);
   if (!map) return section(kTitle, markup("<p class=\"note\">Too much work to draw.</p>"));
 
@@ -112,7 +113,7 @@ Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelectio
 Markup pass_figures(const Job& job, const CheckResult& result, const PlanSelection& selection) {
   const FindingIds of_steps =
       result.judgement.errors() - FindingIds{FindingId::unread_rows, FindingId::repeated_rows};
-  const Markup rows = rows_figure(job, result, selection);
+  const Markup rows = rows_figure(judged_job(job, result.judgement), result, selection);
   const Markup steps = steps_figure(job, result);
   return of_steps.empty() ? rows + steps : steps + rows;
 }

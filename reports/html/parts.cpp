@@ -1,5 +1,6 @@
 #include "reports/html/parts.hpp"
 
+#include "reports/verbs/orders_section.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/support/text.hpp"
 
@@ -87,7 +88,7 @@ Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
   }
   for (const Doubt doubt : judgement.doubts)
     cards += finding_card(Verdict::unknown, "unknown", name_of(doubt), word(doubt).message);
-  return cards;
+  return judgement.orders ? cards + paragraphs_html(orders_text(*judgement.orders)) : cards;
 }
 
 Markup assumptions_html(const Assumptions& assumed) {

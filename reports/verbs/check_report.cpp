@@ -92,10 +92,13 @@ Markup pass_tiles(const Job& job, const CheckResult& result) {
   const std::string steps =
       number(pass.fewest_steps) +
       (pass.most_steps == pass.fewest_steps ? "" : " to " + number(pass.most_steps));
-  return tiles({{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
-                {steps, "steps on " + counted(job.shape().world_size, "rank")},
-                {number(pass.rows.unread), "unread"},
-                {number(pass.rows.repeated), "repeated"}});
+  std::vector<Tile> each{{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
+                         {steps, "steps on " + counted(job.shape().world_size, "rank")}};
+  if (!job.variant().draws_at_random) {
+    each.push_back({number(pass.rows.unread), "unread"});
+    each.push_back({number(pass.rows.repeated), "repeated"});
+  }
+  return tiles(each);
 }
 
 }  // namespace

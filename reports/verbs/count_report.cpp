@@ -1,6 +1,8 @@
 #include "reports/verbs/count_report.hpp"
 
 #include "reports/formats/escapes.hpp"
+#include "reports/html/parts.hpp"
+#include "reports/wording/words.hpp"
 #include "sim/datasets/manifest_words.hpp"
 
 namespace lockstep {
@@ -20,6 +22,26 @@ std::string manifest_csv(const std::vector<DataFile>& files) {
   return text;
 }
 
+Markup files_html(const std::vector<DataFile>& files) {
+  constexpr std::size_t kMostListed = 1000;
+  Count total = 0;
+  std::vector<std::vector<Markup>> rows;
+  for (const DataFile& file : files) {
+    total = saturating_add(total, file.rows);
+    if (rows.size() < kMostListed)
+      rows.push_back(
+          {markup("<code>{}</code>", shortened(file.path, 300)), markup("{}", number(file.rows))});
+  }
+  const auto [smallest, largest] = std::ranges::minmax_element(files, {}, &DataFile::rows);
+  return banner(Verdict::unknown,
+                counted(total, "row") + " in " + counted(std::ssize(files), "file")) +
+         tiles({{number(smallest->rows), "rows in the smallest"},
+                {number(largest->rows), "rows in the largest"}}) +
+         section(rows.size() < files.size() ? "The first " + counted(std::ssize(rows), "file")
+                                            : "Files",
+                 table_html({"file", "rows"}, rows));
+}
+
 void write_files(JsonWriter& json, const std::vector<DataFile>& files) {
   json.key("files").array(files, [&](const DataFile& file) {
     json.object([&] {
@@ -34,7 +56,8 @@ void write_files(JsonWriter& json, const std::vector<DataFile>& files) {
 
 Report count_report(const std::vector<DataFile>& files) {
   return {.text = [&] { return manifest_csv(files); },
-          .json = [&](JsonWriter& json) { write_files(json, files); }};
+          .json = [&](JsonWriter& json) { write_files(json, files); },
+          .html = [&] { return files_html(files).html; }};
 }
 
 }  // namespace lockstep

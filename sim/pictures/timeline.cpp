@@ -3,6 +3,8 @@
 #include <iterator>
 #include <set>
 
+#include "sim/pictures/judged_job.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -114,7 +116,7 @@ std::optional<Timeline> replay_timeline(const Job& job, const SimulationResult& 
   Count ranks = job.shape().world_size;
   for (const Restart& restart : job.scenario().restarts)
     ranks = std::max(ranks, restart.world_size.value_or(0));
-  Job seeded = job;
+  Job seeded = judged_job(job, result.judgement);
   seeded.edit([&](Scenario& scenario) { scenario.seed = result.seed; });
 
   Recorder recorder(result, ranks);

@@ -33,6 +33,7 @@ std::vector<Page> pages() {
       {"survey", "check --rows 100 --world-size 3 --batch-size 8"},
       {"ring", "ring --elements 27 --world-size 16 --scheme truncate"},
       {"fuzz", "fuzz --strategy webdataset --find unequal-steps --cases 500"},
+      {"count", "count examples/data"},
       {"strategies", "strategies"}};
 }
 

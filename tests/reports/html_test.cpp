@@ -65,6 +65,20 @@ BOOST_AUTO_TEST_CASE(pictures_mark_what_is_wrong) {
   BOOST_TEST(contains(page("ring --elements 8,0,8 --world-size 3"), "waits&nbsp;for&nbsp;1"));
 }
 
+BOOST_AUTO_TEST_CASE(a_shuffled_job_is_drawn_in_the_order_that_fails) {
+  const std::string job =
+      " --strategy webdataset --rows 8,8,4,4 --world-size 2 --batch-size 4 "
+      "--shuffle-shards";
+  BOOST_TEST(in_order(page("check" + job), {"UNSAFE", "Shuffled", "Who reads which rows",
+                                            "s0: 8 rows", "<span>16 rows</span>"}));
+  BOOST_TEST(in_order(page("simulate" + job), {"Shuffled", "stuck in gradient-allreduce"}));
+}
+
+BOOST_AUTO_TEST_CASE(count_lists_its_files) {
+  BOOST_TEST(in_order(page("count examples/data"),
+                      {"36,000 rows in 8 files", "shard-7.parquet", "8,000"}));
+}
+
 BOOST_AUTO_TEST_CASE(what_a_campaign_finds_has_its_command_and_picture) {
   BOOST_TEST(in_order(
       page("fuzz --strategy webdataset --find unequal-steps --cases 500"),
