@@ -17,6 +17,9 @@ if(LOCKSTEP_PROGRAM)
   add_subdirectory(fuzz)
   add_subdirectory(reports)
   add_subdirectory(cli)
+  if(SKBUILD_PROJECT_NAME STREQUAL PROJECT_NAME)
+    add_subdirectory(python)
+  endif()
 
   add_custom_target(layers ALL
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake

@@ -1,8 +1,7 @@
 #include "cli/verb.hpp"
 
 #include "sim/support/arithmetic.hpp"
-#include "sim/support/error.hpp"
-#include "sim/support/text.hpp"
+#include "sim/verdict/policy.hpp"
 
 namespace lockstep::cli {
 
@@ -22,20 +21,7 @@ std::optional<Count> Arguments::whole(std::string_view name, Count least, Count 
 }
 
 Policy Arguments::policy() const {
-  const auto ids = [&](std::string_view option) {
-    FindingIds given;
-    for (const std::string& list : all(option)) {
-      for (const std::string_view id : split(list, ','))
-        given.insert(named<FindingId>("finding", id));
-    }
-    return given;
-  };
-  const Policy policy{ids("--allow"), ids("--deny"),
-                      whole("--budget", 0, kMaxCount).value_or(kDefaultBudget)};
-  if (const FindingIds both = policy.allow & policy.deny; !both.empty()) {
-    bad_input("{} is given to both --allow and --deny", name_of(*both.begin()));
-  }
-  return policy;
+  return named_policy(all("--allow"), all("--deny"), whole("--budget", 0, kMaxCount));
 }
 
 }  // namespace lockstep::cli

@@ -65,6 +65,7 @@ struct Failure {
 
   /// The words of the command that fails in the same way.
   std::vector<std::string> replay;
+  std::string function;  ///< The subject, if it is in this process. No command can replay it.
   std::string saved_as;
 };
 

@@ -101,6 +101,7 @@ Failure describe_failure(const Hunt& hunt, const Violation& violation, const Sce
   if (of_subject) own.set(Key::strategy).strategy = strategies::kReference.name;
   if (violation.id != "internal-error") failure.judgement = judge_with(failure.runner, own, policy);
 
+  if (hunt.make_planner) failure.function = hunt.subject;
   failure.replay = {"lockstep", hunt.find ? std::string(name_of(failure.runner)) : "fuzz"};
   if (!hunt.find) failure.replay.emplace_back("--replay");
   if (of_subject) append(failure.replay, {"--subject", hunt.subject});

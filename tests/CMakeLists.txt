@@ -20,4 +20,10 @@ foreach(file IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+if(NOT LOCKSTEP_SANITIZERS)
+  # It builds the package and, the first time, fetches PyTorch.
+  add_test(NAME python_test COMMAND ${PROJECT_SOURCE_DIR}/dev pytest)
+  set_tests_properties(python_test PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 3600)
+endif()
+
 add_subdirectory(bench)

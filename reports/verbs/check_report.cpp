@@ -1,38 +1,12 @@
 #include "reports/verbs/check_report.hpp"
 
-#include <map>
-
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/verbs/pass_sections.hpp"
 #include "reports/verbs/sections.hpp"
 
 namespace lockstep {
 namespace {
-
-using Row = std::vector<std::string>;
-
-/// Ranks that are alike share a line. Of many kinds, those with the fewest and most steps are
-/// shown.
-std::string ranks_table(const PassSummary& pass) {
-  constexpr std::size_t kShownAtEachEnd = 4;
-  std::map<std::pair<Count, std::string>, RankSet> kinds;
-  for (const RankGroup& group : pass.groups()) {
-    kinds[{group.steps, batch_words(pass.batches(group))}].add(group.first, group.ranks);
-  }
-  const std::size_t hidden =
-      kinds.size() > 2 * kShownAtEachEnd + 1 ? kinds.size() - 2 * kShownAtEachEnd : 0;
-  std::vector<Row> rows{{"ranks", "steps", "batches of rows"}};
-  std::size_t index = 0;
-  for (const auto& [kind, ranks] : kinds) {
-    if (hidden > 0 && index == kShownAtEachEnd)
-      rows.push_back(
-          {"...", "", fmt::format("{} more kinds of rank", number(static_cast<Count>(hidden)))});
-    if (index < kShownAtEachEnd || index >= kShownAtEachEnd + hidden)
-      rows.push_back({rank_numbers(ranks), number(kind.first), kind.second});
-    ++index;
-  }
-  return columns("  ", rows);
-}
 
 std::string pass_text(const Job& job, const CheckResult& result) {
   const Scenario& scenario = job.scenario();
@@ -54,21 +28,12 @@ std::string pass_text(const Job& job, const CheckResult& result) {
 }
 
 void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
-  const auto by_rank = [&](std::string_view name, auto write) {
-    json.key(name).array([&] { pass.for_each_rank(write); });
-  };
-  by_rank("steps", [&](const RankGroup& group) { json.value(group.steps); });
-  by_rank("batches", [&](const RankGroup& group) {
-    json.array(pass.batches(group), [&](const BatchRun& run) {
-      json.value({run.size, run.count});
-    });
-  });
+  write_batches(json, pass);
   if (!job.variant().draws_at_random) {
     json.field("unread", pass.rows.unread);
     json.field("repeated", pass.rows.repeated);
   }
-  if (pass.groups().front().declared_steps)
-    by_rank("declared_steps", [&](const RankGroup& group) { json.value(*group.declared_steps); });
+  write_declared_steps(json, pass);
   json.field("loader_len", pass.loader.loader_len);
   if (job.strategy().can_stall) {
     RankSet stalled;

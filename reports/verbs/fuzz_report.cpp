@@ -21,10 +21,21 @@ std::string message(const Failure& failure) {
   return finding != nullptr ? word(*finding, failure.scenario).message : "";
 }
 
+std::string replay_words(const Failure& failure) {
+  if (failure.function.empty()) return shell_command(failure.replay);
+  std::string call = format("lockstep.fuzz({}, replay=True", failure.function);
+  for (const Key key : failure.scenario.given) {
+    const Value value = info(key).write(failure.scenario);
+    call += format(", {}={}", info(key).name,
+                   value.as_bool() != nullptr ? capitalised(to_json(value)) : to_json(value));
+  }
+  return call + ")";
+}
+
 std::string failure_text(const Failure& failure) {
   std::string text =
       format("{}, first seen in case {}\n{}  {}\n", failure.id, number(failure.found_after),
-             paragraph("  ", message(failure)), shell_command(failure.replay));
+             paragraph("  ", message(failure)), replay_words(failure));
   return failure.saved_as.empty() ? text
                                   : format("{}  Saved as {}\n", text, printable(failure.saved_as));
 }
@@ -88,8 +99,8 @@ std::string fuzz_text(const Hunt& hunt, const CampaignResult& result) {
 /// Only lockstep's own planners can be drawn, so a note says when the failure was another's.
 Markup failure_html(const Failure& failure, bool of_another) {
   constexpr Policy kPolicy{.budget = 20'000'000};
-  Markup html = markup("<p>{}</p>", shortened(message(failure), 4000)) +
-                command_html(shell_command(failure.replay));
+  Markup html =
+      markup("<p>{}</p>", shortened(message(failure), 4000)) + command_html(replay_words(failure));
   if (!failure.saved_as.empty())
     html += markup("<p>Saved as <code>{}</code></p>", failure.saved_as);
   if (failure.id == "internal-error") return html;  // Drawing it would fail in the same way.
@@ -125,7 +136,7 @@ void write_failure(JsonWriter& json, const Failure& failure) {
     json.field("message", message(failure));
     json.field("found_after", failure.found_after);
     json.field("scenario", to_value(failure.scenario));
-    json.field("replay", shell_command(failure.replay));
+    json.field("replay", replay_words(failure));
     if (!failure.saved_as.empty()) json.field("saved_as", failure.saved_as);
   });
 }

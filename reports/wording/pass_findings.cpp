@@ -101,8 +101,11 @@ std::string allowance_words(const Finding& finding) {
                 counted(finding[Fact::budget], "row"));
 }
 
-std::string first_row(const Finding& finding, const Scenario& scenario) {
-  return format("row {} of {}", finding[Fact::row], source_words(scenario, finding[Fact::source]));
+/// Empty where the rows' places are not known.
+std::string first_row(std::string_view lead, const Finding& finding, const Scenario& scenario) {
+  if (!finding.has(Fact::row)) return "";
+  return format("{} row {} of {}", lead, finding[Fact::row],
+                source_words(scenario, finding[Fact::source]));
 }
 
 Wording random_draws(const Finding& finding) {
@@ -125,7 +128,7 @@ Wording unread_rows(const Finding& finding, const Scenario& scenario) {
       format("{} {} never read", counted(rows, "row"), rows == 1 ? "is" : "are");
   return {
       what,
-      format("{}{} {}. {}", what, rows == 1 ? ":" : ", starting with", first_row(finding, scenario),
+      format("{}{}. {}", what, first_row(rows == 1 ? ":" : ", starting with", finding, scenario),
              allowance_words(finding)),
       format("{}se a planner that reads every row (--strategy exact), or accept the loss "
              "(--max-unread {}).",
@@ -141,8 +144,8 @@ Wording repeated_rows(const Finding& finding, const Scenario& scenario) {
   const bool padding =
       scenario.mode != Mode::train && rows < scenario.world_size * scenario.batch_size;
   return {what,
-          format("{}, starting with {}; one row is read {} times. {}", what,
-                 first_row(finding, scenario), number(finding[Fact::max_reads]),
+          format("{}{}; one row is read {} times. {}", what,
+                 first_row(", starting with", finding, scenario), number(finding[Fact::max_reads]),
                  allowance_words(finding)),
           padding ? "If the loop discards the padding, as gather_for_metrics does, say so "
                     "(--coverage trim). Else use a planner that never pads (--strategy exact)."
@@ -186,6 +189,19 @@ std::string loader_hint(std::string_view reason) {
 }
 
 Wording loader_error(const Finding& finding, const Scenario& scenario) {
+  if (finding.cause == Cause::seen_raising) {
+    return {"the loader raises an error",
+            format("The loader of {} raises an error after {}, which ends the job: {}",
+                   rank_words(finding.ranks), counted(finding[Fact::steps], "batch"),
+                   printable(finding.detail))};
+  }
+  if (finding.cause == Cause::seen_unending) {
+    return {"the loader does not end",
+            format("The loader of {} had yielded {} and not ended {}.", rank_words(finding.ranks),
+                   counted(finding[Fact::steps], "batch"), finding.detail),
+            "If the trainer stops it, give limit_batches or max_steps. If it is only slow or long, "
+            "raise timeout or give rows."};
+  }
   if (finding.cause == Cause::stalls) {
     return {"the job hangs, because a rank has no batch",
             format("{} no batch at all. This loader then waits for one for ever instead of ending "

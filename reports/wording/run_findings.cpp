@@ -63,6 +63,9 @@ std::string resume_hint(const Scenario& scenario) {
     return "Save the epoch with the loader's position, or drop the position at an epoch's end.";
   if (scenario.checkpoint_rule == CheckpointRule::by_name)
     return "Key the checkpoint by each source's position (--checkpoint-rule consumed).";
+  if (scenario.strategy == "explicit" && scenario.restarts.empty() && !scenario.faults)
+    return "Save the rows that were trained on, not those that were fetched, in a form that holds "
+           "on any world size (--strategy exact).";
   const bool has_keys = scenario.strategy == "reference" || scenario.strategy == "tzrec-legacy" ||
                         scenario.strategy == "exact";
   if (!has_keys)
@@ -88,16 +91,17 @@ Wording resume(const Finding& finding, const Scenario& scenario) {
                                ? format("From restart {} on, the", finding[Fact::restart])
                                : "The";
   const std::string rows = counted(finding[Fact::rows], "row");
+  const std::string which = shown.empty() ? "" : ": " + listed(shown);
   if (finding.id == FindingId::resume_skips_rows) {
-    return {format("the resume loses {}", rows),
-            format("{} resume passes over {} that no surviving step trained on: {}.", when, rows,
-                   listed(shown)),
-            resume_hint(scenario)};
+    return {
+        format("the resume loses {}", rows),
+        format("{} resume passes over {} that no surviving step trained on{}.", when, rows, which),
+        resume_hint(scenario)};
   }
-  return {format("the resume repeats {}", rows),
-          format("{} resume reads {} again that surviving steps had trained on: {}.", when, rows,
-                 listed(shown)),
-          resume_hint(scenario)};
+  return {
+      format("the resume repeats {}", rows),
+      format("{} resume reads {} again that surviving steps had trained on{}.", when, rows, which),
+      resume_hint(scenario)};
 }
 
 std::string fetch_words(const Finding& finding, const Scenario& scenario) {

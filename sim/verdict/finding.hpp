@@ -77,6 +77,8 @@ enum class Cause {
   trimmed,
   unused_length,
   stalls,
+  seen_raising,  ///< A real loader was run, and raised.
+  seen_unending,
   unmatched_key,
   peer_left,
   refused,  ///< The ranks of a ring compared their sizes, and all gave up.

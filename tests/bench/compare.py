@@ -128,6 +128,12 @@ def scale_keys(build: Build) -> float:
     return tenfold(resumed)
 
 
+def sampler_indices(build: Build) -> float:
+    python = build.folder.parent / "python/bin/python"
+    rate = HERE / "sampler_rate.py"
+    return float(output(python, rate, "exact")) / float(output(python, rate, "torch"))
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -153,6 +159,7 @@ COMPARISONS = [
     Comparison(scale_ranks, "simulate, ten times the ranks", "ten times the cost"),
     Comparison(scale_steps, "simulate, ten times the steps", "ten times the cost"),
     Comparison(scale_keys, "check, ten times the checkpoint keys", "ten times the cost"),
+    Comparison(sampler_indices, "ExactBatchSampler", "DistributedSampler in BatchSampler"),
 ]
 
 

@@ -1,0 +1,21 @@
+"""Tells before launch whether a distributed job will hang, crash or lose rows."""
+
+from lockstep._fuzz import fuzz
+from lockstep._loaders import check_loader, check_resume
+from lockstep._native import version as __version__
+from lockstep._result import Result
+from lockstep._verbs import advise, check, plan, ring, simulate, sweep
+
+__all__ = [
+    "Result",
+    "__version__",
+    "advise",
+    "check",
+    "check_loader",
+    "check_resume",
+    "fuzz",
+    "plan",
+    "ring",
+    "simulate",
+    "sweep",
+]

@@ -1,0 +1,100 @@
+"""The keywords' types, for editors and type checkers alone. A test holds them to keys.def."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Literal, SupportsIndex, TypedDict
+
+Whole = SupportsIndex | None
+Wholes = SupportsIndex | str | Iterable[SupportsIndex | str] | None
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+Batches = Iterable[Iterable[Iterable[SupportsIndex]]]
+
+
+class CommonKeywords(TypedDict, total=False):
+    allow: str | Iterable[str] | None
+    deny: str | Iterable[str] | None
+    budget: Whole
+    seed: Whole
+
+
+class LoopKeywords(CommonKeywords, total=False):
+    batch_size: Whole
+    mode: Literal["train", "eval", "predict"] | None
+    limit_batches: Whole | float
+    declared_steps: Wholes
+    batch_norm: bool | None
+    needs_rows: Whole
+    grad_accum: Whole
+    flush_accum: bool | None
+    sync: Literal["batch", "step", "non-ddp"] | None
+    has_buffers: bool | None
+    broadcast_buffers: bool | None
+    pipeline: bool | None
+    join: bool | None
+    coverage: Literal["once", "trim", "sample"] | None
+    max_unread: Whole
+    max_repeated: Whole
+    faults: bool | None
+    fault_kinds: Iterable[Literal["stall", "slow-link", "throttle", "kill"]] | None
+    epochs: Whole
+    epoch_end: Literal["none", "barrier", "allreduce"] | None
+    max_steps: Whole
+    prefetch: Whole
+    read_ms: float | None
+    compute_ms: float | None
+    timeout_s: float | None
+    session_counts: Literal["off", "per-worker", "rank0", "per-rank"] | None
+    session_ready_s: float | None
+    session_rate: float | None
+    session_retries: Whole
+    session_fails: Whole
+    checkpoint_every: Whole
+    restarts: Iterable[Mapping[str, int]] | None
+    checkpoint_rule: Literal["consumed", "by-name", "first-key", "step-count", "fetched"] | None
+    shuffle_buffer: Whole
+    endless: bool | None
+    batch_cost_size: Whole
+    row_cost: Wholes
+    keep_rate: float | None
+
+
+class JobKeywords(LoopKeywords, total=False):
+    world_size: Whole
+    rows: Wholes
+    sources: Iterable[str] | None
+    data: Paths | Iterable[Paths] | None
+    strategy: str | None
+    variant: str | None
+    manifest: str | PathLike[str] | None
+    batches: Batches | None
+    batches_by_epoch: Iterable[Batches] | None
+    num_workers: Whole
+    drop_last: bool | None
+    min_batch_size: Whole
+    epoch_rows: Whole
+    num_nodes: Whole
+    num_canonical_nodes: Whole
+    part_rows: Whole
+    shuffle_shards: bool | None
+    checkpoint: Mapping[str, int] | None
+
+
+class RingOnlyKeywords(TypedDict, total=False):
+    elements: Wholes
+    scheme: (
+        Literal["balanced", "aligned", "gloo", "openmpi", "nccl", "baidu", "ceil", "truncate"]
+        | None
+    )
+    element_bytes: Whole
+    tile: Whole
+    calls: Whole
+    signal_reset: Literal["subtract", "zero", "none"] | None
+    agree: bool | None
+
+
+class RingKeywords(CommonKeywords, RingOnlyKeywords, total=False):
+    world_size: Whole
+
+
+class AnyKeywords(JobKeywords, RingOnlyKeywords, total=False):
+    pass

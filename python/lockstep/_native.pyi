@@ -1,0 +1,73 @@
+from collections.abc import Callable, Sequence
+from enum import Enum
+
+version: str
+
+class Answer:
+    def render(self, format: str, verb: str, /) -> str: ...
+
+def check(request: str, /) -> Answer: ...
+def plan(request: str, /) -> Answer: ...
+def simulate(request: str, /) -> Answer: ...
+def ring(request: str, /) -> Answer: ...
+def sweep(request: str, /) -> Answer: ...
+def advise(request: str, /) -> Answer: ...
+def fuzz(request: str, /) -> Answer: ...
+def fuzz_function(request: str, ask: Callable[[str], tuple[bool, str]], /) -> Answer: ...
+def key_table() -> str: ...
+
+class Ending(Enum):
+    finished = 0
+    raised = 1
+    unending = 2
+
+class RowIds(Enum):
+    none = 0
+    positions = 1
+    arbitrary = 2
+
+class ObservedRank:
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        rows: Sequence[Sequence[int]],
+        length: int | None,
+        ending: Ending,
+        detail: str,
+        /,
+    ) -> None: ...
+
+class Scope:
+    world_size: int
+    batches: int | None
+    rows: int | None
+
+def observation_scope(request: str, /) -> Scope: ...
+def judge_loader(
+    request: str,
+    ids: RowIds,
+    whole: Sequence[ObservedRank],
+    before: Sequence[ObservedRank],
+    after: Sequence[ObservedRank],
+    resumed_world_size: int,
+    /,
+) -> Answer: ...
+
+class ExactPass:
+    steps: int
+    def __init__(
+        self,
+        length: int,
+        rows_done: int,
+        rank: int,
+        world_size: int,
+        batch_size: int,
+        min_batch_size: int,
+        grad_accum: int,
+        shuffle: bool,
+        seed: int,
+        epoch: int,
+        /,
+    ) -> None: ...
+    def rows_done_after(self, steps: int, /) -> int: ...
+    def batches(self, first: int, end: int, /) -> list[list[int]]: ...

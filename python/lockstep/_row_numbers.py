@@ -1,0 +1,56 @@
+"""Turns the user's row ids into the row numbers that the C++ counts."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from lockstep._batches import listed_ids
+from lockstep._drain import RankLog
+from lockstep._native import RowIds
+
+
+@dataclass(frozen=True)
+class Numbering:
+    kind: RowIds
+    rows: int | None
+    number: Callable[[Hashable], int]
+
+
+def every_id(ids: Iterable[Hashable]) -> dict[Hashable, int]:
+    listed = listed_ids(ids, "all_ids")
+    numbers = {row: number for number, row in enumerate(listed)}
+    if len(numbers) != len(listed):
+        raise ValueError("all_ids holds an id more than once")
+    return numbers
+
+
+def numbering(
+    logs: Sequence[RankLog], rows: int | None, known: dict[Hashable, int] | None
+) -> Numbering:
+    seen = dict.fromkeys(row for log in logs for batch in log.ids for row in batch)
+    if known is not None:
+        if strangers := [row for row in seen if row not in known]:
+            raise ValueError(f"row_ids gave {strangers[0]!r}, which is not in all_ids")
+        return Numbering(RowIds.positions, len(known), known.__getitem__)
+
+    total = rows if rows is not None else _dataset_rows(logs)
+    whole = [row for row in seen if isinstance(row, int)]
+    if total is not None and len(whole) == len(seen):
+        outside = [row for row in whole if not 0 <= row < total]
+        if not outside:
+            places: dict[Hashable, int] = {row: row for row in whole}
+            return Numbering(RowIds.positions, total, places.__getitem__)
+        if rows is not None:
+            raise ValueError(
+                f"row_ids gave {outside[0]}, but with rows={rows} ids run from 0 to {rows - 1}; "
+                "for other ids, list them in all_ids"
+            )
+    if rows is not None and len(seen) > rows:
+        raise ValueError(f"row_ids gave {len(seen)} different ids, but rows is {rows}")
+    numbers = {row: number for number, row in enumerate(seen)}
+    return Numbering(RowIds.arbitrary, rows, numbers.__getitem__)
+
+
+def _dataset_rows(logs: Sequence[RankLog]) -> int | None:
+    """len(loader.dataset), if the ranks agree on it."""
+    lengths = {log.dataset_rows for log in logs}
+    return lengths.pop() if len(lengths) == 1 else None

@@ -1,0 +1,143 @@
+"""A batch sampler that cannot leave ranks out of step. This module alone imports PyTorch."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import torch.distributed as dist
+from torch.utils.data import Sampler
+
+from lockstep import _native
+from lockstep._arguments import MOST, whole
+
+__all__ = ["ExactBatchSampler"]
+
+_STATE_VERSION = 1
+_ROWS_AT_ONCE = 1024  # Enough to hide the cost of a call into C++.
+
+
+class ExactBatchSampler(Sampler[list[int]]):
+    """For `DataLoader(batch_sampler=...)`: every rank takes as many steps, and no row is padded.
+
+    The last steps share the remaining rows evenly, in batches of at least `min_batch_size`. Rows
+    are dropped only where no plan could read them all. Where the rows allow, the steps are a
+    multiple of `grad_accum`. `rank` and `world_size` default to those of the process group.
+    """
+
+    def __init__(
+        self,
+        length: int,
+        batch_size: int,
+        *,
+        rank: int | None = None,
+        world_size: int | None = None,
+        min_batch_size: int = 1,
+        grad_accum: int = 1,
+        shuffle: bool = True,
+        seed: int = 0,
+    ) -> None:
+        rank, world_size = _place_in_job(rank, world_size)
+        self._world_size = whole("world_size", world_size, 1)
+        self._rank = whole("rank", rank, 0, self._world_size - 1)
+        self._length = whole("length", length)
+        self._batch_size = whole("batch_size", batch_size, 1)
+        self._min_batch_size = whole("min_batch_size", min_batch_size, 0, self._batch_size)
+        self._grad_accum = whole("grad_accum", grad_accum, 1)
+        self._shuffle = bool(shuffle)
+        self._seed = whole("seed", seed, -MOST - 1, 2**64 - 1)  # As torch.manual_seed.
+        self._epoch = 0
+        self._rows_done = 0
+        self._ran_out = False
+        self._plan()  # The planner has limits of its own.
+
+    @property
+    def epoch(self) -> int:
+        """After `load_state_dict`, the epoch to go on with."""
+        return self._epoch
+
+    def set_epoch(self, epoch: int) -> None:
+        """Picks the order of the rows. Naming the epoch that was just resumed keeps its place."""
+        epoch = whole("epoch", epoch)
+        if epoch != self._epoch or self._ran_out:
+            self._start(epoch, 0)
+
+    def __len__(self) -> int:
+        """The steps of this pass. After a resume, those that were left."""
+        return self._plan().steps
+
+    def __iter__(self) -> Iterator[list[int]]:
+        # A resume shortens one pass. It is forgotten only when the next begins, because a
+        # DataLoader runs the sampler out while there are still steps to train and save.
+        if self._ran_out:
+            self._start(self._epoch, 0)
+        plan, place = self._plan(), (self._epoch, self._rows_done)
+        steps, stride = plan.steps, max(1, _ROWS_AT_ONCE // self._batch_size)
+        for step in range(0, steps, stride):
+            yield from plan.batches(step, min(step + stride, steps))
+        if place == (self._epoch, self._rows_done):
+            self._ran_out = True
+
+    def state_dict(self, steps_done: int) -> dict[str, int]:
+        """`steps_done` is the batches trained on since this pass was started or resumed.
+
+        Only the loop knows that, since a DataLoader fetches ahead. All ranks give the same state.
+        """
+        plan = self._plan()
+        rows_done = plan.rows_done_after(whole("steps_done", steps_done, 0, plan.steps))
+        place = {"epoch": self._epoch, "rows_done": rows_done}
+        return {"version": _STATE_VERSION, **self._order(), **place}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Goes on from the first row that was not trained on, on any world size or batch size."""
+        version = state.get("version") if isinstance(state, Mapping) else None
+        if version != _STATE_VERSION:
+            raise ValueError(
+                f"the state has version {version!r}, but this release reads {_STATE_VERSION}"
+            )
+        for name, mine in self._order().items():
+            if state.get(name) != mine:
+                raise ValueError(
+                    f"the state was saved with {name}={state.get(name)!r}, but this sampler has "
+                    f"{name}={mine!r}, so other rows would count as done"
+                )
+        epoch = whole("the state's epoch", state.get("epoch"))
+        self._start(epoch, whole("the state's rows_done", state.get("rows_done"), 0, self._length))
+
+    def _order(self) -> dict[str, int]:
+        """All that the order of the rows depends on, but for the epoch."""
+        seed = self._seed if self._shuffle else 0
+        return {"length": self._length, "shuffle": self._shuffle, "seed": seed}
+
+    def _start(self, epoch: int, rows_done: int) -> None:
+        self._epoch, self._rows_done, self._ran_out = epoch, rows_done, False
+
+    def _plan(self) -> _native.ExactPass:
+        """Made anew each time, which is cheap and leaves only numbers to pickle."""
+        return _native.ExactPass(
+            self._length,
+            self._rows_done,
+            self._rank,
+            self._world_size,
+            self._batch_size,
+            self._min_batch_size,
+            self._grad_accum,
+            self._shuffle,
+            self._seed % 2**64,
+            self._epoch,
+        )
+
+
+def _place_in_job(rank: int | None, world_size: int | None) -> tuple[int, int]:
+    if rank is not None and world_size is not None:
+        return rank, world_size
+    if dist.is_available() and dist.is_initialized():
+        return (
+            dist.get_rank() if rank is None else rank,
+            dist.get_world_size() if world_size is None else world_size,
+        )
+    # To guess "rank 0 of 1" in a larger job would have every rank read the same rows.
+    if rank not in (None, 0) or world_size not in (None, 1) or os.getenv("WORLD_SIZE", "1") != "1":
+        raise ValueError(
+            "there is no process group: initialise it first, or give rank and world_size"
+        )
+    return 0, 1

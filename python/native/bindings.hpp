@@ -1,0 +1,15 @@
+// The parts of lockstep._native. _native.pyi gives their types.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace lockstep::python {
+
+namespace nb = nanobind;
+
+void bind_verbs(nb::module_& module);
+void bind_function_subject(nb::module_& module);
+void bind_observation(nb::module_& module);
+void bind_exact_pass(nb::module_& module);
+
+}  // namespace lockstep::python

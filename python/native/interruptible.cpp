@@ -1,0 +1,38 @@
+#include "python/native/interruptible.hpp"
+
+#include <nanobind/nanobind.h>
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+namespace lockstep::python {
+namespace {
+
+struct Interrupted : std::exception {};
+
+bool ready_soon(const std::future<Answer>& answer) {
+  const nanobind::gil_scoped_release released;
+  return answer.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+}
+
+}  // namespace
+
+Answer run_interruptibly(std::function<Answer(const Progress&)> work) {
+  const auto interrupted = std::make_shared<std::atomic<bool>>(false);
+  std::packaged_task<Answer()> task([interrupted, work = std::move(work)] {
+    return work([&](Count, Count) {
+      if (*interrupted) throw Interrupted();
+    });
+  });
+  std::future<Answer> answer = task.get_future();
+  std::thread(std::move(task)).detach();
+  while (!ready_soon(answer)) {
+    if (PyErr_CheckSignals() == 0) continue;
+    *interrupted = true;
+    throw nanobind::python_error();
+  }
+  return answer.get();
+}
+
+}  // namespace lockstep::python

@@ -1,0 +1,55 @@
+#include "reports/verbs/pass_sections.hpp"
+
+#include <map>
+
+#include "reports/wording/words.hpp"
+
+namespace lockstep {
+namespace {
+
+using Row = std::vector<std::string>;
+
+template <class Write>
+void by_rank(JsonWriter& json, std::string_view name, const PassSummary& pass, Write write) {
+  json.key(name).array([&] { pass.for_each_rank(write); });
+}
+
+}  // namespace
+
+std::string ranks_table(const PassSummary& pass) {
+  constexpr std::size_t kShownAtEachEnd = 4;
+  std::map<std::pair<Count, std::string>, RankSet> kinds;
+  for (const RankGroup& group : pass.groups()) {
+    kinds[{group.steps, batch_words(pass.batches(group))}].add(group.first, group.ranks);
+  }
+  const std::size_t hidden =
+      kinds.size() > 2 * kShownAtEachEnd + 1 ? kinds.size() - 2 * kShownAtEachEnd : 0;
+  std::vector<Row> rows{{"ranks", "steps", "batches of rows"}};
+  std::size_t index = 0;
+  for (const auto& [kind, ranks] : kinds) {
+    if (hidden > 0 && index == kShownAtEachEnd)
+      rows.push_back(
+          {"...", "", fmt::format("{} more kinds of rank", number(static_cast<Count>(hidden)))});
+    if (index < kShownAtEachEnd || index >= kShownAtEachEnd + hidden)
+      rows.push_back({rank_numbers(ranks), number(kind.first), kind.second});
+    ++index;
+  }
+  return columns("  ", rows);
+}
+
+void write_batches(JsonWriter& json, const PassSummary& pass) {
+  by_rank(json, "steps", pass, [&](const RankGroup& group) { json.value(group.steps); });
+  by_rank(json, "batches", pass, [&](const RankGroup& group) {
+    json.array(pass.batches(group), [&](const BatchRun& run) {
+      json.value({run.size, run.count});
+    });
+  });
+}
+
+void write_declared_steps(JsonWriter& json, const PassSummary& pass) {
+  if (!pass.groups().front().declared_steps) return;
+  by_rank(json, "declared_steps", pass,
+          [&](const RankGroup& group) { json.value(*group.declared_steps); });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+// The verdict on one pass of a real loader, by the checker's own rules.
+#pragma once
+
+#include "sim/check/checker.hpp"
+#include "sim/observed/observation.hpp"
+
+namespace lockstep {
+
+/// How much of a loader must be seen to judge it.
+struct ObservationScope {
+  Count world_size = 1;
+  std::optional<Count> batches;  ///< Of each rank, if the trainer stops it anyway.
+  std::optional<Count> rows;
+};
+
+/// Throws an InputError for a key that describes a loader, since the real one speaks for itself.
+ObservationScope observation_scope(const Scenario& scenario);
+
+struct JudgedPass {
+  Job job;  ///< Strategy `explicit`, with the batches that were seen.
+  CheckResult result;
+};
+
+/// `earlier` is what the same epoch had read before this pass resumed it, if it did.
+JudgedPass judge_pass(Scenario scenario, const ObservedPass& pass, RowIds ids,
+                      const ObservedPass& earlier, const Policy& policy);
+
+/// The finding for a pass that did not finish.
+std::optional<Finding> failure_of(const ObservedPass& pass);
+
+}  // namespace lockstep

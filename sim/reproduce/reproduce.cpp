@@ -1,0 +1,77 @@
+#include "sim/reproduce/reproduce.hpp"
+
+#include <iterator>
+
+#include "sim/check/checker.hpp"
+#include "sim/reproduce/shorten.hpp"
+#include "sim/simulate/simulate.hpp"
+#include "sim/support/error.hpp"
+
+namespace lockstep {
+namespace {
+
+/// About a second of simulation. Past it, arithmetic picks the ranks and steps that matter.
+constexpr Count kPlayBudget = 30'000'000;
+
+/// The most batches that any rank might take in the whole job.
+Count length_of(const Loop& loop) {
+  Count most = 1;
+  for (const JobBatches& ranks : loop.scenario.batches_by_epoch) {
+    for (const BatchSizes& batches : ranks) most = std::max(most, steps_in(batches));
+  }
+  return saturating_mul(most, loop.scenario.epochs);
+}
+
+/// Short forms of the loop, the most faithful first.
+std::vector<Loop> short_forms(const Loop& loop) {
+  constexpr Count kMostStopsTried = 200;
+  Loop brief = shortened(loop);
+  Scenario& scenario = brief.scenario;
+  scenario.epochs = std::min(scenario.epochs, std::ssize(scenario.batches_by_epoch) + 2);
+  if (!loop.scenario.max_steps || scenario.max_steps) return {brief};
+
+  // The stop falls in a later epoch, or never comes.
+  std::vector<Loop> forms{brief};
+  for (Count stop = std::min(length_of(brief), kMostStopsTried); stop > 0; --stop)
+    forms.emplace_back(brief).scenario.max_steps = stop;
+  return forms;
+}
+
+bool outcome_needs_playing(const Scenario& scenario) {
+  return !scenario.restarts.empty() || scenario.session_counts != SessionCounts::off ||
+         (scenario.max_steps && scenario.epochs > 1);
+}
+
+}  // namespace
+
+Reproduction reproduce(const Job& job, const Policy& policy, const Progress& progress) {
+  constexpr Count kLongestKeptWhole = 200;
+  const Loop loop = with_small_batches(loop_of(job, policy));
+  Policy playing = policy;
+  const bool must_play = outcome_needs_playing(job.scenario());
+  if (!must_play) playing.budget = std::min(policy.budget, kPlayBudget);
+  SimulationResult played = simulate(job, {.policy = playing, .progress = progress});
+  const bool known = played.outcome != Outcome::unknown;
+  if (!known && must_play)
+    bad_input("the job is too large to play within the budget: raise --budget");
+  Judgement judgement = known ? std::move(played.judgement) : check(job, policy).judgement;
+
+  const auto ends_alike = [&](const Loop& form) -> std::optional<Outcome> {
+    const Outcome outcome = outcome_of(form, kPlayBudget);
+    if (outcome == Outcome::unknown || (known && outcome != played.outcome)) return std::nullopt;
+    return outcome;
+  };
+  if (length_of(loop) > kLongestKeptWhole) {
+    for (Loop& form : short_forms(loop)) {
+      if (const auto outcome = ends_alike(form))
+        return {std::move(form), *outcome, true, std::move(judgement)};
+    }
+  }
+  if (const auto outcome = ends_alike(loop)) return {loop, *outcome, false, std::move(judgement)};
+  bad_input(
+      "the outcome is {}, but not through the batches of its first shape alone. A script cannot "
+      "show read sessions, restarts, slow ranks or rows drawn anew: see `lockstep simulate`",
+      name_of(played.outcome));
+}
+
+}  // namespace lockstep
