@@ -37,6 +37,7 @@ std::string gate_headline(const GateResult& result) {
 std::string gate_text(const GateResult& result) {
   std::string text = gate_headline(result) + "\n\n";
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(result.cases.size());
   for (const GateCase& gate : result.cases)
     rows.push_back({gate.passed() ? "pass" : "FAIL", printable(gate.name), outcome_words(gate)});
   text += columns("  ", rows);

@@ -50,8 +50,9 @@ class StepJudge {
     const Count updates = scenario_.updates_in(pass_.fewest_steps);
     if (scenario_.updates_in(pass_.most_steps) != updates) return false;
     if (scenario_.flush_accum || pass_.fewest_steps % scenario_.grad_accum != 0) return true;
-    return !(scenario_.syncs_buffers() && place_.buffers_exposed) &&
-           !(updates == 1 && place_.rebuild_exposed);
+    const bool extra_buffer_sync = scenario_.syncs_buffers() && place_.buffers_exposed;
+    const bool extra_rebuild = updates == 1 && place_.rebuild_exposed;
+    return !extra_buffer_sync && !extra_rebuild;
   }
 
   Cause unequal_cause() const {
