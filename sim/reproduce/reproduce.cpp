@@ -3,9 +3,11 @@
 #include <iterator>
 
 #include "sim/check/checker.hpp"
+#include "sim/check/shuffle.hpp"
 #include "sim/reproduce/shorten.hpp"
 #include "sim/simulate/simulate.hpp"
 #include "sim/support/error.hpp"
+#include "sim/verdict/orders.hpp"
 
 namespace lockstep {
 namespace {
@@ -37,6 +39,13 @@ std::vector<Loop> short_forms(const Loop& loop) {
   return forms;
 }
 
+/// Shuffled sources in an order that fails, if there is one, as the simulator takes them.
+Job in_worst_order(const Job& job, const Policy& policy) {
+  if (!job.scenario().shuffle_shards) return job;
+  const auto orders = check(job, policy).judgement.orders;
+  return orders && !orders->failing.empty() ? in_order(job, orders->failing) : job;
+}
+
 bool outcome_needs_playing(const Scenario& scenario) {
   return !scenario.restarts.empty() || scenario.session_counts != SessionCounts::off ||
          (scenario.max_steps && scenario.epochs > 1);
@@ -46,7 +55,7 @@ bool outcome_needs_playing(const Scenario& scenario) {
 
 Reproduction reproduce(const Job& job, const Policy& policy, const Progress& progress) {
   constexpr Count kLongestKeptWhole = 200;
-  const Loop loop = with_small_batches(loop_of(job, policy));
+  const Loop loop = with_small_batches(loop_of(in_worst_order(job, policy), policy));
   Policy playing = policy;
   const bool must_play = outcome_needs_playing(job.scenario());
   if (!must_play) playing.budget = std::min(policy.budget, kPlayBudget);

@@ -77,6 +77,12 @@ def test_a_long_job_becomes_a_short_one_with_the_same_outcome():
     assert sum(length > 200 for length in lengths) <= 4
 
 
+def test_shuffled_shards_come_in_an_order_that_fails():
+    job = {"strategy": "hf-datasets", "rows": [8, 8, 4, 4], "world_size": 2, "batch_size": 4}
+    given, shuffled = scripts(job, {**job, "shuffle_shards": True})
+    assert (given["outcome"], shuffled["outcome"]) == ("completed", "stuck")
+
+
 def test_names_never_become_code():
     plain = {"strategy": "torch-sampler", "rows": [9], "batch_size": 2}
     named, unnamed = scripts({**plain, "sources": ['"""\nimport this\\']}, plain)
