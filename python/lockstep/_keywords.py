@@ -50,7 +50,18 @@ class LoopKeywords(CommonKeywords, total=False):
     session_fails: Whole
     checkpoint_every: Whole
     restarts: Iterable[Mapping[str, int]] | None
-    checkpoint_rule: Literal["consumed", "by-name", "first-key", "step-count", "fetched"] | None
+    checkpoint_rule: (
+        Literal[
+            "consumed",
+            "by-name",
+            "first-key",
+            "step-count",
+            "fetched",
+            "since-resume",
+            "carried-over",
+        ]
+        | None
+    )
     shuffle_buffer: Whole
     endless: bool | None
     batch_cost_size: Whole
