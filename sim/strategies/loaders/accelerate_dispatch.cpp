@@ -50,8 +50,10 @@ class Dispatcher {
     } else {
       for (Worker& worker : workers_) worker.add(Run::range(0, pass.total));
     }
+    Count reads = 0;  // Unsharded workers can give one rank more rows than a stream can count.
     for (Worker& worker : workers_) {
       if (pass.shape.drop_last) worker.end -= worker.end % pass.batch;
+      reads = add_reads(reads, worker.end);
     }
     std::erase_if(workers_, [](const Worker& worker) { return worker.end == 0; });
   }

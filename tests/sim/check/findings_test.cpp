@@ -142,4 +142,20 @@ BOOST_AUTO_TEST_CASE(a_checker_keeps_no_limit_from_the_job_before) {
   BOOST_TEST(checker.check(job(keys + "1")).counted);
 }
 
+BOOST_AUTO_TEST_CASE(no_variant_overflows_at_the_row_limit) {
+  for (const Strategy* strategy : all_strategies()) {
+    for (const Variant& variant : strategy->variants) {
+      for (const int ranks : {1, 2, 3}) {
+        const std::string keys = fmt::format(
+            "'strategy':'{}','variant':'{}','rows':['1537228672809129301x6'],'world_size':{},'num_"
+            "workers':2,'batch_size':1,'epoch_rows':9223372036854775807",
+            strategy->name, variant.name, ranks);
+        const std::string error =
+            input_error([&] { BOOST_TEST(check(job(keys)).pass.fewest_steps > 0, keys); });
+        BOOST_TEST((error == "(no error)" || error.find("limit of 2^63") != error.npos), keys);
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
