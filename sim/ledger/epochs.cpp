@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "sim/check/judge.hpp"
+#include "sim/promises/exact_resume.hpp"
 
 namespace lockstep {
 namespace {
@@ -176,6 +177,14 @@ void Epochs::restart(const Job& job, Count step) {
     add_steps(before, taken);
     resumed_ledger_->add_training(*job_, before, taken);
     resume_ = resumed_ledger_->write_checkpoint(*job_, before, taken, rule_);
+    // An endless stream has no short steps, so from where its plan has them it is in its next lap.
+    const JobShape& shape = job_->shape();
+    const Count full_steps = saturating_mul(marked_taken_, shape.world_size * shape.batch_size);
+    if (job_->scenario().endless && job_->strategy().resumes == Resumes::by_offset &&
+        exact_resume_applies(*job_) && resume_.offset - before.from().offset != full_steps) {
+      resumed_ledger_.reset();
+      resume_ = {epoch};
+    }
   }
   job_ = &job;
   ++restarts_;
