@@ -8,7 +8,10 @@
 namespace lockstep {
 
 bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
-  if (scenario.world_size == 1) return false;
+  // With the default times this would be a guess about the job's speed, not a fact about it.
+  const bool timed =
+      !(scenario.given & KeySet{Key::read_ms, Key::compute_ms, Key::timeout_s}).empty();
+  if (scenario.world_size == 1 || (!timed && scenario.mode != Mode::predict)) return false;
   const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
   const double timeout_ms = scenario.timeout_s * 1000;
   double batches = 1;
@@ -20,9 +23,6 @@ bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
   } else if (scenario.mode == Mode::train && scenario.sync == Sync::step) {
     batches = 2 * static_cast<double>(scenario.grad_accum);
   }
-  // With the default times this would be a guess about the job's speed, not a fact about it.
-  const bool timed =
-      !(scenario.given & KeySet{Key::read_ms, Key::compute_ms, Key::timeout_s}).empty();
   return timed && batches * batch_ms >= timeout_ms;
 }
 
@@ -127,7 +127,10 @@ void Checker::check_epochs(Budget& budget) {
 
     Judgement later;
     Judgement& judgement = first == 0 ? result_.judgement : later;
-    judge_steps(job, pass, place_of(job, first, end - 1, end == scenario.epochs, stopped),
+    const bool is_whole_job = scenario.epochs == 1 && !stopped && job.checkpoint() == nullptr;
+    judge_steps(job, pass,
+                is_whole_job ? EpochPlace{}
+                             : place_of(job, first, end - 1, end == scenario.epochs, stopped),
                 judgement);
     judge_rows(job, job.shape(), pass, judgement);
     result_.counted = true;
@@ -144,7 +147,11 @@ void Checker::summarise(Count epoch, Count limit, PassSummary& summary, Budget& 
   coverage_.clear();
   const PassStart from = job_->start_of(epoch);
   if (from.remainder != nullptr) add_consumed(*job_, coverage_);
-  job_->lay_out(from, *this, budget);
+  if (epoch == 0 && from.remainder == nullptr) {
+    job_->lay_out({}, *this, budget);  // A constant start is measurably cheaper to pass on.
+  } else {
+    job_->lay_out(from, *this, budget);
+  }
   summary.loader = facts;
   if (!facts.error.empty()) return;
   summary.rows = coverage_.count(job_->rows_in(epoch), budget);
@@ -162,8 +169,9 @@ void Checker::take(Count rank, RankLayout& layout) {
 
   Count fewest = kMaxCount;
   Count most = 0;
+  const bool endless = job_->scenario().endless;
   for (const Stream& stream : layout.streams) {
-    coverage_.add(stream, 0, judged_rows(*job_, stream, stream.length));
+    coverage_.add(stream, 0, endless ? judged_rows(*job_, stream, stream.length) : stream.length);
     fewest = std::min(fewest, stream.length);
     most = std::max(most, stream.length);
   }

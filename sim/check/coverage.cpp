@@ -1,6 +1,14 @@
 #include "sim/check/coverage.hpp"
 
+#include <utility>
+
 namespace lockstep {
+namespace {
+
+/// From one pass to the next, so that clear() costs little.
+constexpr std::size_t kTracksKept = 16;
+
+}  // namespace
 
 void Coverage::clear() {
   std::ranges::fill(ranges_, Range{});
@@ -50,13 +58,29 @@ std::span<const Band> Coverage::bands() {
     frontier = {};
   }
   for (const Band& frontier : strided_) store(frontier);
-  ranges_.resize(std::min<std::size_t>(ranges_.size(), 16));  // So that clear() costs little.
+  ranges_.resize(std::min<std::size_t>(ranges_.size(), kTracksKept));
   strided_.clear();
   compact(stored_);
   return stored_;
 }
 
 RowCounts Coverage::count(Count total, Budget& budget) {
+  // Mostly every run followed on, and the frontiers lie in order.
+  Count row = 0;
+  const auto in_order = [&row](const Range& frontier) {
+    return frontier.first == frontier.end || std::exchange(row, frontier.end) <= frontier.first;
+  };
+  if (stored_.empty() && strided_.empty() && ranges_.size() <= kTracksKept &&
+      std::ranges::all_of(ranges_, in_order)) {
+    Count reads = 0;
+    Count first_unread = 0;
+    for (const auto [first, end] : ranges_) {
+      reads += end - first;
+      if (first == first_unread) first_unread = end;
+    }
+    return {reads, total - reads, 0, reads > 0 ? 1 : 0, reads < total ? first_unread : kMaxCount};
+  }
+
   RowCounts counts;
   const auto tally = [&counts](Count first, Count rows, Count times) {
     if (rows == 0) return;
@@ -72,7 +96,7 @@ RowCounts Coverage::count(Count total, Budget& budget) {
   };
 
   const std::span<const Band> all = bands();
-  Count row = 0;
+  row = 0;
   for (const Band& band : all) {
     if (band.stride != 0 || band.first < row) {
       counts = {};

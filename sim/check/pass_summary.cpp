@@ -26,10 +26,16 @@ void PassSummary::add_rank(std::span<const BatchRun> rank_batches,
     rank = last.first + last.ranks;
   }
   Budget::hold<BatchRun>(runs_.size() + rank_batches.size());
-  RankGroup& group = groups_.emplace_back(
-      RankGroup{rank, 1, 0, declared_steps, stalls, runs_.size(), rank_batches.size()});
+  // Field by field: copying a struct that was just written in parts stalls the processor.
+  RankGroup& group = groups_.emplace_back();
+  group.first = rank;
+  group.ranks = 1;
+  if (declared_steps) group.declared_steps = *declared_steps;
+  group.stalls = stalls;
+  group.first_run = runs_.size();
+  group.runs = rank_batches.size();
   for (const BatchRun& run : rank_batches) {
-    runs_.push_back(run);
+    runs_.push_back({run.size, run.count});
     group.steps += run.count;
     smallest_batch = std::min(smallest_batch, run.size);
   }

@@ -6,6 +6,30 @@
 
 namespace lockstep {
 
+namespace {
+
+/// The usual case, in one pass: full batches, and then at most one short one.
+bool list_if_short_comes_last(const RankLayout& layout, BatchSizes& batches) {
+  Count full = 0;
+  Count short_rows = 0;
+  Count most_batches = 0;
+  for (const Stream& stream : layout.streams) {
+    full += stream.full_batches;
+    if (short_rows > 0) {
+      if (stream.short_rows > 0 || stream.full_batches >= most_batches) return false;
+    } else if (stream.short_rows > 0) {
+      if (stream.batches() < most_batches) return false;
+      short_rows = stream.short_rows;
+    }
+    most_batches = std::max(most_batches, stream.batches());
+  }
+  if (full > 0) batches.push_back({layout.batch_size, full});
+  if (short_rows > 0) batches.push_back({short_rows, 1});
+  return true;
+}
+
+}  // namespace
+
 void keep_first_turns(std::span<Count> batches, Count turns) {
   // Whole rounds while the turns last, then one more batch from each of the first workers.
   Count rounds = 0;
@@ -72,6 +96,7 @@ void RankLayout::go_round(Count limit) {
 
 Count RankLayout::delivery_order(BatchSizes& batches) const {
   batches.clear();
+  if (sizes.empty() && list_if_short_comes_last(*this, batches)) return 0;
   for (const BatchRun& run : sizes) append_batches(batches, run.size, run.count);
   Count full_left = 0;
   Count short_left = 0;

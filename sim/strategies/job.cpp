@@ -36,10 +36,15 @@ Count listed_rows(const JobBatches& ranks) {
   return rows;
 }
 
+constexpr KeySet kAlwaysInEffect{Key::batches, Key::batches_by_epoch, Key::epoch_rows,
+                                 Key::num_canonical_nodes, Key::part_rows};
+constexpr KeySet kLoaderKeys =
+    kAlwaysInEffect |
+    KeySet{Key::num_workers, Key::drop_last, Key::min_batch_size, Key::num_nodes, Key::checkpoint};
+
 /// The loader keys that are set to something that would have an effect.
 KeySet loader_settings(const Scenario& scenario) {
-  KeySet keys = scenario.given & KeySet{Key::batches, Key::batches_by_epoch, Key::epoch_rows,
-                                        Key::num_canonical_nodes, Key::part_rows};
+  KeySet keys = scenario.given & kAlwaysInEffect;
   if (scenario.num_workers > 1) keys.insert(Key::num_workers);
   if (scenario.drop_last.value_or(false)) keys.insert(Key::drop_last);
   if (scenario.min_batch_size > 0) keys.insert(Key::min_batch_size);
@@ -111,7 +116,9 @@ void Job::settle_shape() {
       (honoured.contains(Key::min_batch_size) && scenario_.mode != Mode::train)) {
     honoured = honoured - KeySet{Key::drop_last, Key::min_batch_size};
   }
-  ignored_ = loader_settings(scenario_) - honoured;
+  ignored_ = ((scenario_.given & kLoaderKeys) - honoured).empty()
+                 ? KeySet{}
+                 : loader_settings(scenario_) - honoured;
   if (scenario_.join && scenario_.mode != Mode::train) ignored_.insert(Key::join);
 
   if (honoured.contains(Key::batches)) {  // The lists tell their own size.

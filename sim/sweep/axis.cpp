@@ -45,6 +45,18 @@ Value listed_value(const KeyInfo& key, std::string_view text) {
   return text == "null" && can_be_unset ? Value() : flag_value(key, text);
 }
 
+/// The shape changes at nearly every point, so a value within its limits skips the general reader.
+void set_whole(Scenario& scenario, const KeyInfo& key, Count value) {
+  Count* field = key.key == Key::batch_size    ? &scenario.batch_size
+                 : key.key == Key::num_workers ? &scenario.num_workers
+                 : key.key == Key::world_size  ? &scenario.world_size
+                                               : nullptr;
+  if (field == nullptr || value < key.least || value > key.most)
+    return set_key(scenario, key, Value(value));
+  *field = value;
+  if (!scenario.given.contains(key.key)) scenario.set(key.key);
+}
+
 }  // namespace
 
 Axis::Axis(std::string_view text) : text_(text) {
@@ -141,7 +153,7 @@ void Axis::apply(Count index, Scenario& scenario) const {
   if (sizes_last_source()) {
     scenario.rows.back() = part.at(index);
   } else if (!part.listed) {
-    set_key(scenario, *key_, Value(part.at(index)));
+    set_whole(scenario, *key_, part.at(index));
   } else if (names_files()) {
     scenario.files = part.listed->files;
     scenario.set(Key::rows).rows.clear();

@@ -51,8 +51,8 @@ SweepBlocks::SweepBlocks(const Grid& grid, const Method& method, bool lists_poin
       block_points_(block_points(grid, method.by)) {}
 
 BlockWorker SweepBlocks::worker() const {
-  return [this, judge = std::make_shared<PointJudge>(grid_, method_),
-          tally = Tally(grid_)](Count block) mutable {
+  return [this, judge = std::make_shared<PointJudge>(grid_, method_), tally = Tally(grid_),
+          blank = Point{}](Count block) mutable {
     WireWriter wire;
     std::string reason;
     tally.clear();
@@ -61,7 +61,8 @@ BlockWorker SweepBlocks::worker() const {
     Place place = grid_.place(first);
     std::size_t changed = 0;
     for (Count index = first; index < end; ++index, changed = grid_.advance(place)) {
-      Point point{.index = index};
+      Point point = blank;  // Copying is much quicker than the string instruction that clears one.
+      point.index = index;
       try {
         judge->judge(place, changed, point);
       } catch (const InputError& error) {

@@ -101,11 +101,15 @@ void ReferencePlanner::for_each_interval(Count rank, Visit&& visit) const {
     // Row p of the rank counts towards worker (p / batch) % workers. That fixes how many rows each
     // worker gets from the share; it gets them as one interval.
     const Count whole_rounds = (to.each - from.each) * batch;
-    Count worker = whole_rounds == 0 && from.extra >= batch ? from.extra / batch : 0;
-    for (Count start = share.start; start < share.end; ++worker) {
-      const Count low = worker * batch;
-      const Count size = whole_rounds + (std::clamp(to.extra, low, low + batch) -
-                                         std::clamp(from.extra, low, low + batch));
+    const Count first_worker = whole_rounds == 0 && from.extra >= batch ? from.extra / batch : 0;
+    Count had = from.extra - first_worker * batch;
+    Count has = to.extra - first_worker * batch;
+    for (Count worker = first_worker, start = share.start; start < share.end; ++worker) {
+      const Count old_rows = std::min(had, batch);
+      const Count new_rows = std::min(has, batch);
+      had -= old_rows;
+      has -= new_rows;
+      const Count size = whole_rounds + (new_rows - old_rows);
       if (size > 0) visit(worker, Interval{share.source, start, start + size});
       start += size;
     }
