@@ -34,6 +34,19 @@ bool meets_between_epochs(const Scenario& scenario) {
 
 namespace {
 
+/// Adds an epoch's optimizer steps to each rank's own, and says whether all have reached max_steps.
+/// Where epochs differ, the rank that lags in one may lead in the next.
+bool all_reach_max_steps(const Scenario& scenario, const PassSummary& pass,
+                         std::vector<Count>& updates) {
+  updates.resize(scenario.world_size);
+  auto own = updates.begin();
+  pass.for_each_rank([&](const RankGroup& group) {
+    *own = saturating_add(*own, scenario.updates_in(group.steps));
+    ++own;
+  });
+  return std::ranges::min(updates) >= *scenario.max_steps;
+}
+
 /// What only playing the job can settle.
 void doubt_the_run(const Job& job, const PassSummary& pass, Judgement& judgement) {
   const Scenario& scenario = job.scenario();
@@ -94,6 +107,7 @@ void Checker::check_epochs(Budget& budget) {
   Count updates_left = scenario.max_steps.value_or(kMaxCount);
   Count most_updates = 0;
   bool uneven = false;
+  std::vector<Count> rank_updates;
   for (Count first = 0, end = 0; first < scenario.epochs && updates_left > 0; first = end) {
     const bool stands_alone =
         !scenario.batches_by_epoch.empty() || (first == 0 && job.checkpoint() != nullptr);
@@ -115,6 +129,7 @@ void Checker::check_epochs(Budget& budget) {
       if (carries_over) summarise(first, kMaxCount, pass, budget);
       if (!carries_over && first == 0) result_.step_limit = limit;
       updates_left -= std::min(updates_left, saturating_mul(updates, end - first));
+      if (stands_alone && all_reach_max_steps(scenario, pass, rank_updates)) updates_left = 0;
       stopped = updates_left == 0;
 
       const Count busiest = scenario.updates_in(pass.most_steps);

@@ -158,4 +158,10 @@ BOOST_AUTO_TEST_CASE(no_variant_overflows_at_the_row_limit) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_epoch_that_no_rank_reaches_is_not_judged) {
+  BOOST_TEST(found("'strategy':'explicit','batch_size':2,'batch_norm':true,'max_steps':8,"
+                   "'batches_by_epoch':[[[[2,7]],[[2,6]]],[[[2,1]],[[2,2]]],[[[1,1]],[[1,2]]]]") ==
+             "error:unequal-steps");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
