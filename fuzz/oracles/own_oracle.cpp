@@ -158,7 +158,11 @@ void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
         !replans || (job.checkpoint_rule() == CheckpointRule::consumed &&
                      job.promises().contains(Promise::exact_resume) && !job.pipeline() &&
                      !scenario.declared_steps && !scenario.endless);
-    if (!sound || hides_steps || std::ranges::any_of(scenario.restarts, reshapes)) return;
+    // Every rank resumes from the job's step, so one that lagged reaches max_steps sooner.
+    const bool stops_sooner =
+        scenario.max_steps && (scenario.mode == Mode::predict || scenario.joins());
+    if (!sound || hides_steps || stops_sooner || std::ranges::any_of(scenario.restarts, reshapes))
+      return;
   }
   if (played.judgement.verdict() == Verdict::unsafe) {
     fail("survives-faults", fmt::format("a job that is safe without them ends in {}",

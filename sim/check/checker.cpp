@@ -108,6 +108,7 @@ void Checker::check_epochs(Budget& budget) {
   Count most_updates = 0;
   bool uneven = false;
   std::vector<Count> rank_updates;
+  Count idle_epochs = 0;  // Listed ones before the first sync, which DDP's rebuild follows.
   for (Count first = 0, end = 0; first < scenario.epochs && updates_left > 0; first = end) {
     const bool stands_alone =
         !scenario.batches_by_epoch.empty() || (first == 0 && job.checkpoint() != nullptr);
@@ -145,9 +146,13 @@ void Checker::check_epochs(Budget& budget) {
     const bool is_whole_job = scenario.epochs == 1 && !stopped && job.checkpoint() == nullptr;
     judge_steps(job, pass,
                 is_whole_job ? EpochPlace{}
-                             : place_of(job, first, end - 1, end == scenario.epochs, stopped),
+                             : place_of(job, first - idle_epochs, end - 1 - idle_epochs,
+                                        end == scenario.epochs, stopped),
                 judgement);
     judge_rows(job, job.shape(), pass, judgement);
+    if (!scenario.batches_by_epoch.empty() && idle_epochs == first &&
+        scenario.updates_in(pass.most_steps) == 0)
+      ++idle_epochs;
     result_.counted = true;
     if (first == 0) continue;
     for (Finding& finding : later.findings) finding.with(Fact::epoch, first + 1);

@@ -164,4 +164,10 @@ BOOST_AUTO_TEST_CASE(an_epoch_that_no_rank_reaches_is_not_judged) {
              "error:unequal-steps");
 }
 
+BOOST_AUTO_TEST_CASE(the_rebuild_follows_the_first_sync_in_whatever_epoch) {
+  BOOST_TEST(found("'strategy':'explicit','batch_size':1,'grad_accum':4,'sync':'step','batches_by_"
+                   "epoch':[[[],[]],[[[1,5]],[[1,4]]]]")
+                 .starts_with("error:unequal-steps"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
