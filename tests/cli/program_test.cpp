@@ -147,14 +147,21 @@ BOOST_AUTO_TEST_CASE(the_catalogue_passes_and_a_wrong_expectation_fails) {
 BOOST_AUTO_TEST_CASE(files_of_schema_1_open_whole) {
   const std::string folder = "tests/data/schema-1/";
   for (const Value& stored : table(folder + "results.jsonl")) {
-    const std::string verb = stored.find("chunks") != nullptr ? "ring" : stored.find("hash") != nullptr ? "simulate" : "check";
+    const std::string verb = stored.find("chunks") != nullptr ? "ring"
+                             : stored.find("hash") != nullptr ? "simulate"
+                                                              : "check";
     const Value now = run(verb + " --format json -", to_json(stored)).json();
-    for (const Member& member : *stored.as_object()) BOOST_TEST(field(now, member.name) != "(absent)", member.name);
-    for (const char* name : {"scenario", "verdict", "steps", "unread"}) BOOST_TEST(field(now, name) == field(stored, name));
+    for (const Member& member : *stored.as_object())
+      BOOST_TEST(field(now, member.name) != "(absent)", member.name);
+    for (const char* name : {"scenario", "verdict", "steps", "unread"})
+      BOOST_TEST(field(now, name) == field(stored, name));
   }
   BOOST_TEST(run("gate --format json " + folder + "gates").field("passed") == "2");
-  BOOST_TEST(run("check --format json --strategy merlin --batch-size 1000 --manifest " + folder + "manifest.json").field("steps") == "[36]");
-  BOOST_TEST(contains(run("check -", R"({"schema":2,"rows":[1]})").err, "this release reads schema 1"));
+  BOOST_TEST(run("check --format json --strategy merlin --batch-size 1000 --manifest " + folder +
+                 "manifest.json")
+                 .field("steps") == "[36]");
+  BOOST_TEST(
+      contains(run("check -", R"({"schema":2,"rows":[1]})").err, "this release reads schema 1"));
 }
 
 BOOST_AUTO_TEST_CASE(users_text_stays_text) {
