@@ -44,9 +44,10 @@ void Epochs::begin(Count step) {
 
   // No rank can go beyond max_steps, and no worker further than its prefetch beyond that.
   updates_left_ = scenario.max_steps ? *scenario.max_steps - step : kMaxCount;
-  batch_cap_ =
-      saturating_add(saturating_mul(updates_left_, scenario.grad_accum),
-                     shape.num_workers * (scenario.prefetch + scenario.shuffle_buffer) + 1);
+  // The cap is a whole number of optimizer steps, or it would look like a ragged last one.
+  const Count lead = shape.num_workers * (scenario.prefetch + scenario.shuffle_buffer) + 1;
+  batch_cap_ = saturating_mul(saturating_add(updates_left_, ceil_div(lead, scenario.grad_accum)),
+                              scenario.grad_accum);
 }
 
 Epochs::Planned& Epochs::planned(Count epoch) {
