@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|mpi/[^/]*)\\.cpp$")
 add_library(lockstep_cli STATIC ${sources})
+lockstep_precompile(lockstep_cli)
 target_link_libraries(lockstep_cli PUBLIC lockstep_reports PRIVATE CLI11::CLI11)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

@@ -15,14 +15,26 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Without these, ccache passes over whatever uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_DEPEND=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
 
 # Fused multiply-add would let results differ between compilers.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict) # False alarms in g++ 12.
+elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp") # A cached header has another time.
 endif()
+
+# Parsing these is a third of the build. `./dev lint` goes without, and so finds a missing include.
+function(lockstep_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <filesystem> <functional> <map> <memory> <numeric> <optional> <set> <span>
+    <string> <variant> <vector> <fmt/format.h> <fmt/ranges.h> ${ARGN})
+endfunction()
 
 set(LOCKSTEP_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
 if(LOCKSTEP_SANITIZERS)

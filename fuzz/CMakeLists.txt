@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/libfuzzer/entry\\.cpp$")
 add_library(lockstep_fuzz STATIC ${sources})
+lockstep_precompile(lockstep_fuzz)
 target_link_libraries(lockstep_fuzz PUBLIC lockstep_sim)
 
 if(LOCKSTEP_SANITIZERS MATCHES "fuzzer-no-link")

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_reports STATIC ${sources})
+lockstep_precompile(lockstep_reports)
 target_link_libraries(lockstep_reports PUBLIC lockstep_fuzz)
 
 file(GLOB assets CONFIGURE_DEPENDS html/assets/*.css html/assets/*.js)

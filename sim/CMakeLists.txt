@@ -7,6 +7,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_sim STATIC ${sources})
+lockstep_precompile(lockstep_sim)
 target_include_directories(lockstep_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lockstep_sim
   PUBLIC lockstep::core fmt::fmt

@@ -12,9 +12,23 @@ enum class Key {
 #undef KEY
 };
 
-using KeySet = EnumSet<Key>;
+inline constexpr auto kKeyNames = std::to_array<std::string_view>({
+#define KEY(name, ...) #name,
+#include "sim/scenario/keys.def"  // NOLINT(readability-duplicate-include)
+#undef KEY
+});
+
+using KeySet = EnumSet<Key, kKeyNames.size()>;
 
 struct Scenario {
+  // Out of line: with so many fields, a copy of these in each file would slow the build.
+  Scenario();
+  Scenario(const Scenario& other);
+  Scenario(Scenario&& other) noexcept;
+  Scenario& operator=(const Scenario& other);
+  Scenario& operator=(Scenario&& other) noexcept;
+  ~Scenario();
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in parentheses.
 #define KEY(name, Type, initial, ...) Type name = initial;
 #include "sim/scenario/keys.def"  // NOLINT(readability-duplicate-include)

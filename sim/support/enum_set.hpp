@@ -1,13 +1,19 @@
 #pragma once
 
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 
 namespace lockstep {
 
-/// A set of the values of an enum that has at most 128.
-template <class Enum>
+/// A set of the values of an enum that has at most `Size` of them.
+template <class Enum, std::size_t Size = 64>
 class EnumSet {
+  static_assert(Size <= 128);
+  using Bits = std::conditional_t<Size <= 64, std::uint64_t, __uint128_t>;
+
  public:
   constexpr EnumSet() = default;
   constexpr EnumSet(std::initializer_list<Enum> values) {
@@ -26,27 +32,27 @@ class EnumSet {
 
   class Iterator {
    public:
-    constexpr explicit Iterator(__uint128_t rest) : rest_(rest) {}
+    constexpr explicit Iterator(Bits rest) : rest_(rest) {}
     constexpr Enum operator*() const {
       const auto low = static_cast<std::uint64_t>(rest_);
-      return static_cast<Enum>(low != 0
-                                   ? __builtin_ctzll(low)
-                                   : 64 + __builtin_ctzll(static_cast<std::uint64_t>(rest_ >> 64)));
+      if (Size <= 64 || low != 0) return static_cast<Enum>(std::countr_zero(low));
+      const auto high = static_cast<std::uint64_t>(__uint128_t{rest_} >> 64);
+      return static_cast<Enum>(64 + std::countr_zero(high));
     }
     constexpr void operator++() { rest_ &= rest_ - 1; }
     friend constexpr bool operator==(Iterator, Iterator) = default;
 
    private:
-    __uint128_t rest_;
+    Bits rest_;
   };
   constexpr Iterator begin() const { return Iterator(bits_); }
   constexpr Iterator end() const { return Iterator(0); }
 
  private:
-  constexpr explicit EnumSet(__uint128_t bits) : bits_(bits) {}
-  static constexpr __uint128_t bit(Enum value) { return __uint128_t{1} << static_cast<int>(value); }
+  constexpr explicit EnumSet(Bits bits) : bits_(bits) {}
+  static constexpr Bits bit(Enum value) { return Bits{1} << static_cast<int>(value); }
 
-  __uint128_t bits_ = 0;
+  Bits bits_ = 0;
 };
 
 }  // namespace lockstep
