@@ -23,7 +23,8 @@ if(LOCKSTEP_PROGRAM)
 
   add_custom_target(layers ALL
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
-    COMMENT "Checking that dependencies point one way")
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckTypeNames.cmake
+    COMMENT "Checking that dependencies point one way, and that no type has a namesake")
   add_dependencies(lockstep layers)
 
   include(cmake/Package.cmake)

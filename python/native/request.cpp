@@ -14,11 +14,6 @@ constexpr std::string_view kOrigin = "arguments";
 
 Document document_of(const Value& value) { return {.value = parse_json(to_json(value), kOrigin)}; }
 
-const std::string& text_of(const Value& value, std::string_view name) {
-  if (value.as_text() == nullptr) bad_input("{}: expected text, not {}", name, value.describe());
-  return *value.as_text();
-}
-
 Document only_document(const std::string& path) {
   std::optional<Document> only;
   for_each_document(path, [&](Document& document) {
@@ -69,10 +64,7 @@ std::optional<std::string> Request::word(std::string_view name) const {
 
 bool Request::flag(std::string_view name) const {
   const Value* value = find(name);
-  if (value == nullptr) return false;
-  if (value->as_bool() == nullptr)
-    bad_input("{} must be true or false, not {}", name, value->describe());
-  return *value->as_bool();
+  return value != nullptr && flag_of(*value, name);
 }
 
 std::vector<std::string> Request::words(std::string_view name) const {

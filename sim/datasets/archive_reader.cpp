@@ -15,7 +15,7 @@ std::string_view last_error(archive* handle) {
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(Stream& source, std::string_view what)
+ArchiveReader::ArchiveReader(ByteStream& source, std::string_view what)
     : source_(source), what_(what), archive_(archive_read_new(), archive_read_free) {
   if (!archive_) throw std::bad_alloc();
 }

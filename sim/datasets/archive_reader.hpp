@@ -1,4 +1,4 @@
-// libarchive, fed from a Stream.
+// libarchive, fed from a ByteStream.
 #pragma once
 
 #include <archive.h>
@@ -7,14 +7,14 @@
 #include <memory>
 #include <string_view>
 
-#include "sim/datasets/stream.hpp"
+#include "sim/datasets/byte_stream.hpp"
 
 namespace lockstep {
 
 class ArchiveReader {
  public:
   /// `what` names the content in errors, such as "tar file".
-  ArchiveReader(Stream& source, std::string_view what);
+  ArchiveReader(ByteStream& source, std::string_view what);
   ArchiveReader(const ArchiveReader&) = delete;
   ArchiveReader& operator=(const ArchiveReader&) = delete;
 
@@ -33,7 +33,7 @@ class ArchiveReader {
   static la_ssize_t read(archive* handle, void* self, const void** piece);
   static la_int64_t skip(archive* handle, void* self, la_int64_t length);
 
-  Stream& source_;
+  ByteStream& source_;
   std::string_view what_;
   std::exception_ptr source_error_;  ///< It must not unwind through C.
   std::unique_ptr<archive, int (*)(archive*)> archive_;

@@ -14,7 +14,7 @@ namespace {
 using namespace std::string_view_literals;
 
 /// Through zlib itself, because libarchive does not check a gzip file's CRC.
-class GzipStream final : public Stream {
+class GzipStream final : public ByteStream {
  public:
   explicit GzipStream(Bytes& file) : source_(file) {
     constexpr int kGzipOnly = 16;
@@ -70,7 +70,7 @@ constexpr std::array kFilters{
     Filter{"\x04\x22\x4D\x18", "lz4 data", archive_read_support_filter_lz4},
 };
 
-class FilterStream final : public Stream {
+class FilterStream final : public ByteStream {
  public:
   FilterStream(Bytes& file, const Filter& filter)
       : file_bytes_(file.size()), what_(filter.what), source_(file), reader_(source_, what_) {
@@ -108,7 +108,7 @@ class FilterStream final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> decompressed(Bytes& file) {
+std::unique_ptr<ByteStream> decompressed(Bytes& file) {
   const std::string_view head = file.window(0, 8);
   if (head.starts_with("\x1F\x8B")) return std::make_unique<GzipStream>(file);
   for (const Filter& filter : kFilters) {

@@ -173,7 +173,7 @@ void refuse_title(std::string_view head, char separator) {
 
 }  // namespace
 
-Count csv_rows(Stream& text, char usual) {
+Count csv_rows(ByteStream& text, char usual) {
   const std::string_view head = text.peek();
   if (head.starts_with("PK\x03\x04")) bad_input("this is a zip file or a workbook, not text");
   // Excel's own first line, which names the separator.

@@ -2,11 +2,11 @@
 // rows, and a quote is special only at the start of a field.
 #pragma once
 
-#include "sim/datasets/stream.hpp"
+#include "sim/datasets/byte_stream.hpp"
 
 namespace lockstep {
 
 /// The separator is the commonest in the header, and `usual` where that does not decide.
-Count csv_rows(Stream& text, char usual);
+Count csv_rows(ByteStream& text, char usual);
 
 }  // namespace lockstep

@@ -17,7 +17,7 @@ namespace {
 /// Starting threads takes longer than reading a footer or two.
 bool is_worth_threads(const std::vector<DataFile>& files) {
   return files.size() > 2 ||
-         (files.size() == 2 && format_by_name(files[0].path) != DataFormat::kParquet);
+         (files.size() == 2 && format_by_name(files[0].path) != DataFormat::parquet);
 }
 
 /// Counts files from any thread, and keeps the error of the first in order that fails.

@@ -39,7 +39,7 @@ std::vector<Child> children_of(const std::string& folder) {
     if (name == "." || name == "..") continue;
     const bool must_ask = child->d_type == DT_LNK || child->d_type == DT_UNKNOWN;
     children.push_back(
-        {std::string(name), must_ask ? path_kind(join_path(folder, name)) == PathKind::kFolder
+        {std::string(name), must_ask ? path_kind(join_path(folder, name)) == PathKind::folder
                                      : child->d_type == DT_DIR});
   }
   if (errno != 0) fail();
@@ -63,8 +63,8 @@ class Search {
     } else if (parts.empty() || parts[0] == "**") {
       descend(path, parts);
     } else if (const std::string literal = join_path(path, parts[0]);
-               path_kind(literal) != PathKind::kMissing) {
-      match(literal, path_kind(literal) == PathKind::kFolder, parts.subspan(1));
+               path_kind(literal) != PathKind::missing) {
+      match(literal, path_kind(literal) == PathKind::folder, parts.subspan(1));
     } else if (is_glob(parts[0])) {
       const std::string pattern(parts[0]);
       for (const Child& child : children_of(path)) {
@@ -109,10 +109,10 @@ class Search {
 PathKind path_kind(const std::string& path) {
   struct stat status {};
   if (stat(system_path(path), &status) == 0) {
-    return S_ISDIR(status.st_mode) ? PathKind::kFolder : PathKind::kFile;
+    return S_ISDIR(status.st_mode) ? PathKind::folder : PathKind::file;
   }
   const bool missing = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
-  return missing ? PathKind::kMissing : PathKind::kFile;
+  return missing ? PathKind::missing : PathKind::file;
 }
 
 std::string join_path(std::string_view folder, std::string_view name) {

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-enum class PathKind { kMissing, kFolder, kFile };
+enum class PathKind { missing, folder, file };
 
 /// Follows links. What cannot be examined counts as a file, so that opening it gives the cause.
 PathKind path_kind(const std::string& path);

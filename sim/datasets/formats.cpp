@@ -20,12 +20,12 @@ namespace {
 constexpr auto kCompressed = names(".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".lz4");
 
 constexpr std::pair<std::string_view, DataFormat> kExtensions[] = {
-    {".parquet", DataFormat::kParquet},  {".parq", DataFormat::kParquet},
-    {".pq", DataFormat::kParquet},       {".tar", DataFormat::kTar},
-    {".tgz", DataFormat::kTar},          {".tbz2", DataFormat::kTar},
-    {".txz", DataFormat::kTar},          {".jsonl", DataFormat::kJsonLines},
-    {".ndjson", DataFormat::kJsonLines}, {".json", DataFormat::kJson},
-    {".csv", DataFormat::kCsv},          {".tsv", DataFormat::kTsv},
+    {".parquet", DataFormat::parquet},   {".parq", DataFormat::parquet},
+    {".pq", DataFormat::parquet},        {".tar", DataFormat::tar},
+    {".tgz", DataFormat::tar},           {".tbz2", DataFormat::tar},
+    {".txz", DataFormat::tar},           {".jsonl", DataFormat::json_lines},
+    {".ndjson", DataFormat::json_lines}, {".json", DataFormat::json},
+    {".csv", DataFormat::csv},           {".tsv", DataFormat::tsv},
 };
 
 std::string_view extension(std::string_view name) {
@@ -38,8 +38,8 @@ bool is_named_compressed(std::string_view name) {
 
 /// It takes both ends to overrule a name, since a CSV header may begin "PARENT".
 bool is_parquet(Bytes& file, DataFormat named) {
-  if (named == DataFormat::kParquet) return true;
-  return starts_like_parquet(file) && (named == DataFormat::kUnknown || ends_like_parquet(file));
+  if (named == DataFormat::parquet) return true;
+  return starts_like_parquet(file) && (named == DataFormat::unknown || ends_like_parquet(file));
 }
 
 [[noreturn]] void unknown_format(std::string_view name) {
@@ -63,20 +63,20 @@ DataFormat format_by_name(std::string_view path) {
   const std::string ending = lowercase(extension(name));
   for (const auto& [known, format] : kExtensions) {
     if (ending != known) continue;
-    return is_compressed && format == DataFormat::kJson ? DataFormat::kJsonLines : format;
+    return is_compressed && format == DataFormat::json ? DataFormat::json_lines : format;
   }
-  return DataFormat::kUnknown;
+  return DataFormat::unknown;
 }
 
 Count count_rows(Bytes& file, std::string_view name) {
   const DataFormat format = format_by_name(name);
   if (is_parquet(file, format)) return parquet_rows(file);
-  const std::unique_ptr<Stream> unpacked = decompressed(file);
+  const std::unique_ptr<ByteStream> unpacked = decompressed(file);
   PlainStream plain(file);
-  Stream& content = unpacked ? *unpacked : plain;
-  if (format == DataFormat::kTar || starts_like_tar(content.peek()))
+  ByteStream& content = unpacked ? *unpacked : plain;
+  if (format == DataFormat::tar || starts_like_tar(content.peek()))
     return webdataset_samples(content);
-  if (format == DataFormat::kUnknown) {
+  if (format == DataFormat::unknown) {
     if (file.size() == 0) bad_input("the file is empty, and its name does not tell its format");
     unknown_format(last_name(name));
   }
@@ -84,8 +84,8 @@ Count count_rows(Bytes& file, std::string_view name) {
     bad_input("the file is truncated or misnamed: it does not begin as compressed data does");
   }
   TextStream text(content);
-  if (format == DataFormat::kCsv) return csv_rows(text, ',');
-  if (format == DataFormat::kTsv) return csv_rows(text, '\t');
+  if (format == DataFormat::csv) return csv_rows(text, ',');
+  if (format == DataFormat::tsv) return csv_rows(text, '\t');
   const bool is_plain_json = (lowercase(last_name(name)) + ".").find(".json.") != name.npos;
   return json_lines_rows(text, is_plain_json);
 }

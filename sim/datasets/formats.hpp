@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-/// kJson is a plain `.json`, which is JSON Lines about as often as it is a note on other files.
-enum class DataFormat { kUnknown, kParquet, kTar, kJsonLines, kJson, kCsv, kTsv };
+/// `json` is a plain `.json`, which is JSON Lines about as often as it is a note on other files.
+enum class DataFormat { unknown, parquet, tar, json_lines, json, csv, tsv };
 
 /// By the extension, before any for compression.
 DataFormat format_by_name(std::string_view path);

@@ -154,7 +154,7 @@ class Lines {
 
 }  // namespace
 
-Count json_lines_rows(Stream& text, bool may_be_document) {
+Count json_lines_rows(ByteStream& text, bool may_be_document) {
   const std::string_view head = text.peek();
   const bool is_list = trimmed(head).starts_with('[');
   const bool only_returns =

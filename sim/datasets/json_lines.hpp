@@ -2,12 +2,12 @@
 // only the two ends of each are checked, and all the brackets of an unfinished last one.
 #pragma once
 
-#include "sim/datasets/stream.hpp"
+#include "sim/datasets/byte_stream.hpp"
 
 namespace lockstep {
 
 /// Where the file `may_be_document`, as any `.json` may, one that looks it is refused: it is not
 /// one row, and there is no telling how many.
-Count json_lines_rows(Stream& text, bool may_be_document);
+Count json_lines_rows(ByteStream& text, bool may_be_document);
 
 }  // namespace lockstep

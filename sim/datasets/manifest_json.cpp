@@ -61,11 +61,6 @@ std::vector<DataFile> files_in(const Array& records, std::string_view origin) {
   return files;
 }
 
-std::string without_digits(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
-}
-
 /// Loaders only look names up in sizes.json. Their order is that of a brace range or a sorted glob.
 std::vector<DataFile> sizes_in(const Object& sizes, std::string_view origin) {
   std::vector<DataFile> files;
@@ -109,7 +104,7 @@ std::vector<DataFile> files_in_document(const Value& root, std::string_view orig
 
 /// Calls visit(record, line number) for each line that is not blank.
 template <class Visit>
-void for_each_record(Stream& text, std::string_view origin, Visit visit) {
+void for_each_record(ByteStream& text, std::string_view origin, Visit visit) {
   std::string line;
   for (Count number = 1; !text.peek().empty(); ++number) {
     line.clear();
@@ -127,14 +122,6 @@ void for_each_record(Stream& text, std::string_view origin, Visit visit) {
   }
 }
 
-/// One object on its first line, and another on the next.
-bool is_json_lines(std::string_view text) {
-  text = trimmed(text);
-  const std::size_t end = text.find('\n');
-  return end != text.npos && text.starts_with('{') && trimmed(text.substr(0, end)).ends_with('}') &&
-         trimmed(text.substr(end)).starts_with('{');
-}
-
 }  // namespace
 
 bool is_nemo_manifest(std::string_view head) {
@@ -146,7 +133,7 @@ bool is_nemo_manifest(std::string_view head) {
          (has("\"audio_filepath\"") || (has("\"shard_id\"") && !has_counts));
 }
 
-std::vector<DataFile> read_nemo_manifest(Stream& text, std::string_view origin) {
+std::vector<DataFile> read_nemo_manifest(ByteStream& text, std::string_view origin) {
   std::map<Count, Count> rows;
   for_each_record(text, origin, [&](const Value& record, Count line) {
     if (record.find("shard_id") == nullptr) {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/datasets/byte_stream.hpp"
 #include "sim/datasets/data_files.hpp"
-#include "sim/datasets/stream.hpp"
 
 namespace lockstep {
 
@@ -14,6 +14,6 @@ std::vector<DataFile> parse_json_manifest(std::string_view text, std::string_vie
 bool is_nemo_manifest(std::string_view head);
 
 /// It has a line for each row, so it is streamed and may be of any size.
-std::vector<DataFile> read_nemo_manifest(Stream& text, std::string_view origin);
+std::vector<DataFile> read_nemo_manifest(ByteStream& text, std::string_view origin);
 
 }  // namespace lockstep

@@ -39,9 +39,9 @@ Count required_field(ThriftReader& reader, Count id, Type type, std::string_view
 Count sum_row_groups(ThriftReader& reader) {
   Count total = 0;
   for (auto groups = reader.list(); groups.length > 0; --groups.length) {
-    if (groups.type != Type::kStruct) ThriftReader::damaged("its row groups are not structs");
+    if (groups.type != Type::record) ThriftReader::damaged("its row groups are not structs");
     const Count rows =
-        required_field(reader, kRowGroupRows, Type::kI64, "a row group has no row count",
+        required_field(reader, kRowGroupRows, Type::i64, "a row group has no row count",
                        [](ThriftReader& group) { return group.integer(); });
     if (rows < 0) ThriftReader::damaged("a row group has a negative row count");
     if (rows > kMaxCount - total) ThriftReader::damaged("its rows are over the limit of 2^63 - 1");
@@ -85,7 +85,7 @@ Count parquet_rows(Bytes& file) {
   const Count footer_start = footer_end - little_endian(tail.substr(0, 4));
   if (footer_start < kHeadBytes) ThriftReader::damaged("it claims to be longer than the file");
   ThriftReader reader(file, footer_start, footer_end);
-  return required_field(reader, kFileRowGroups, Type::kList, "it has no list of row groups",
+  return required_field(reader, kFileRowGroups, Type::list, "it has no list of row groups",
                         sum_row_groups);
 }
 

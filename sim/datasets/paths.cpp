@@ -56,12 +56,12 @@ class Listing {
  private:
   bool add_existing(std::string_view name) {
     const std::string path = join_path(folder_, name);
-    const PathKind kind = name.empty() ? PathKind::kMissing : path_kind(path);
-    if (kind == PathKind::kFile) add({path});
-    if (kind == PathKind::kFolder && !add(data_among(files_under(path)))) {
+    const PathKind kind = name.empty() ? PathKind::missing : path_kind(path);
+    if (kind == PathKind::file) add({path});
+    if (kind == PathKind::folder && !add(data_among(files_under(path)))) {
       bad_input("{}: the folder holds no data files ({})", printable(path), kFormats);
     }
-    return kind != PathKind::kMissing;
+    return kind != PathKind::missing;
   }
 
   void add_glob(const std::string& pattern) {
@@ -89,9 +89,9 @@ bool is_stray(const std::string& word, const std::string& folder) {
   if (name == "_temporary" || name == "_spark_metadata") return true;
   // Whoever names train.txt takes it for data, and must hear that it cannot be counted.
   if (name.ends_with(".txt") && !is_sidecar(name.substr(0, name.size() - 4))) return false;
-  const bool is_bare_marker = is_marker(name) && format_by_name(name) == DataFormat::kUnknown;
+  const bool is_bare_marker = is_marker(name) && format_by_name(name) == DataFormat::unknown;
   return (is_bare_marker || is_sidecar(name)) &&
-         path_kind(join_path(folder, word)) == PathKind::kFile;
+         path_kind(join_path(folder, word)) == PathKind::file;
 }
 
 }  // namespace

@@ -23,11 +23,11 @@ constexpr auto kWholeNames =
 /// Parquet often has no extension.
 DataFormat likely_format(const std::string& path) {
   const DataFormat format = format_by_name(path);
-  return format == DataFormat::kUnknown ? DataFormat::kParquet : format;
+  return format == DataFormat::unknown ? DataFormat::parquet : format;
 }
 
 bool is_binary(const std::string& path) {
-  return likely_format(path) == DataFormat::kParquet || likely_format(path) == DataFormat::kTar;
+  return likely_format(path) == DataFormat::parquet || likely_format(path) == DataFormat::tar;
 }
 
 /// Beside Parquet or tar files, these describe the data. Alone, they may be the data.
@@ -35,7 +35,7 @@ bool is_description(const std::string& path) {
   const std::string name = lowercase(last_name(path));
   const auto begins = [&](std::string_view start) { return name.starts_with(start); };
   return !is_binary(path) &&
-         (format_by_name(name) == DataFormat::kJson ||
+         (format_by_name(name) == DataFormat::json ||
           std::ranges::any_of(names("manifest.", "sizes.", "metadata."), begins));
 }
 

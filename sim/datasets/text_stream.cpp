@@ -4,7 +4,7 @@
 
 namespace lockstep {
 
-TextStream::TextStream(Stream& source) : source_(source) {
+TextStream::TextStream(ByteStream& source) : source_(source) {
   const std::string_view head = source.peek();
   if (head.starts_with("\xEF\xBB\xBF")) {
     source.drop(3);

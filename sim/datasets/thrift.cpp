@@ -46,7 +46,7 @@ Count ThriftReader::integer() {
 bool ThriftReader::next_field(Field& field) {
   const unsigned header = byte();
   field.type = low_type(header);
-  if (field.type == Type::kStop) return false;
+  if (field.type == Type::stop) return false;
   field.id = header >> 4 != 0 ? field.id + (header >> 4) : static_cast<std::int16_t>(integer());
   return true;
 }
@@ -67,20 +67,20 @@ void ThriftReader::skip_bytes(std::uint64_t count) {
 void ThriftReader::skip(Type type, int depth) {
   if (depth > kMaxDepth) damaged("it is nested deeper than the limit of 64");
   switch (type) {
-    case Type::kTrue:
-    case Type::kFalse: return;
-    case Type::kByte: return skip_bytes(1);
-    case Type::kDouble: return skip_bytes(8);
-    case Type::kUuid: return skip_bytes(16);
-    case Type::kBinary: return skip_bytes(varint());
-    case Type::kI16:
-    case Type::kI32:
-    case Type::kI64: varint(); return;
-    case Type::kList:
-    case Type::kSet:
+    case Type::bool_true:
+    case Type::bool_false: return;
+    case Type::byte: return skip_bytes(1);
+    case Type::f64: return skip_bytes(8);
+    case Type::uuid: return skip_bytes(16);
+    case Type::binary: return skip_bytes(varint());
+    case Type::i16:
+    case Type::i32:
+    case Type::i64: varint(); return;
+    case Type::list:
+    case Type::set:
       for (List items = list(); items.length > 0; --items.length) skip_element(items.type, depth);
       return;
-    case Type::kMap: {
+    case Type::map: {
       std::uint64_t pairs = varint();
       for (const unsigned types = pairs > 0 ? byte() : 0; pairs > 0; --pairs) {
         skip_element(low_type(types >> 4), depth);
@@ -88,10 +88,10 @@ void ThriftReader::skip(Type type, int depth) {
       }
       return;
     }
-    case Type::kStruct:
+    case Type::record:
       for (Field field; next_field(field);) {
         // Most fields are numbers, and a call for each would be most of the cost.
-        if (field.type == Type::kI32 || field.type == Type::kI64) {
+        if (field.type == Type::i32 || field.type == Type::i64) {
           varint();
         } else {
           skip(field.type, depth + 1);
@@ -104,7 +104,7 @@ void ThriftReader::skip(Type type, int depth) {
 
 /// A boolean field lives in its header, but a boolean element takes a byte.
 void ThriftReader::skip_element(Type type, int depth) {
-  skip(type == Type::kTrue || type == Type::kFalse ? Type::kByte : type, depth + 1);
+  skip(type == Type::bool_true || type == Type::bool_false ? Type::byte : type, depth + 1);
 }
 
 }  // namespace lockstep

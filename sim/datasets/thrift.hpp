@@ -12,30 +12,30 @@ namespace lockstep {
 class ThriftReader {
  public:
   enum class Type : std::uint8_t {
-    kStop,
-    kTrue,
-    kFalse,
-    kByte,
-    kI16,
-    kI32,
-    kI64,
-    kDouble,
-    kBinary,
-    kList,
-    kSet,
-    kMap,
-    kStruct,
-    kUuid,
+    stop,
+    bool_true,
+    bool_false,
+    byte,
+    i16,
+    i32,
+    i64,
+    f64,
+    binary,
+    list,
+    set,
+    map,
+    record,
+    uuid,
   };
 
   struct Field {
     Count id = 0;
-    Type type = Type::kStop;
+    Type type = Type::stop;
   };
 
   struct List {
     std::uint64_t length = 0;
-    Type type = Type::kStop;
+    Type type = Type::stop;
   };
 
   ThriftReader(Bytes& bytes, Count start, Count end) : bytes_(bytes), next_(start), end_(end) {}

@@ -17,9 +17,9 @@ constexpr Count kMaxPadding = Count{4} << 20;
 
 /// Notes where the zeros at the end begin. libarchive takes a file that stops between two members
 /// for a whole one, and a zeroed header for the end.
-class EndWatcher final : public Stream {
+class EndWatcher final : public ByteStream {
  public:
-  explicit EndWatcher(Stream& source) : source_(source) {}
+  explicit EndWatcher(ByteStream& source) : source_(source) {}
 
   void check_end(Count members_end) {
     while (content_end_ <= members_end && !read().empty()) {
@@ -51,7 +51,7 @@ class EndWatcher final : public Stream {
     return skipped;
   }
 
-  Stream& source_;
+  ByteStream& source_;
   Count offset_ = 0;
   Count content_end_ = 0;
 };
@@ -110,7 +110,7 @@ bool starts_like_tar(std::string_view head) {
   return magic.starts_with("ustar") && magic.find('\0') != magic.npos;
 }
 
-Count webdataset_samples(Stream& tar) {
+Count webdataset_samples(ByteStream& tar) {
   if (tar.peek().empty()) bad_input("the file is empty; even a tar with no members is not");
   EndWatcher watcher(tar);
   ArchiveReader reader(watcher, "tar file");

@@ -3,12 +3,12 @@
 
 #include <string_view>
 
-#include "sim/datasets/stream.hpp"
+#include "sim/datasets/byte_stream.hpp"
 
 namespace lockstep {
 
 bool starts_like_tar(std::string_view head);
 
-Count webdataset_samples(Stream& tar);
+Count webdataset_samples(ByteStream& tar);
 
 }  // namespace lockstep

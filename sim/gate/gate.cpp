@@ -13,11 +13,6 @@ namespace {
 constexpr auto kGateKeys =
     names("name", "about", "run", "expect", "allow", "deny", "seeds", "scenario");
 
-const std::string& text_of(const Value& value, std::string_view key) {
-  if (value.as_text() == nullptr) bad_input("{}: expected text, not {}", key, value.describe());
-  return *value.as_text();
-}
-
 FindingIds ids_of(const Value& value, std::string_view key) {
   if (value.as_array() == nullptr)
     bad_input("{} must be a list of finding ids, not {}", key, value.describe());

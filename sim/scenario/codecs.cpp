@@ -37,11 +37,7 @@ const Array& list(const KeyInfo& key, const Value& value) {
   return *array;
 }
 
-void read(const KeyInfo& key, const Value& value, bool& flag) {
-  if (value.as_bool() == nullptr)
-    bad_input("{} must be true or false, not {}", key.name, value.describe());
-  flag = *value.as_bool();
-}
+void read(const KeyInfo& key, const Value& value, bool& flag) { flag = flag_of(value, key.name); }
 
 void read(const KeyInfo& key, const Value& value, Count& whole) {
   whole = whole_number(value, key.name, key.least, key.most);
@@ -53,9 +49,7 @@ void read(const KeyInfo& key, const Value& value, double& number) {
 }
 
 void read(const KeyInfo& key, const Value& value, std::string& text) {
-  if (value.as_text() == nullptr)
-    bad_input("{}: expected text, not {}", key.name, value.describe());
-  text = *value.as_text();
+  text = text_of(value, key.name);
 }
 
 void read(const KeyInfo& key, const Value& value, std::vector<Count>& wholes) {

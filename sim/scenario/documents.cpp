@@ -38,7 +38,8 @@ class Reader {
     }
     if (trimmed(text).empty()) return;
     if (format == Format::toml) return emit(0, [&] { return parse_toml(text, file_); });
-    if (format == Format::json && !is_one_a_line(text)) return read_json(text);
+    // Our own JSON results are one object a line, whatever the file is called.
+    if (format == Format::json && !is_json_lines(text)) return read_json(text);
     while (!text.empty()) {
       const std::string_view line = text.substr(0, text.find('\n'));
       read_line(line);
@@ -82,15 +83,6 @@ class Reader {
   }
 
  private:
-  /// Our own JSON results are one object a line, whatever the file is called.
-  static bool is_one_a_line(std::string_view text) {
-    text = trimmed(text);
-    const std::size_t end = text.find('\n');
-    const std::string_view first = trimmed(text.substr(0, end));
-    return end != text.npos && first.starts_with('{') && first.ends_with('}') &&
-           trimmed(text.substr(end)).starts_with('{');
-  }
-
   void read_json(std::string_view text) {
     Value whole;
     try {

@@ -147,6 +147,13 @@ Value parse_json(std::string_view text, std::string_view origin, Count first_lin
   return Builder(origin, first_line).parse(text);
 }
 
+bool is_json_lines(std::string_view text) {
+  text = trimmed(text);
+  const std::size_t end = text.find('\n');
+  return end != text.npos && text.starts_with('{') && trimmed(text.substr(0, end)).ends_with('}') &&
+         trimmed(text.substr(end)).starts_with('{');
+}
+
 std::string json_string(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -38,6 +38,12 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string without_digits(std::string_view text) {
+  std::string rest(text);
+  std::erase_if(rest, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return rest;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t end = text.find(separator); end != text.npos; end = text.find(separator)) {

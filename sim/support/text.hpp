@@ -10,6 +10,7 @@ namespace lockstep {
 std::string_view trimmed(std::string_view text);
 
 std::string lowercase(std::string_view text);
+std::string without_digits(std::string_view text);
 
 /// Empty text has one empty part.
 std::vector<std::string_view> split(std::string_view text, char separator);

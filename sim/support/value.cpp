@@ -72,6 +72,17 @@ Count whole_number(const Value& value, std::string_view what, Count min, Count m
   return *whole;
 }
 
+const std::string& text_of(const Value& value, std::string_view what) {
+  if (value.as_text() == nullptr) bad_input("{}: expected text, not {}", what, value.describe());
+  return *value.as_text();
+}
+
+bool flag_of(const Value& value, std::string_view what) {
+  if (value.as_bool() == nullptr)
+    bad_input("{} must be true or false, not {}", what, value.describe());
+  return *value.as_bool();
+}
+
 double decimal_number(const Value& value, std::string_view what, double min, double max) {
   const Count* whole = value.as_whole();
   if (whole == nullptr && value.as_decimal() == nullptr) {

@@ -79,6 +79,12 @@ Value parse_number(std::string_view text);
 /// limit.
 Count whole_number(const Value& value, std::string_view what, Count min, Count max);
 
+/// Likewise, for text.
+const std::string& text_of(const Value& value, std::string_view what);
+
+/// Likewise, for true or false.
+bool flag_of(const Value& value, std::string_view what);
+
 /// Likewise, for a number that may have a fraction.
 double decimal_number(const Value& value, std::string_view what, double min, double max);
 

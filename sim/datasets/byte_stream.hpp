@@ -7,12 +7,12 @@
 
 namespace lockstep {
 
-class Stream {
+class ByteStream {
  public:
-  Stream() = default;
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  virtual ~Stream() = default;
+  ByteStream() = default;
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  virtual ~ByteStream() = default;
 
   /// The next piece, valid until the one after is asked for. Empty only at the end.
   std::string_view read();
@@ -33,7 +33,7 @@ class Stream {
   std::string_view peeked_;
 };
 
-class PlainStream final : public Stream {
+class PlainStream final : public ByteStream {
  public:
   explicit PlainStream(Bytes& bytes) : bytes_(bytes) {}
 

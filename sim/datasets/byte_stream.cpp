@@ -1,15 +1,15 @@
-#include "sim/datasets/stream.hpp"
+#include "sim/datasets/byte_stream.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace lockstep {
 
-std::string_view Stream::read() {
+std::string_view ByteStream::read() {
   return peeked_.empty() ? next_piece() : std::exchange(peeked_, {});
 }
 
-std::string_view Stream::peek() {
+std::string_view ByteStream::peek() {
   if (peeked_.empty()) peeked_ = next_piece();
   return peeked_;
 }
