@@ -22,10 +22,6 @@ bool has_inner_source(S job, Count rows) {
   return job.rows.size() > 2 && std::count(job.rows.begin() + 1, job.rows.end() - 1, rows) > 0;
 }
 
-bool reshapes(const Restart& restart) {
-  return restart.world_size || restart.num_workers || restart.batch_size;
-}
-
 constexpr std::array kEdges{
     Edge{"no rows", Key::rows, [](S job) { return !job.rows.empty() && total(job) == 0; }},
     Edge{"more ranks than rows", Key::rows,
@@ -74,7 +70,7 @@ constexpr std::array kEdges{
     Edge{"a step limit", Key::limit_batches, [](S job) { return job.limit_batches.has_value(); }},
     Edge{"a loaded checkpoint", Key::checkpoint, [](S job) { return !job.checkpoint.empty(); }},
     Edge{"a restart on a new shape", Key::restarts,
-         [](S job) { return std::ranges::any_of(job.restarts, reshapes); }},
+         [](S job) { return std::ranges::any_of(job.restarts, &Restart::states_shape); }},
     Edge{"several restarts", Key::restarts, [](S job) { return job.restarts.size() > 1; }},
     Edge{"a slow session", Key::session_ready_s,
          [](S job) { return job.session_ready_s > job.timeout_s; }},

@@ -26,10 +26,7 @@ Space subject_space(Scenario fixed) {
 }
 
 bool fixes_a_ring(const Scenario& fixed) {
-  for (const Key key : fixed.given) {
-    if (info(key).topic == Topic::ring) return true;
-  }
-  return false;
+  return !(fixed.given & keys_about(Topic::ring)).empty();
 }
 
 void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
@@ -54,12 +51,11 @@ Space space_of(const Hunt& hunt) {
   if (hunt.find) space = space_for(*hunt.find, fixed);
   if (!hunt.mutant.empty()) {
     const Part part = mutant_named(hunt.mutant).part;
-    space = {fixed,
-             {},
-             part != Part::ring,
-             part == Part::ring,
-             part == Part::resume,
-             part == Part::sessions};
+    space = {.fixed = fixed,
+             .jobs = part != Part::ring,
+             .rings = part == Part::ring,
+             .always_restarts = part == Part::resume,
+             .always_sessions = part == Part::sessions};
   }
   require_subject(fixed, space.jobs ? Subject::job : Subject::ring);
   if (space.jobs && !every_strategy && !fixed.given.contains(Key::strategy))

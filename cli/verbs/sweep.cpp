@@ -2,6 +2,7 @@
 #include "cli/session.hpp"
 #include "reports/formats/sweep_csv.hpp"
 #include "reports/verbs/sweep_report.hpp"
+#include "reports/wording/sweep_words.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -9,9 +10,9 @@ namespace {
 SweepRequest request_of(const Arguments& arguments) {
   if (arguments.has("--simulate") && arguments.has("--ring"))
     bad_input("give --simulate or --ring, not both");
-  const JudgedBy by = arguments.has("--simulate") ? JudgedBy::simulate
-                      : arguments.has("--ring")   ? JudgedBy::ring
-                                                  : JudgedBy::check;
+  const Runner by = arguments.has("--simulate") ? Runner::simulate
+                    : arguments.has("--ring")   ? Runner::ring
+                                                : Runner::check;
   return {.vary = arguments.all("--vary"),
           .every_row_count = arguments.has("--every-row-count"),
           .method = {by, arguments.has("--promises"), arguments.policy()}};

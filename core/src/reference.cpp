@@ -38,7 +38,9 @@ std::vector<Interval> ReferencePlanner::worker_intervals(Count rank, Count worke
   require(worker >= 0 && worker < shape_.num_workers, "worker must be under num_workers");
   const Count batch = shape_.batch_size;
   std::vector<Interval> intervals;
-  for_each_kept_share(rank, [&](Interval share, Deal from, Deal to) {
+  for_each_kept_share(rank, [&](Interval share, Count before) {
+    const Deal from = in_rounds(before);
+    const Deal to = in_rounds(before + (share.end - share.start));
     const auto start_of = [&](Count reader) {
       const auto held_before = [&](Deal rounds) {
         return rounds.each * reader * batch + std::min(rounds.extra, reader * batch);

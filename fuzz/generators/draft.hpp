@@ -35,7 +35,8 @@ struct Draft {
   Count size(Count usual, Count most);
 };
 
-void draw_rows(Draft& draft);
+/// A loader that `deals_sources` more often gets about as many of them as it has readers.
+void draw_rows(Draft& draft, bool deals_sources);
 void draw_job(Draft& draft);
 void draw_ring(Draft& draft);
 

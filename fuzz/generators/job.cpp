@@ -25,7 +25,7 @@ class JobDrawer {
 
  private:
   bool sets(Key key, Count odds = 1) { return draft_.sets(key, odds); }
-  bool takes(Key key) const { return keys_.contains(key); }
+  bool takes(Key key) const { return (strategy_->keys | variant_.keys).contains(key); }
 
   void loader() {
     if (sets(Key::strategy))
@@ -34,16 +34,11 @@ class JobDrawer {
     const auto& variants = strategy_->variants;
     if (variants.size() > 1 && sets(Key::variant))
       job_.variant = variants[draw_.up_to(std::ssize(variants) - 1)].name;
-    keys_ = strategy_->keys;
-    for (const Variant& variant : variants) {
-      if (variant.name == job_.variant) keys_ = keys_ | variant.keys;
-    }
+    const auto named = std::ranges::find(variants, job_.variant, &Variant::name);
+    if (!variants.empty()) variant_ = named != variants.end() ? *named : variants[0];
   }
 
-  Count batch_size() {
-    return job_.strategy == "nemo-tarred" && job_.variant != "asr-scatter" ? 1
-                                                                           : draft_.size(6, 4096);
-  }
+  Count batch_size() { return variant_.needs_batch_of_one ? 1 : draft_.size(6, 4096); }
 
   void shape() {
     if (sets(Key::num_workers)) job_.num_workers = draft_.size(4, 64);
@@ -98,7 +93,7 @@ class JobDrawer {
       if (job_.batches_by_epoch.empty() && sets(Key::batches)) job_.batches = listed_batches();
       return;
     }
-    if (sets(Key::rows)) draw_rows(draft_);
+    if (sets(Key::rows)) draw_rows(draft_, strategy_->order_matters || variant_.order_matters);
     if (job_.rows.size() > 1 && job_.files.empty() && sets(Key::sources, 6)) {
       for (std::size_t source = 0; source < job_.rows.size(); ++source)
         job_.sources.emplace_back(1, static_cast<char>('a' + draw_.up_to(2)));
@@ -181,7 +176,7 @@ class JobDrawer {
   Choices& draw_;
   Scenario& job_;
   const Strategy* strategy_ = nullptr;
-  KeySet keys_;
+  Variant variant_;
 };
 
 }  // namespace

@@ -48,11 +48,9 @@ Count count_sources(Draft& draft, bool deals_sources) {
 
 }  // namespace
 
-void draw_rows(Draft& draft) {
+void draw_rows(Draft& draft, bool deals_sources) {
   Choices& draw = draft.draw;
-  const std::string& strategy = draft.scenario.strategy;
-  const Count sources =
-      count_sources(draft, !strategy.empty() && strategy != "reference" && strategy != "exact");
+  const Count sources = count_sources(draft, deals_sources);
   const bool huge = draw.one_in(7);
   std::vector<Count> rows(sources);
   switch (draw.up_to(3)) {

@@ -63,8 +63,7 @@ std::string plan_disagrees(const Job& job, const RowModel& model) {
       if (batch.worker == listing.readers[index].worker)
         read.insert(read.end(), batch.rows.begin(), batch.rows.end());
     }
-    if (&job.strategy() ==
-        &strategies::kMosaicStreaming) {  // Its lanes are listed one after another.
+    if (model.has_lanes) {  // They are listed one after another.
       std::ranges::sort(listed);
       std::ranges::sort(read);
     }

@@ -5,31 +5,20 @@
 namespace lockstep {
 namespace {
 
-using enum FindingId;
-
-constexpr FindingIds kOfResumes{resume_skips_rows, resume_repeats_rows};
-constexpr FindingIds kOfSessions{session_throttled, session_failed};
-constexpr FindingIds kOfRuns =
-    kOfResumes | kOfSessions | FindingIds{collective_timeout, collective_mismatch, epoch_drift};
-
-KeySet keys_about(Topic topic) {
-  KeySet keys;
-  for (const KeyInfo& key : all_keys()) {
-    if (key.topic == topic) keys.insert(key.key);
-  }
-  return keys;
+bool needs_playing(FindingId id) {
+  return EnumSet{Family::run, Family::resume, Family::session}.contains(family_of(id));
 }
 
 }  // namespace
 
 Runner runner_for(FindingId id, const Scenario& fixed) {
-  if (name_of(id).starts_with("ring-")) return Runner::ring;
-  return kOfRuns.contains(id) || !(fixed.given & keys_about(Topic::run)).empty() ? Runner::simulate
-                                                                                 : Runner::check;
+  if (family_of(id) == Family::ring) return Runner::ring;
+  return needs_playing(id) || !(fixed.given & keys_about(Topic::run)).empty() ? Runner::simulate
+                                                                              : Runner::check;
 }
 
 Policy policy_for(FindingId id, Policy policy) {
-  if (FindingIds{accum_leftover, worker_skew, ignored_setting}.contains(id)) policy.deny.insert(id);
+  if (family_of(id) == Family::warning) policy.deny.insert(id);
   return policy;
 }
 
@@ -38,12 +27,16 @@ Space space_for(FindingId id, Scenario fixed) {
   KeySet excluded{Key::declared_steps, Key::limit_batches, Key::max_unread,
                   Key::max_repeated,   Key::needs_rows,    Key::checkpoint,
                   Key::shuffle_shards, Key::timeout_s,     Key::endless};
-  if (!kOfRuns.contains(id)) excluded = excluded | keys_about(Topic::run);
-  if (id != session_failed) excluded.insert(Key::session_fails);
+  if (!needs_playing(id)) excluded = excluded | keys_about(Topic::run);
+  if (id != FindingId::session_failed) excluded.insert(Key::session_fails);
   // A question about one rule is not answered by a buffer that defeats them all.
   if (fixed.checkpoint_rule) excluded.insert(Key::shuffle_buffer);
-  return {std::move(fixed),        excluded, !is_of_rings, is_of_rings, kOfResumes.contains(id),
-          kOfSessions.contains(id)};
+  return {.fixed = std::move(fixed),
+          .excluded = excluded,
+          .jobs = !is_of_rings,
+          .rings = is_of_rings,
+          .always_restarts = family_of(id) == Family::resume,
+          .always_sessions = family_of(id) == Family::session};
 }
 
 Finder::Finder(FindingId id, Runner runner, const Policy& policy)

@@ -146,9 +146,6 @@ void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
   if (calm.judgement.verdict() != Verdict::safe || !(scenario.given & kMayHarm).empty()) return;
   if (scenario.session_counts == SessionCounts::rank0 && scenario.session_ready_s > 1) return;
   if (!played.restarts.empty()) {
-    const auto reshapes = [](const Restart& restart) {
-      return restart.world_size || restart.num_workers || restart.batch_size;
-    };
     // A new process rebuilds DDP's buckets again, which can expose steps that no_sync was hiding.
     // And a pass that is planned again may end in other batches.
     const bool hides_steps =
@@ -161,7 +158,8 @@ void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
     // Every rank resumes from the job's step, so one that lagged reaches max_steps sooner.
     const bool stops_sooner =
         scenario.max_steps && (scenario.mode == Mode::predict || scenario.joins());
-    if (!sound || hides_steps || stops_sooner || std::ranges::any_of(scenario.restarts, reshapes))
+    if (!sound || hides_steps || stops_sooner ||
+        std::ranges::any_of(scenario.restarts, &Restart::states_shape))
       return;
   }
   if (played.judgement.verdict() == Verdict::unsafe) {

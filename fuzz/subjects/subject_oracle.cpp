@@ -65,8 +65,7 @@ Run to_run(const Pass& pass, const std::vector<Count>& interval) {
 /// The subject's own batches replace the plain cut. Rows that they leave over were dropped, from
 /// short batches first.
 void take_batches(const Value& listed, Count batch_size, RankLayout& layout) {
-  Count surplus = 0;
-  for (const Stream& stream : layout.streams) surplus = add_reads(surplus, stream.length);
+  Count surplus = layout.totals.rows;
   for (const Value& entry : list_of(&listed, -1, "batches")) {
     const std::vector<Count> run = numbers_of(entry, "a batch");
     if (run.size() != 2 || run[1] < 0 || (run[1] > 0 && (run[0] < 1 || run[0] > batch_size)))
@@ -86,6 +85,7 @@ void take_batches(const Value& listed, Count batch_size, RankLayout& layout) {
       stream.full_batches = stream.short_rows = 0;
     }
   }
+  layout.add_up();
 }
 
 void lay_out_answer(const Pass& pass, LayoutSink& sink) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/verbs/sweep_report.hpp"
+#include "reports/wording/sweep_words.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/support/text.hpp"
 

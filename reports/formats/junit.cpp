@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "reports/formats/escapes.hpp"
+#include "reports/wording/escapes.hpp"
 
 namespace lockstep {
 

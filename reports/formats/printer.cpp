@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "reports/formats/escapes.hpp"
 #include "reports/formats/junit.hpp"
+#include "reports/wording/escapes.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/formats/escapes.hpp"
+#include "reports/wording/escapes.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "reports/formats/escapes.hpp"
+#include "reports/wording/escapes.hpp"
 
 namespace lockstep {
 

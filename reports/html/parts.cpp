@@ -1,7 +1,8 @@
 #include "reports/html/parts.hpp"
 
-#include "reports/verbs/orders_section.hpp"
-#include "reports/verbs/sections.hpp"
+#include "reports/wording/findings.hpp"
+#include "reports/wording/orders_words.hpp"
+#include "reports/wording/words.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {

@@ -1,7 +1,7 @@
 #include "reports/verbs/count_report.hpp"
 
-#include "reports/formats/escapes.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/wording/escapes.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/datasets/manifest_words.hpp"
 

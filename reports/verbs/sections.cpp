@@ -1,6 +1,6 @@
 #include "reports/verbs/sections.hpp"
 
-#include "reports/verbs/orders_section.hpp"
+#include "reports/wording/orders_words.hpp"
 #include "sim/scenario/keys.hpp"
 
 namespace lockstep {
@@ -23,6 +23,21 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
   });
 }
 
+void write_orders(JsonWriter& json, const Orders& orders) {
+  json.key("shuffle").object([&] {
+    json.field("method", name_of(orders.method));
+    if (orders.tried > 0) {
+      json.field("tried", orders.tried);
+      json.field("failed", orders.failed);
+      json.field("share", orders.failing_share());
+    }
+    if (orders.failing.empty()) return;
+    json.field("order", orders.failing);
+    json.field("scenario", to_value(orders.replay));
+    json.field("replay", replay_command(orders));
+  });
+}
+
 }  // namespace
 
 std::string findings_text(const Judgement& judgement, const Scenario& scenario) {
@@ -42,19 +57,6 @@ std::string assumptions_text(const Assumptions& assumed) {
   for (const auto& [topic, words] : assumed)
     text += paragraph(fmt::format("  {:<8}", topic), words);
   return text;
-}
-
-std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario) {
-  std::vector<std::string> hints;
-  const auto add = [&](std::string hint) {
-    if (!hint.empty() && std::ranges::find(hints, hint) == hints.end())
-      hints.push_back(std::move(hint));
-  };
-  for (const Finding& finding : judgement.findings) {
-    if (finding.severity == Severity::error) add(word(finding, scenario).hint);
-  }
-  for (const Doubt doubt : judgement.doubts) add(word(doubt).hint);
-  return hints;
 }
 
 std::string hints_text(const Judgement& judgement, const Scenario& scenario) {

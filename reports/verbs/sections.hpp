@@ -14,9 +14,6 @@ std::string findings_text(const Judgement& judgement, const Scenario& scenario);
 std::string assumptions_text(const Assumptions& assumed);
 std::string hints_text(const Judgement& judgement, const Scenario& scenario);
 
-/// What to try about each error and doubt, once each.
-std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario);
-
 /// `verdict`, `findings` and, where there are any, `doubts`.
 void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario);
 void write_assumptions(JsonWriter& json, const Assumptions& assumed);

@@ -8,7 +8,6 @@
 #include "reports/verbs/sections.hpp"
 #include "reports/wording/commands.hpp"
 #include "reports/wording/run_findings.hpp"
-#include "sim/scenario/flags.hpp"
 
 namespace lockstep {
 namespace {
@@ -22,6 +21,10 @@ Scenario replayed(const Job& job, const SimulationResult& result) {
   Scenario scenario = job.scenario();
   if (result.seed != scenario.seed) scenario.set(Key::seed).seed = result.seed;
   return scenario;
+}
+
+std::string repeat_command(const Job& job, const SimulationResult& result) {
+  return scenario_command("simulate", replayed(job, result), result.policy);
 }
 
 std::string steps_words(const std::vector<Count>& steps) {
@@ -115,8 +118,7 @@ std::string simulate_text(const Job& job, const SimulationResult& result) {
                             findings_text(judgement, job.scenario()), run_text(job, result),
                             odds_text(result), assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
-    const std::string command =
-        "lockstep simulate " + shell_command(to_flags(replayed(job, result)));
+    const std::string command = repeat_command(job, result);
     text += "\nRepeat it\n  " +
             (command.size() <= kLongestCommand
                  ? command
@@ -132,8 +134,7 @@ Markup simulate_html(const Job& job, const SimulationResult& result) {
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
          paragraphs_html(run_text(job, result) + odds_text(result)) +
          assumptions_html(run_assumptions(job)) + hints_html(judgement, job.scenario()) +
-         section("Repeat it",
-                 command_html(scenario_command("simulate", replayed(job, result), {})));
+         section("Repeat it", command_html(repeat_command(job, result)));
 }
 
 void write_wait(JsonWriter& json, const Wait& wait) {

@@ -1,7 +1,6 @@
 #include "reports/verbs/sweep_report.hpp"
 
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/commands.hpp"
 #include "reports/wording/sweep_words.hpp"
 #include "sim/support/text.hpp"
 
@@ -66,28 +65,6 @@ std::vector<Case> sweep_case(const Sweep& sweep, const Tally& tally) {
 }
 
 }  // namespace
-
-std::string point_command(const Sweep& sweep, Count point) {
-  return scenario_command(name_of(sweep.method().by), sweep.scenario(point), sweep.method().policy);
-}
-
-std::string point_words(const Grid& grid, Count point) {
-  const Place place = grid.place(point);
-  std::string words;
-  for (std::size_t i = 0; i < place.size(); ++i) {
-    const Axis& axis = grid.axes()[i];
-    words +=
-        fmt::format("{}{}={}", i == 0 ? "" : " ", axis.key().name, printable(axis.label(place[i])));
-  }
-  return words;
-}
-
-std::string invalid_points_line(const Tally& tally) {
-  const Count invalid = tally.standings[Standing::invalid];
-  return fmt::format("{} of {} {} not valid: {}", number(invalid),
-                     counted(tally.standings.total(), "point"), invalid == 1 ? "is" : "are",
-                     tally.invalid.front().reason);
-}
 
 Report sweep_report(const Sweep& sweep, const SweepResult& result) {
   return {.text = [&] { return sweep_text(sweep, result.tally); },

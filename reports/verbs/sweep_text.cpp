@@ -88,7 +88,7 @@ std::string pattern_text(const Grid& grid, const Tally& tally) {
 }
 
 std::string best_text(const Sweep& sweep, const Tally& tally) {
-  if (tally.best.empty() || sweep.method().by == JudgedBy::ring) return "";
+  if (tally.best.empty() || sweep.method().by == Runner::ring) return "";
   if (sweep.row_counts() && tally.verdict() == Verdict::safe) return "";
   const Grid& grid = sweep.grid();
   std::vector<Row> rows(1);

@@ -27,7 +27,7 @@ Wording word(Doubt doubt) {
       return {"the work budget ran out",
               "This scenario needs more work or memory than is allowed, so it was not judged to "
               "the end.",
-              "Raise --budget, or try fewer ranks, workers, sources or steps."};
+              "Raise --budget, or try a smaller scenario."};
     case Doubt::join_with_accumulation:
       return {"Join may not survive gradient accumulation",
               "With unequal steps, Join and grad_accum above 1, some real runs completed and "
@@ -85,6 +85,19 @@ std::string headline(const Judgement& judgement, const Scenario& scenario,
   const Count warnings = std::ssize(judgement.findings);
   return warnings == 0 ? fmt::format("SAFE: {}", all_well)
                        : fmt::format("SAFE, with {}", counted(warnings, "warning"));
+}
+
+std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario) {
+  std::vector<std::string> hints;
+  const auto add = [&](std::string hint) {
+    if (!hint.empty() && std::ranges::find(hints, hint) == hints.end())
+      hints.push_back(std::move(hint));
+  };
+  for (const Finding& finding : judgement.findings) {
+    if (finding.severity == Severity::error) add(word(finding, scenario).hint);
+  }
+  for (const Doubt doubt : judgement.doubts) add(word(doubt).hint);
+  return hints;
 }
 
 std::string source_words(const Scenario& scenario, Count source) {

@@ -21,6 +21,9 @@ Wording word(Doubt doubt);
 std::string headline(const Judgement& judgement, const Scenario& scenario,
                      std::string_view all_well);
 
+/// What to try about each error and doubt, once each.
+std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario);
+
 /// What `word` falls back on for each family of findings. They give nothing for another family's.
 std::optional<Wording> word_pass_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Wording> word_run_finding(const Finding& finding, const Scenario& scenario);

@@ -174,20 +174,6 @@ Wording wrong_length(const Finding& finding) {
           format("Tell the trainer the true length (--declared-steps {}).", steps)};
 }
 
-std::string loader_hint(std::string_view reason) {
-  if (reason == "a worker has no rows")
-    return "Write at least world_size x num_workers shards, none empty, or use fewer workers.";
-  if (reason.starts_with("no shard")) return "Write some rows into the shards.";
-  if (reason.starts_with("fewer")) return "Split the data into more files, or use fewer ranks.";
-  if (reason.starts_with("min_batch_size"))
-    return "Lower --min-batch-size to the batch size or less.";
-  if (reason.starts_with("a rank gets")) return "Drop the incomplete last round (--drop-last).";
-  if (reason.starts_with("batch size")) return "Make the batch size a multiple of the world size.";
-  if (reason.starts_with("neither"))
-    return "Make --num-canonical-nodes a multiple or a divisor of --num-nodes.";
-  return "Use more rows, fewer ranks or a smaller batch, or a variant that pads.";
-}
-
 Wording loader_error(const Finding& finding, const Scenario& scenario) {
   if (finding.cause == Cause::seen_raising) {
     return {"the loader raises an error",
@@ -212,7 +198,9 @@ Wording loader_error(const Finding& finding, const Scenario& scenario) {
   return {format("the loader raises an error: {}", finding.detail),
           format("The {} loader raises an error, which ends the job: {}.", scenario.strategy,
                  finding.detail),
-          loader_hint(finding.detail)};
+          finding.hint != nullptr
+              ? finding.hint
+              : "Use more rows, fewer ranks or a smaller batch, or a variant that pads."};
 }
 
 Wording ignored_setting(const Finding& finding, const Scenario& scenario) {

@@ -5,6 +5,7 @@
 
 #include "reports/wording/findings.hpp"
 #include "reports/wording/words.hpp"
+#include "sim/strategies/strategy.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
@@ -66,9 +67,7 @@ std::string resume_hint(const Scenario& scenario) {
   if (scenario.strategy == "explicit" && scenario.restarts.empty() && !scenario.faults)
     return "Save the rows that were trained on, not those that were fetched, in a form that holds "
            "on any world size (--strategy exact).";
-  const bool has_keys = scenario.strategy == "reference" || scenario.strategy == "tzrec-legacy" ||
-                        scenario.strategy == "exact";
-  if (!has_keys)
+  if (strategy_named(scenario.strategy).resumes == Resumes::by_step_count)
     return "A count of steps holds for one shape only. Resume on the same, or use a planner that "
            "saves rows (--strategy exact).";
   if (scenario.shuffle_buffer > 1)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/wording/commands.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"
@@ -110,12 +111,34 @@ std::string unsafe_values_words(const Axis& axis, const Tally& tally) {
                      remainder.empty() ? "" : "; ", remainder);
 }
 
+std::string point_command(const Sweep& sweep, Count point) {
+  return scenario_command(name_of(sweep.method().by), sweep.scenario(point), sweep.method().policy);
+}
+
+std::string point_words(const Grid& grid, Count point) {
+  const Place place = grid.place(point);
+  std::string words;
+  for (std::size_t i = 0; i < place.size(); ++i) {
+    const Axis& axis = grid.axes()[i];
+    words +=
+        fmt::format("{}{}={}", i == 0 ? "" : " ", axis.key().name, printable(axis.label(place[i])));
+  }
+  return words;
+}
+
+std::string invalid_points_line(const Tally& tally) {
+  const Count invalid = tally.standings[Standing::invalid];
+  return fmt::format("{} of {} {} not valid: {}", number(invalid),
+                     counted(tally.standings.total(), "point"), invalid == 1 ? "is" : "are",
+                     tally.invalid.front().reason);
+}
+
 Assumptions sweep_assumptions(const Sweep& sweep) {
   const Grid& grid = sweep.grid();
   std::vector<std::string> varied;
   for (const Axis& axis : grid.axes()) varied.push_back(printable(axis.text()));
   Assumptions assumed{{"varied", fmt::format("{}", fmt::join(varied, " "))}};
-  if (sweep.method().by == JudgedBy::ring) {
+  if (sweep.method().by == Runner::ring) {
     assumed.push_back({"ring", "a sum, in which a tile's data is visible before its signal"});
     return assumed;
   }

@@ -11,6 +11,15 @@ std::string pattern_words(const Axis& axis, const AxisTally& tally);
 /// The unsafe values of a grid of one axis.
 std::string unsafe_values_words(const Axis& axis, const Tally& tally);
 
+/// The command that repeats one valid point.
+std::string point_command(const Sweep& sweep, Count point);
+
+/// "world_size=4 batch_size=32".
+std::string point_words(const Grid& grid, Count point);
+
+/// For a tally that has some: how many, and the first reason.
+std::string invalid_points_line(const Tally& tally);
+
 Assumptions sweep_assumptions(const Sweep& sweep);
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "sim/actors/stage.hpp"
+#include "sim/check/judge.hpp"
 
 namespace lockstep {
 
@@ -77,9 +78,7 @@ bool Rank::halt(Stage& stage, Phase last) {
 bool Rank::begin_epoch(Stage& stage) {
   const EpochPlan& plan = stage.epochs.plan(epoch_);
   if (plan.raises()) {
-    Finding finding(FindingId::loader_error, Severity::error);
-    finding.detail = plan.summary.loader.error;
-    stage.crash(std::move(finding), span(Activity::crash));
+    stage.crash(loader_finding(plan.summary.loader), span(Activity::crash));
     return false;
   }
   const EpochPlan::Rank& mine = plan.rank(id_);

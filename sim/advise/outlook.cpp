@@ -4,8 +4,8 @@
 #include <set>
 
 #include "sim/promises/promise_checker.hpp"
+#include "sim/strategies/row_period.hpp"
 #include "sim/support/error.hpp"
-#include "sim/sweep/row_period.hpp"
 
 namespace lockstep {
 namespace {

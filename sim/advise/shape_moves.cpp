@@ -50,20 +50,17 @@ void add_divisors(std::set<Count>& values, Count near, Count of) {
   }
 }
 
-/// These take other data, or give batch_size another meaning, so no job can just turn to them.
-bool stands_apart(std::string_view variant) {
-  return variant == "asr-scatter" || variant == "split-batches";
+bool stands_apart(const Variant& variant) {
+  return variant.takes_other_data || variant.splits_batch;
 }
 
 void add_variants(Moves& moves, const Job& job) {
-  if (stands_apart(job.variant().name)) return;
+  if (stands_apart(job.variant())) return;
   const Count share = job.total_rows() / (job.shape().world_size * job.shape().num_workers);
   for (const Variant& variant : job.strategy().variants) {
-    if (&variant == &job.variant() || stands_apart(variant.name)) continue;
-    // Sampling is no cure for a pass that should read its rows, and dispatch is for streams.
-    const bool streams =
-        job.variant().name == "iterable" || job.variant().name.starts_with("dispatch");
-    if (variant.draws_at_random || (variant.name.starts_with("dispatch") && !streams)) continue;
+    if (&variant == &job.variant() || stands_apart(variant)) continue;
+    // Sampling is no cure for a pass that should read its rows.
+    if (variant.draws_at_random || (variant.streams && !job.variant().streams)) continue;
     const KeySet left_behind = job.variant().keys - variant.keys;
     moves.push_back({Key::variant, change_size::kVariant, [=](Scenario& changed) {
                        changed.set(Key::variant).variant = variant.name;
@@ -155,7 +152,7 @@ Moves strategy_moves(const Job& job) {
   constexpr std::array kGeneral{&strategies::kExact, &strategies::kTorchSampler,
                                 &strategies::kReference};
   const Scenario& scenario = job.scenario();
-  const bool splits_batches = job.variant().name == "split-batches";
+  const bool splits_batches = job.variant().splits_batch;
   Moves moves;
   for (const Strategy* strategy : kGeneral) {
     if (strategy == &job.strategy()) continue;

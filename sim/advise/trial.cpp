@@ -1,29 +1,10 @@
 #include "sim/advise/trial.hpp"
 
 #include "sim/scenario/keys.hpp"
-#include "sim/sweep/row_period.hpp"
+#include "sim/strategies/row_period.hpp"
 
 namespace lockstep {
 namespace {
-
-bool tries_orders(const Job& job) {
-  const std::vector<Count>& rows = job.scenario().rows;
-  return job.scenario().shuffle_shards && job.order_matters() &&
-         std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
-}
-
-/// The runs in the job's layout, at most.
-Count runs_in(const Job& job) {
-  const Count ranks = job.shape().world_size;
-  const Count readers = ranks * job.shape().num_workers;
-  const std::string_view name = job.strategy().name;
-  if (job.strategy().resumes == Resumes::by_keys) return readers * job.sources();
-  if (name == "mosaic-streaming")
-    return ranks * job.scenario().num_canonical_nodes.value_or(job.scenario().num_nodes);
-  const bool all_read_all =
-      (name == "hf-datasets" && job.sources() % ranks != 0) || job.variant().name == "replicate";
-  return all_read_all ? 2 * ranks * job.sources() : job.sources();
-}
 
 bool same_limit(const std::optional<BatchLimit>& a, const std::optional<BatchLimit>& b) {
   return a && b ? a->batches == b->batches && a->share == b->share : !a && !b;
@@ -36,12 +17,12 @@ Count check_cost(const Job& job) {
   constexpr Count kOrders = 64;
   const Count readers = job.shape().world_size * job.shape().num_workers;
   const Count lists = std::ssize(job.scenario().batches_by_epoch);
-  return saturating_mul(kOverhead + 3 * readers + runs_in(job) + 2 * job.sources(),
-                        std::max<Count>(lists, tries_orders(job) ? kOrders : 1));
+  return saturating_mul(kOverhead + 3 * readers + job.runs() + 2 * job.sources(),
+                        std::max<Count>(lists, job.has_other_orders() ? kOrders : 1));
 }
 
 void join_sources(Job& job) {
-  if (job.sources() <= 2 || row_period(job).readers == 0 || tries_orders(job) ||
+  if (job.sources() <= 2 || row_period(job).readers == 0 || job.has_other_orders() ||
       !job.scenario().checkpoint.empty() || job.scenario().session_fails) {
     return;
   }

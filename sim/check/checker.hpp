@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/check/judge.hpp"
+#include "sim/check/pass_reader.hpp"
 
 namespace lockstep {
 
@@ -22,36 +23,22 @@ struct CheckResult {
 };
 
 /// Keeps its workspace from one job to the next, so that a sweep allocates next to nothing.
-class Checker : private LayoutSink {
+class Checker {
  public:
   /// The result lasts until the next call.
   const CheckResult& check(const Job& job, const Policy& policy = {});
 
  private:
-  void check_epochs(Budget& budget);
-  void summarise(Count epoch, Count limit, PassSummary& summary, Budget& budget);
-  void take(Count rank, RankLayout& layout) override;
+  void check_one_pass(const Job& job, Budget& budget);
+  void check_epochs(const Job& job, Budget& budget);
 
-  const Job* job_ = nullptr;
-  Count limit_ = kMaxCount;
-  PassSummary* summary_ = nullptr;
+  PassReader reader_;
   CheckResult result_;
   PassSummary later_pass_;
-  Coverage coverage_;
-  BatchSizes batches_;
 };
 
 inline CheckResult check(const Job& job, const Policy& policy = {}) {
   return Checker().check(job, policy);
 }
-
-/// Whether one rank could fall so far behind another between two collectives that it times out.
-bool may_time_out(const Scenario& scenario, const PassSummary& pass);
-
-/// Whether ranks may differ in their steps, and yet meet in a collective once an epoch.
-bool meets_between_epochs(const Scenario& scenario);
-
-/// Adds the rows that the job's `checkpoint` had already consumed.
-void add_consumed(const Job& job, Coverage& coverage);
 
 }  // namespace lockstep

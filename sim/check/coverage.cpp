@@ -10,13 +10,6 @@ constexpr std::size_t kTracksKept = 16;
 
 }  // namespace
 
-void Coverage::clear() {
-  std::ranges::fill(ranges_, Range{});
-  strided_.clear();
-  stored_.clear();
-  compacted_size_ = 0;
-}
-
 void Coverage::add_part(const Stream& stream, Count from, Count to) {
   stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
 }
@@ -66,21 +59,22 @@ std::span<const Band> Coverage::bands() {
 
 RowCounts Coverage::count(Count total, Budget& budget) {
   // Mostly every run followed on, and the frontiers lie in order.
+  if (!stored_.empty() || !strided_.empty() || ranges_.size() > kTracksKept)
+    return count_bands(total, budget);
   Count row = 0;
-  const auto in_order = [&row](const Range& frontier) {
-    return frontier.first == frontier.end || std::exchange(row, frontier.end) <= frontier.first;
-  };
-  if (stored_.empty() && strided_.empty() && ranges_.size() <= kTracksKept &&
-      std::ranges::all_of(ranges_, in_order)) {
-    Count reads = 0;
-    Count first_unread = 0;
-    for (const auto [first, end] : ranges_) {
-      reads += end - first;
-      if (first == first_unread) first_unread = end;
-    }
-    return {reads, total - reads, 0, reads > 0 ? 1 : 0, reads < total ? first_unread : kMaxCount};
+  Count reads = 0;
+  Count first_unread = 0;
+  for (const auto [first, end] : ranges_) {
+    if (first == end) continue;
+    if (first < row) return count_bands(total, budget);
+    row = end;
+    reads += end - first;
+    if (first == first_unread) first_unread = end;
   }
+  return {reads, total - reads, 0, reads > 0 ? 1 : 0, reads < total ? first_unread : kMaxCount};
+}
 
+RowCounts Coverage::count_bands(Count total, Budget& budget) {
   RowCounts counts;
   const auto tally = [&counts](Count first, Count rows, Count times) {
     if (rows == 0) return;
@@ -96,7 +90,7 @@ RowCounts Coverage::count(Count total, Budget& budget) {
   };
 
   const std::span<const Band> all = bands();
-  row = 0;
+  Count row = 0;
   for (const Band& band : all) {
     if (band.stride != 0 || band.first < row) {
       counts = {};

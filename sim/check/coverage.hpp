@@ -18,7 +18,12 @@ struct RowCounts {
 /// it, so only what arrives out of order is ever stored or sorted.
 class Coverage {
  public:
-  void clear();
+  void clear() {
+    for (Range& frontier : ranges_) frontier.end = frontier.first;
+    strided_.clear();
+    stored_.clear();
+    compacted_size_ = 0;
+  }
 
   void add(const Run& run, Count times = 1) {
     if (times != 1 || !extend(ranges_, run)) add_apart(run, times);
@@ -27,8 +32,8 @@ class Coverage {
   /// The stream's rows at positions [from, to).
   void add(const Stream& stream, Count from, Count to) {
     if (from != 0 || to != stream.lap) return add_part(stream, from, to);
-    std::span<Range> frontiers =
-        ranges_;  // A copy, which the stores below cannot be taken to change.
+    // A copy, which the stores below cannot be taken to change.
+    std::span<Range> frontiers = ranges_;
     for (const Run& run : stream.runs) {
       if (extend(frontiers, run)) continue;
       add_apart(run, 1);
@@ -62,6 +67,7 @@ class Coverage {
     return true;
   }
 
+  RowCounts count_bands(Count total, Budget& budget);
   void add_part(const Stream& stream, Count from, Count to);
   void add_apart(const Run& run, Count times);
 

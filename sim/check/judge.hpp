@@ -24,6 +24,9 @@ struct EpochPlace {
 /// `job_ends`; `stopped` says that max_steps ends the job within it.
 EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool stopped);
 
+/// For a loader that raises.
+Finding loader_finding(const LoaderFacts& loader);
+
 /// Findings about batches and collectives.
 void judge_steps(const Job& job, const PassSummary& pass, const EpochPlace& place,
                  Judgement& judgement);

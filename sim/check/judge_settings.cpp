@@ -11,9 +11,7 @@ void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
                            Judgement& judgement) {
   std::vector<Band> consumed;
   std::vector<Band> left;
-  const auto band = [&](const Interval& rows) {
-    return Band{job.starts()[rows.source] + rows.start, rows.end - rows.start};
-  };
+  const auto band = [&](const Interval& rows) { return Band::of(run_of(rows, job.starts())); };
   std::ranges::transform(checkpoint.consumed, std::back_inserter(consumed), band);
   std::ranges::transform(checkpoint.remainder.intervals(), std::back_inserter(left), band);
 
@@ -26,14 +24,6 @@ void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
             append_source_rows(skipped.intervals, cell, job.starts());
           });
   if (skipped.has(Fact::rows)) judgement.findings.push_back(std::move(skipped));
-}
-
-/// Sources of one size are alike, unless a checkpoint has consumed part of some.
-bool order_matters(const Job& job) {
-  const std::vector<Count>& rows = job.scenario().rows;
-  if (!job.order_matters() || rows.size() < 2) return false;
-  return job.checkpoint() != nullptr ||
-         std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
 }
 
 }  // namespace
@@ -52,7 +42,7 @@ void judge_settings(const Job& job, Judgement& judgement) {
     if (job.checkpoint_rule() != CheckpointRule::consumed)
       skipped_by_checkpoint(job, *checkpoint, judgement);
   }
-  if (job.scenario().shuffle_shards && order_matters(job))
+  if (job.scenario().shuffle_shards && job.has_other_orders())
     judgement.doubts.insert(Doubt::shuffled_shards);
 }
 

@@ -175,6 +175,13 @@ class StepJudge {
 
 }  // namespace
 
+Finding loader_finding(const LoaderFacts& loader) {
+  Finding finding(FindingId::loader_error, Severity::error);
+  finding.detail = loader.error;
+  finding.hint = loader.hint;
+  return finding;
+}
+
 EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool stopped) {
   // With no collective between two epochs, their batches are one sequence. A job that max_steps
   // stops ends right after a sync, with no batch behind it.

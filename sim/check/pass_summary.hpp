@@ -21,14 +21,34 @@ struct RankGroup {
 
 class PassSummary {
  public:
-  void clear();
+  void clear() {
+    loader = {};
+    fewest_steps = smallest_batch = kMaxCount;
+    batch_size = most_steps = widest_gap = 0;
+    rows = {};
+    skewed_ranks.clear();
+    workers_drop_last = limit_cut = limit_missed = false;
+    groups_.clear();
+    runs_.clear();
+  }
 
   /// Ranks must be added in order, from 0.
-  void add_rank(std::span<const BatchRun> rank_batches, std::optional<Count> declared_steps,
-                bool stalls = false);
+  void add_rank(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,
+                bool stalls = false) {
+    if (!groups_.empty()) {
+      RankGroup& last = groups_.back();
+      if (std::ranges::equal(batches(last), rank_batches) &&
+          last.declared_steps == declared_steps && last.stalls == stalls) {
+        ++last.ranks;
+        return;
+      }
+    }
+    add_group(rank_batches, declared_steps, stalls);
+  }
 
   /// Notes the gap between the rows of a rank's busiest and idlest workers.
-  void add_worker_gap(Count rank, Count gap) {
+  void add_worker_gap(Count rank, const RankTotals& totals) {
+    const Count gap = totals.most_rows - totals.fewest_rows;
     if (gap <= batch_size) return;
     skewed_ranks.add(rank);
     widest_gap = std::max(widest_gap, gap);
@@ -63,6 +83,9 @@ class PassSummary {
   bool limit_missed = false;
 
  private:
+  void add_group(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,
+                 bool stalls);
+
   std::vector<RankGroup> groups_;
   std::vector<BatchRun> runs_;
 };

@@ -21,7 +21,7 @@ class Lister final : public LayoutSink {
     if (only_rank.value_or(rank) != rank) return;
     PassSummary unused;
     apply_trainer(job_, rank, result_.check.step_limit, layout, unused);
-    layout.delivery_order(batches_);
+    batches_ = layout.delivery_order(budget());
 
     const Count workers = job_.shape().num_workers;
     for (Count worker = 0; worker < workers; ++worker) {
@@ -96,7 +96,7 @@ class Lister final : public LayoutSink {
 
   const Job& job_;
   PlanResult& result_;
-  BatchSizes batches_;
+  std::span<const BatchRun> batches_;
   std::vector<SourceRows> own_;
   Count rows_ = 0;
 };

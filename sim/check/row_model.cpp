@@ -43,6 +43,7 @@ struct Epoch {
   Count full_batch = 0;
   bool raises = false;
   bool stalls = false;
+  bool has_lanes = false;
   bool skewed = false;
   bool workers_drop = false;
   bool some_cut = false;
@@ -110,6 +111,7 @@ class Reader final : public LayoutSink {
       const std::vector<Count> lap = one_lap(stream, rows_);
       queues.push_back(batches_of(layout, stream, lap, limit));
       lap_rows.push_back(lap.size());
+      epoch_.has_lanes |= stream.lanes > 1;
     }
     const auto any_left = [&] {
       return std::ranges::any_of(queues, [](const auto& queue) { return !queue.empty(); });
@@ -271,6 +273,7 @@ RowModel model_rows(const Job& job, Count max_rows) {
       model.outcome = Outcome::crashed;
       return model;
     }
+    model.has_lanes |= epoch.has_lanes;
     loop.add_epoch(epoch.ranks, epoch.stalls);
     if (updates_left == 0) continue;
 

@@ -20,6 +20,7 @@ struct RowModel {
   };
 
   bool raises = false;
+  bool has_lanes = false;  ///< Some stream reads several runs side by side.
 
   /// The first epoch.
   std::vector<Rank> ranks;

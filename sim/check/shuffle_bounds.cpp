@@ -1,5 +1,6 @@
 #include "sim/check/shuffle_bounds.hpp"
 
+#include "sim/check/doubts.hpp"
 #include "sim/check/trainer.hpp"
 
 namespace lockstep {

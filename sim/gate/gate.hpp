@@ -7,10 +7,6 @@
 
 namespace lockstep {
 
-enum class Runner { check, simulate, ring };
-template <>
-inline constexpr auto kNames<Runner> = names("check", "simulate", "ring");
-
 Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy,
                      Count seeds = 1);
 

@@ -22,20 +22,15 @@ void append(std::vector<SourceRows>& intervals, const SourceRows& rows) {
 void append_source_rows(std::vector<SourceRows>& intervals, Band band,
                         std::span<const Count> starts) {
   const Count block = band.stride == 0 ? band.count : band.block;
-  const auto row = [&](Count index) {
-    return band.first + index / block * band.stride + index % block;
-  };
   for (Count index = 0; index < band.count;) {
-    const Count first = row(index);
+    const Count first = band.row(index);
     const Count source = std::ranges::upper_bound(starts, first) - starts.begin() - 1;
-    const Count span = starts[source + 1] - band.first;
-    const Count in_reach =
-        band.stride == 0 ? span : span / band.stride * block + std::min(span % band.stride, block);
-    Count count = std::min(band.count, in_reach) - index;
-    if (index % block != 0)
-      count = std::min(count, block - index % block);  // A block that a source cut.
+    Count count = band.rows_below(starts[source + 1]) - index;
+    // The rest of a block that a source cut stands alone.
+    if (index % block != 0) count = std::min(count, block - index % block);
 
-    SourceRows rows{source, first - starts[source], row(index + count - 1) + 1 - starts[source]};
+    SourceRows rows{source, first - starts[source],
+                    band.row(index + count - 1) + 1 - starts[source]};
     if (count > block) {
       rows.block = block;
       rows.stride = band.stride;

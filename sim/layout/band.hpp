@@ -20,6 +20,17 @@ struct Band {
     return {run.first, run.count, run.stride, run.block, times};
   }
 
+  Count row(Count index) const {
+    return first + (stride == 0 ? index : index / block * stride + index % block);
+  }
+
+  /// How many of its rows lie under `bound`.
+  Count rows_below(Count bound) const {
+    const Count span = std::max<Count>(bound - first, 0);
+    return std::min(count,
+                    stride == 0 ? span : span / stride * block + std::min(span % stride, block));
+  }
+
   /// Takes in `next` if the two make one band. Returns whether it did.
   bool merge(const Band& next) {
     if (next.stride != stride || next.times != times) return false;

@@ -2,33 +2,7 @@
 
 #include <iterator>
 
-#include "sim/layout/sink.hpp"
-
 namespace lockstep {
-
-namespace {
-
-/// The usual case, in one pass: full batches, and then at most one short one.
-bool list_if_short_comes_last(const RankLayout& layout, BatchSizes& batches) {
-  Count full = 0;
-  Count short_rows = 0;
-  Count most_batches = 0;
-  for (const Stream& stream : layout.streams) {
-    full += stream.full_batches;
-    if (short_rows > 0) {
-      if (stream.short_rows > 0 || stream.full_batches >= most_batches) return false;
-    } else if (stream.short_rows > 0) {
-      if (stream.batches() < most_batches) return false;
-      short_rows = stream.short_rows;
-    }
-    most_batches = std::max(most_batches, stream.batches());
-  }
-  if (full > 0) batches.push_back({layout.batch_size, full});
-  if (short_rows > 0) batches.push_back({short_rows, 1});
-  return true;
-}
-
-}  // namespace
 
 void keep_first_turns(std::span<Count> batches, Count turns) {
   // Whole rounds while the turns last, then one more batch from each of the first workers.
@@ -54,9 +28,15 @@ void keep_first_turns(std::span<Count> batches, Count turns) {
 void RankLayout::cut_as_listed(Count batch) {
   batch_size = batch;
   Stream& stream = streams[0];
-  stream.length = 0;
+  stream.length = stream.full_batches = stream.short_rows = 0;
   for (const BatchRun& run : sizes)
     stream.length = add_reads(stream.length, multiply_reads(run.size, run.count));
+  add_up();
+}
+
+void RankLayout::add_up() {
+  totals = {};
+  for (const Stream& stream : streams) totals.add(stream);
 }
 
 void RankLayout::stop_after(Count limit) {
@@ -80,6 +60,7 @@ void RankLayout::stop_after(Count limit) {
     stream.short_rows = 0;
     stream.length = stream.full_batches * batch_size;
   }
+  add_up();
 }
 
 void RankLayout::go_round(Count limit) {
@@ -92,25 +73,25 @@ void RankLayout::go_round(Count limit) {
     stream.short_rows = 0;
     stream.length = multiply_reads(stream.full_batches, batch_size);
   }
+  add_up();
 }
 
-Count RankLayout::delivery_order(BatchSizes& batches) const {
+std::span<const BatchRun> RankLayout::unusual_order(Budget& budget) {
+  BatchSizes& batches = unusual_order_;
   batches.clear();
-  if (sizes.empty() && list_if_short_comes_last(*this, batches)) return 0;
   for (const BatchRun& run : sizes) append_batches(batches, run.size, run.count);
-  Count full_left = 0;
+  Count full_left = totals.full_batches;
   Count short_left = 0;
   Count round = kMaxCount;
   for (const Stream& stream : streams) {
-    full_left += stream.full_batches;
     if (stream.short_rows == 0) continue;
     ++short_left;
     round = std::min(round, stream.full_batches);
   }
 
   // Visits only the rounds in which some worker gives its short batch.
-  Count work = 0;
-  for (Count full_taken = 0; short_left > 0; work += std::ssize(streams)) {
+  for (Count full_taken = 0; short_left > 0;) {
+    budget.spend(std::ssize(streams));
     Count full_before = 0;
     for (const Stream& stream : streams) full_before += std::min(stream.full_batches, round);
     Count next_round = kMaxCount;
@@ -130,7 +111,7 @@ Count RankLayout::delivery_order(BatchSizes& batches) const {
     round = next_round;
   }
   append_batches(batches, batch_size, full_left);
-  return work;
+  return batches;
 }
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <lockstep/core/shape.hpp>
+#include <span>
 
 namespace lockstep {
 
@@ -51,5 +52,10 @@ struct Run {
     if (from < to) visit(Run{row(from), to - from, stride, block, track});
   }
 };
+
+/// `starts` holds the first row of each source.
+inline Run run_of(const Interval& rows, std::span<const Count> starts) {
+  return Run::range(starts[rows.source] + rows.start, rows.end - rows.start, rows.source);
+}
 
 }  // namespace lockstep

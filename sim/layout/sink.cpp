@@ -1,7 +1,5 @@
 #include "sim/layout/sink.hpp"
 
-#include "sim/support/error.hpp"
-
 namespace lockstep {
 
 void LayoutSink::use_streams(Count workers) {
@@ -10,7 +8,5 @@ void LayoutSink::use_streams(Count workers) {
   layout_.streams = std::span(streams_).first(workers);
   for (Stream& stream : layout_.streams) stream.max_runs = kMaxRunsInRank / workers;
 }
-
-void too_many_reads() { bad_input("the rows read in all are over the limit of 2^63 - 1"); }
 
 }  // namespace lockstep

@@ -8,24 +8,11 @@
 
 namespace lockstep {
 
-[[noreturn]] void too_many_reads();
-
-inline Count add_reads(Count a, Count b) {
-  Count sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) too_many_reads();
-  return sum;
-}
-
-inline Count multiply_reads(Count a, Count b) {
-  Count product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) too_many_reads();
-  return product;
-}
-
 /// What a strategy says of the pass as a whole.
 struct LoaderFacts {
   /// Why the real loader would raise. Any ranks already written then mean nothing.
   std::string_view error;
+  const char* hint = nullptr;  ///< What to try about it.
 
   /// len(loader), where the trainer plans for something else.
   std::optional<Count> loader_len;
@@ -36,37 +23,23 @@ class LayoutSink {
   virtual ~LayoutSink() = default;
 
   /// An empty layout for the next rank, with a stream for each worker.
-  RankLayout& begin_rank(Count workers) {
-    if (layout_.streams.size() != static_cast<std::size_t>(workers)) use_streams(workers);
-    for (Stream& stream : layout_.streams) {
-      stream.runs.clear();
-      stream.lanes = 0;
-      stream.lap = stream.full_batches = stream.short_rows = 0;
-      stream.cycled_to.reset();
-    }
-    layout_.sizes.clear();
-    layout_.declared_steps.reset();
-    layout_.shared = layout_.workers_drop_last = layout_.stalls = false;
-    return layout_;
-  }
+  RankLayout& begin_rank(Count workers) { return begin(workers, false); }
 
   /// Likewise, with one stream that the workers share.
-  RankLayout& begin_shared_rank() {
-    begin_rank(1).shared = true;
-    return layout_;
-  }
+  RankLayout& begin_shared_rank() { return begin(1, true); }
 
+  /// The layout must have been cut.
   void end_rank() {
-    Count work = 0;
-    for (const Stream& stream : layout_.streams) {
-      reads_ = add_reads(reads_, stream.length);
-      work += 1 + static_cast<Count>(stream.runs.size());
-    }
-    budget_->spend(work);
+    reads_ = add_reads(reads_, layout_.totals.rows);
+    budget_->spend(std::ssize(layout_.streams) + layout_.totals.runs);
     take(rank_++, layout_);
   }
 
-  void raise(std::string_view reason) { facts.error = reason; }
+  /// Without a hint, the cause is taken to be too few rows for the job's shape.
+  void raise(std::string_view reason, const char* hint = nullptr) {
+    facts.error = reason;
+    facts.hint = hint;
+  }
 
   Budget& budget() { return *budget_; }
 
@@ -79,9 +52,24 @@ class LayoutSink {
 
   LoaderFacts facts;
 
+  /// The sink asks only for each rank's rows and batch sizes, not for who reads which row or when.
+  /// A strategy whose workers change neither, and are never over a batch apart, may then give a
+  /// shared stream.
+  bool pools_workers = false;
+
  private:
   /// The layout may be changed, but not kept.
   virtual void take(Count rank, RankLayout& layout) = 0;
+
+  RankLayout& begin(Count streams, bool shared) {
+    if (std::ssize(layout_.streams) != streams) use_streams(streams);
+    for (Stream& stream : layout_.streams.first(streams)) stream.clear();
+    layout_.sizes.clear();
+    layout_.declared_steps.reset();
+    layout_.shared = shared;
+    layout_.workers_drop_last = layout_.stalls = false;
+    return layout_;
+  }
 
   void use_streams(Count workers);
 

@@ -33,6 +33,12 @@ struct Stream {
 
   Count batches() const { return full_batches + (short_rows > 0 ? 1 : 0); }
 
+  void clear() {
+    runs.clear();
+    lanes = lap = 0;
+    cycled_to.reset();
+  }
+
   void add(const Run& run) {
     if (run.count == 0) return;
     if (runs.size() == runs.capacity()) [[unlikely]]
@@ -46,6 +52,15 @@ struct Stream {
   [[gnu::noinline]] void grow() {
     if (runs.size() >= max_runs) throw OverBudget();
     runs.reserve(std::max<std::size_t>(1, 2 * runs.size()));
+  }
+
+  const Stream& cut(Count batch, Count threshold) {
+    const Count rows = cycled_to.value_or(lap);
+    const Count rest = rows % batch;
+    full_batches = rows / batch;
+    short_rows = rest < threshold ? 0 : rest;
+    length = rows - rest + short_rows;
+    return *this;
   }
 
   /// Calls visit(run, times) with the rows at positions [from, to). Whole laps come as one visit

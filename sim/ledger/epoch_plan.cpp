@@ -48,31 +48,25 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
   summary.workers_drop_last = layout.workers_drop_last;
   ranks_.push_back({streams_.size(), std::ssize(layout.streams), layout.steps(), layout.shared,
                     layout.stalls, layout.sizes});
-  Count fewest = kMaxCount;
-  Count most = 0;
   for (const Stream& stream : layout.streams) {
     const Count uncut =
         layout.sizes.empty() ? stream.cycled_to.value_or(stream.lap) : stream.length;
     const std::uint64_t key = scramble(scramble(scramble(seed) + from_.epoch) + streams_.size());
     streams_.push_back({endless && stream.lap > 0 ? kMaxCount : uncut, stream.full_batches,
                         stream.short_rows, layout.shared ? layout.steps() : stream.batches(), key});
-    fewest = std::min(fewest, stream.length);
-    most = std::max(most, stream.length);
   }
 
-  if (rules_.needs_replay()) {
-    replay(number, limit, order_);
-  } else {
-    rules_.budget->spend(layout.delivery_order(order_));
-  }
-  if (!rules_.needs_replay() || limit == kMaxCount) summary.add_worker_gap(number, most - fewest);
+  const auto order =
+      rules_.needs_replay() ? replay(number, limit) : layout.delivery_order(*rules_.budget);
+  if (!rules_.needs_replay() || limit == kMaxCount) summary.add_worker_gap(number, layout.totals);
   batches_.clear();
   append_batches(batches_, layout.batch_size, from_.batches_before);
-  for (const BatchRun& run : order_) append_batches(batches_, run.size, run.count);
+  for (const BatchRun& run : order) append_batches(batches_, run.size, run.count);
   summary.add_rank(batches_, layout.declared_steps, layout.stalls);
 }
 
-void EpochPlan::replay(Count number, Count limit, BatchSizes& batches) {
+std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {
+  BatchSizes& batches = replayed_;
   Rank& rank = ranks_[number];
   std::vector<std::pair<BatchCursor, StreamPlan*>> active;
   for (Count stream = 0; stream < rank.streams; ++stream) {
@@ -103,6 +97,7 @@ void EpochPlan::replay(Count number, Count limit, BatchSizes& batches) {
     ++rank.steps;
   }
   summary.limit_missed |= rank.steps < limit;
+  return batches;
 }
 
 void EpochPlan::batches_by_stream(Count number, Count steps, std::vector<Count>& batches) const {

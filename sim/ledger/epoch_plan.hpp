@@ -64,14 +64,14 @@ class EpochPlan {
  private:
   void lay_out(LayoutSink& sink) const;
   void add_rank(Count number, RankLayout& layout, Count limit, std::uint64_t seed);
-  void replay(Count number, Count limit, BatchSizes& batches);
+  std::span<const BatchRun> replay(Count number, Count limit);
 
   const Job& job_;
   ResumePoint from_;
   BatchRules rules_;
   std::vector<Rank> ranks_;
   std::vector<StreamPlan> streams_;
-  BatchSizes order_;
+  BatchSizes replayed_;
   BatchSizes batches_;
 };
 

@@ -24,7 +24,11 @@ void add_findings(Judgement&& found, Judgement& all) {
 }  // namespace
 
 Epochs::Epochs(const Job& job, std::uint64_t seed, ResumeRule rule, Budget& budget)
-    : job_(&job), seed_(seed), rule_(std::move(rule)), budget_(budget) {
+    : job_(&job),
+      seed_(seed),
+      rule_(std::move(rule)),
+      budget_(budget),
+      updates_left_(job.scenario()) {
   begin(0);
 }
 
@@ -43,11 +47,10 @@ void Epochs::begin(Count step) {
   totals_at_start_ = totals_;
 
   // No rank can go beyond max_steps, and no worker further than its prefetch beyond that.
-  updates_left_ = scenario.max_steps ? *scenario.max_steps - step : kMaxCount;
+  updates_left_ = UpdatesLeft(scenario, step);
   // The cap is a whole number of optimizer steps, or it would look like a ragged last one.
   const Count lead = shape.num_workers * (scenario.prefetch + scenario.shuffle_buffer) + 1;
-  batch_cap_ = saturating_mul(saturating_add(updates_left_, ceil_div(lead, scenario.grad_accum)),
-                              scenario.grad_accum);
+  batch_cap_ = updates_left_.batches(ceil_div(lead, scenario.grad_accum));
 }
 
 Epochs::Planned& Epochs::planned(Count epoch) {
@@ -103,29 +106,28 @@ void Epochs::close(Count epoch, const Ledger::Taken& taken) {
 void Epochs::judge(Count epoch, Planned& entry) {
   const Job& job = *job_;
   const Scenario& scenario = job.scenario();
-  if (updates_left_ == 0) return;
+  if (updates_left_.none()) return;
   std::shared_ptr<const EpochPlan> plan = entry.plan;
   const Count done = plan->from().batches_done();
   const bool last = epoch + 1 == scenario.epochs;
   bool cut_off = false;
   if (scenario.max_steps) {
-    const Count updates =
-        scenario.updates_in(std::max<Count>(plan->summary.fewest_steps - done, 0));
-    const Count limit = saturating_add(done, saturating_mul(updates_left_, scenario.grad_accum));
+    const Count fewest = std::max<Count>(plan->summary.fewest_steps - done, 0);
+    const Count limit = saturating_add(done, updates_left_.batches());
     cut_off = plan->summary.most_steps > limit;
-    if (updates >= updates_left_ || last) {
+    if (updates_left_.cut_epoch(epoch, fewest)) {
       ResumePoint from = plan->from();
       from.epoch = epoch;
       plan = std::make_shared<EpochPlan>(job, from, limit, seed_, budget_);
     }
-    updates_left_ -= std::min(updates, updates_left_);
+    updates_left_.take(fewest);
   }
 
   Judgement found;
   PassSummary summary = plan->summary;
   const bool seen_before = entry.rows.has_value();
   if (!seen_before || plan == entry.plan) {
-    judge_steps(job, summary, place_of(job, epoch, epoch, last, updates_left_ == 0), found);
+    judge_steps(job, summary, place_of(job, epoch, epoch, last, updates_left_.none()), found);
   }
   if (seen_before && !cut_off) {
     summary.rows = *entry.rows;
@@ -152,12 +154,41 @@ void Epochs::judge(Count epoch, Planned& entry) {
 /// end.
 void Epochs::carry_over(Count epoch) {
   if (totals_at_mark_) totals_ = *totals_at_mark_;
-  updates_left_ =
-      kMaxCount;  // The epoch is whole, whatever the steps that are rolled back used up.
+  updates_left_.lift();  // The epoch is whole, whatever the rolled-back steps used up.
   planned(epoch).rows.reset();
   close(epoch, whole_pass);
   resumed_ledger_.emplace(*job_, epoch + 1, budget_);
   resume_ = {.epoch = epoch + 1, .batches_skipped = marked_taken_};
+}
+
+/// The checkpoint falls within `epoch`.
+void Epochs::roll_back(Count epoch) {
+  if (totals_at_mark_) totals_ = std::move(*totals_at_mark_);
+  const EpochPlan& before = plan(epoch);
+  const Ledger::Taken taken = [&](Count rank) {
+    return std::min(marked_taken_, before.rank(rank).steps);
+  };
+  if (epoch != resume_.epoch || !resumed_ledger_) resumed_ledger_.emplace(*job_, epoch, budget_);
+  add_steps(before, taken);
+  resumed_ledger_->add_training(*job_, before, taken);
+  resume_ = resumed_ledger_->write_checkpoint(*job_, before, taken, rule_);
+
+  // An endless stream has no short steps, so from where its plan has them it is in its next lap.
+  const JobShape& shape = job_->shape();
+  const Count full_steps = saturating_mul(marked_taken_, shape.world_size * shape.batch_size);
+  if (job_->scenario().endless && job_->strategy().resumes == Resumes::by_offset &&
+      exact_resume_applies(*job_) && resume_.offset - before.from().offset != full_steps) {
+    begin_lap();
+  }
+}
+
+/// An endless stream starts again from its first row, so what the resumes of this lap did is final.
+void Epochs::begin_lap() {
+  Judgement found;
+  resumed_ledger_->judge_resumes(*job_, found);
+  add_findings(std::move(found), totals_.judgement);
+  resumed_ledger_.reset();
+  resume_ = {resume_.epoch};
 }
 
 void Epochs::restart(const Job& job, Count step) {
@@ -168,24 +199,7 @@ void Epochs::restart(const Job& job, Count step) {
              marked_taken_ >= plan(marked_epoch_).summary.most_steps) {
     carry_over(marked_epoch_);
   } else {
-    if (totals_at_mark_) totals_ = std::move(*totals_at_mark_);
-    const Count epoch = marked_epoch_;
-    const EpochPlan& before = plan(epoch);
-    const Ledger::Taken taken = [&](Count rank) {
-      return std::min(marked_taken_, before.rank(rank).steps);
-    };
-    if (epoch != resume_.epoch || !resumed_ledger_) resumed_ledger_.emplace(*job_, epoch, budget_);
-    add_steps(before, taken);
-    resumed_ledger_->add_training(*job_, before, taken);
-    resume_ = resumed_ledger_->write_checkpoint(*job_, before, taken, rule_);
-    // An endless stream has no short steps, so from where its plan has them it is in its next lap.
-    const JobShape& shape = job_->shape();
-    const Count full_steps = saturating_mul(marked_taken_, shape.world_size * shape.batch_size);
-    if (job_->scenario().endless && job_->strategy().resumes == Resumes::by_offset &&
-        exact_resume_applies(*job_) && resume_.offset - before.from().offset != full_steps) {
-      resumed_ledger_.reset();
-      resume_ = {epoch};
-    }
+    roll_back(marked_epoch_);
   }
   job_ = &job;
   ++restarts_;
@@ -196,11 +210,7 @@ void Epochs::restart(const Job& job, Count step) {
   // An endless stream has come round once too little is left for every rank.
   if (job.scenario().endless &&
       plan(resume_.epoch).summary.fewest_steps <= resume_.batches_before) {
-    Judgement found;
-    resumed_ledger_->judge_resumes(job, found);
-    add_findings(std::move(found), totals_.judgement);
-    resumed_ledger_.reset();
-    resume_ = {resume_.epoch};
+    begin_lap();
     begin(step);
   }
 }

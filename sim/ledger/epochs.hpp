@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/check/trainer.hpp"
 #include "sim/ledger/ledger.hpp"
 
 namespace lockstep {
@@ -51,7 +52,9 @@ class Epochs {
   void begin(Count step);
   Planned& planned(Count epoch);
   void close(Count epoch, const Ledger::Taken& taken);
+  void roll_back(Count epoch);
   void carry_over(Count epoch);
+  void begin_lap();
   void judge(Count epoch, Planned& entry);
   void add_steps(const EpochPlan& plan, const Ledger::Taken& taken);
 
@@ -69,7 +72,7 @@ class Epochs {
   std::optional<Planned> usual_;     // For every epoch that is like the others.
   std::map<Count, Count> ranks_in_;  // Each epoch that has ranks, and how many.
   Count open_ = 0;                   // The first epoch that is not closed.
-  Count updates_left_ = 0;
+  UpdatesLeft updates_left_;
   Count batch_cap_ = 0;
 
   // The checkpoint stands where the hindmost rank reached its step: in `predict` they need not

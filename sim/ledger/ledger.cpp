@@ -141,7 +141,7 @@ void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restar
     gather(kMaxCount, offered);
   } else if (from.remainder) {
     for (const Interval& rows : from.remainder->intervals())
-      offered.add(Run::range(job.starts()[rows.source] + rows.start, rows.end - rows.start));
+      offered.add(run_of(rows, job.starts()));
   } else {
     offered.add(Run::range(from.offset, job.total_rows() - from.offset));
   }

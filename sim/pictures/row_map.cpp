@@ -10,18 +10,6 @@ namespace {
 
 constexpr Count kPictureBudget = kDefaultBudget / 5;
 
-Count rows_below(const Band& band, Count bound) {
-  const Count span = std::max<Count>(bound - band.first, 0);
-  if (band.stride == 0) return std::min(band.count, span);
-  return std::min(band.count,
-                  span / band.stride * band.block + std::min(span % band.stride, band.block));
-}
-
-Count row_at(const Band& band, Count index) {
-  if (band.stride == 0) return band.first + index;
-  return band.first + index / band.block * band.stride + index % band.block;
-}
-
 RowMap::Bins binned(Coverage& coverage, const std::vector<Count>& edges, Budget& budget) {
   RowMap::Bins bins(edges.size() - 1);
   const std::span<const Band> bands = coverage.bands();
@@ -30,10 +18,10 @@ RowMap::Bins binned(Coverage& coverage, const std::vector<Count>& edges, Budget&
     auto bin = std::ranges::upper_bound(edges, cell.first) - edges.begin() - 1;
     for (Count placed = 0; placed < cell.count; ++bin) {
       budget.spend(1);
-      const Count rows = rows_below(cell, edges[bin + 1]) - placed;
+      const Count rows = cell.rows_below(edges[bin + 1]) - placed;
       if (rows == 0) continue;
-      bins[bin].first = std::min(bins[bin].first, row_at(cell, placed));
-      bins[bin].end = std::max(bins[bin].end, row_at(cell, placed + rows - 1) + 1);
+      bins[bin].first = std::min(bins[bin].first, cell.row(placed));
+      bins[bin].end = std::max(bins[bin].end, cell.row(placed + rows - 1) + 1);
       bins[bin].read += rows;
       if (depths[0] > 1) bins[bin].repeated += rows;
       placed += rows;

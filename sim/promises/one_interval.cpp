@@ -3,7 +3,7 @@
 namespace lockstep {
 
 std::optional<Count> OneInterval::split_source(const Job& job, const RankLayout& layout,
-                                               const BatchSizes& batches, Budget& budget) {
+                                               std::span<const BatchRun> batches, Budget& budget) {
   // Of more ranges than sources, two share one. So the rest need never be listed.
   enough_ = job.sources() + 1;
   const Count turns = layout.shared ? job.shape().num_workers : 1;
@@ -37,7 +37,7 @@ void OneInterval::add(const Stream& stream, Count from, Count to) {
 }
 
 /// Batch j of a shared stream goes to worker j mod K.
-void OneInterval::add_turns(const Stream& stream, const BatchSizes& batches, Count worker,
+void OneInterval::add_turns(const Stream& stream, std::span<const BatchRun> batches, Count worker,
                             Count workers) {
   Count position = 0;
   for (const BatchRun& run : batches) {

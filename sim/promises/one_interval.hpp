@@ -9,7 +9,7 @@ class OneInterval {
  public:
   /// A source of which one of the rank's workers reads two intervals or more.
   std::optional<Count> split_source(const Job& job, const RankLayout& layout,
-                                    const BatchSizes& batches, Budget& budget);
+                                    std::span<const BatchRun> batches, Budget& budget);
 
  private:
   struct Range {
@@ -18,7 +18,8 @@ class OneInterval {
   };
 
   void add(const Stream& stream, Count from, Count to);
-  void add_turns(const Stream& stream, const BatchSizes& batches, Count worker, Count workers);
+  void add_turns(const Stream& stream, std::span<const BatchRun> batches, Count worker,
+                 Count workers);
   bool full() const { return ranges_.size() >= enough_; }
   std::optional<Count> judge_worker(const Job& job, Budget& budget);
 

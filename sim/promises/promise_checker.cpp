@@ -78,12 +78,11 @@ bool PromiseChecker::in_bounds(Count rank, const Stream& stream) {
 
 void PromiseChecker::take(Count rank, RankLayout& layout) {
   ++ranks_;
-  Count rows = 0;
   for (const Stream& stream : layout.streams) {
     if (in_bounds(rank, stream)) coverage_.add(stream, 0, stream.length);
-    rows += stream.length;
   }
-  rows_.add(rank, rows);
+  rows_.add(rank, layout.totals.rows);
+  batches_ = layout.delivery_order(budget());
   judge_batches(rank, layout);
   if (strayed_) return;  // A stray row has no source.
 
@@ -98,7 +97,6 @@ void PromiseChecker::take(Count rank, RankLayout& layout) {
 }
 
 void PromiseChecker::judge_batches(Count rank, const RankLayout& layout) {
-  budget().spend(layout.delivery_order(batches_));
   Count steps = 0;
   Count short_batches = 0;
   Count smallest = kMaxCount;
@@ -118,11 +116,8 @@ void PromiseChecker::judge_batches(Count rank, const RankLayout& layout) {
 }
 
 Count PromiseChecker::worker_gap(const RankLayout& layout) {
+  if (!layout.shared) return layout.totals.most_rows - layout.totals.fewest_rows;
   Spread loads;
-  if (!layout.shared) {
-    for (const Stream& stream : layout.streams) loads.add(0, stream.length);
-    return loads.most - loads.least;
-  }
   const Count workers = job_->shape().num_workers;
   budget().spend(workers * std::ssize(batches_));
   for (Count worker = 0; worker < workers; ++worker) {

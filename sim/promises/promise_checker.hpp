@@ -78,7 +78,7 @@ class PromiseChecker : private LayoutSink {
   Spread rows_;
   PromiseResult result_;
   Coverage coverage_;
-  BatchSizes batches_;
+  std::span<const BatchRun> batches_;  ///< Of the rank in hand.
   OneInterval one_interval_;
   SourceSpread source_spread_;
 };

@@ -40,6 +40,14 @@ constexpr std::array kKeys{
 
 std::span<const KeyInfo> all_keys() { return kKeys; }
 
+KeySet keys_about(Topic topic) {
+  KeySet keys;
+  for (const KeyInfo& key : all_keys()) {
+    if (key.topic == topic) keys.insert(key.key);
+  }
+  return keys;
+}
+
 const KeyInfo* find_key(std::string_view name) {
   const auto* found = std::ranges::find(kKeys, name, &KeyInfo::name);
   return found == kKeys.end() ? nullptr : found;
@@ -47,9 +55,7 @@ const KeyInfo* find_key(std::string_view name) {
 
 const KeyInfo& key_named(std::string_view name) {
   if (const KeyInfo* key = find_key(name)) return *key;
-  std::array<std::string_view, kKeys.size()> known;
-  std::ranges::transform(kKeys, known.begin(), &KeyInfo::name);
-  unknown_name("key", name, known);
+  unknown_name("key", name, kKeyNames);
 }
 
 void set_key(Scenario& scenario, const KeyInfo& key, const Value& value) {

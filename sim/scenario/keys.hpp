@@ -11,12 +11,17 @@
 namespace lockstep {
 
 enum class Topic { data, common, loader, loop, run, ring };
+template <>
+inline constexpr auto kNames<Topic> = names("data", "common", "loader", "loop", "run", "ring");
 
 /// What a scenario describes: a job that passes over data, or one ring all-reduce.
 enum class Subject { job, ring };
 
 /// How a flag spells the key's value.
 enum class Syntax { boolean, whole, number, word, wholes, words, paths, json };
+template <>
+inline constexpr auto kNames<Syntax> =
+    names("boolean", "whole", "number", "word", "wholes", "words", "paths", "json");
 
 struct KeyInfo {
   Key key;
@@ -40,6 +45,8 @@ struct KeyInfo {
 std::span<const KeyInfo> all_keys();
 
 inline const KeyInfo& info(Key key) { return all_keys()[static_cast<std::size_t>(key)]; }
+
+KeySet keys_about(Topic topic);
 
 /// Null if there is no such key.
 const KeyInfo* find_key(std::string_view name);

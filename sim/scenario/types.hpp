@@ -85,6 +85,8 @@ struct Restart {
   std::optional<Count> world_size;
   std::optional<Count> num_workers;
   std::optional<Count> batch_size;
+
+  bool states_shape() const { return world_size || num_workers || batch_size; }
 };
 
 /// TorchEasyRec's state: "name:start" and the last row consumed.

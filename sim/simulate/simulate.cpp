@@ -27,8 +27,7 @@ std::vector<Job> reshaped_jobs(const Job& job) {
         // A length that was stated for one shape says nothing of another, unless a limit is a share
         // of it.
         const bool is_needed = scenario.limit_batches && scenario.limit_batches->share;
-        if ((restart.world_size || restart.num_workers || restart.batch_size) && !is_needed)
-          unset_key(scenario, Key::declared_steps);
+        if (restart.states_shape() && !is_needed) unset_key(scenario, Key::declared_steps);
       });
     } catch (const InputError& error) {
       bad_input("restarts: after restart {}, {}", jobs.size(), error.what());
@@ -81,6 +80,7 @@ SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
   }
   if (!shown) shown = unplayed(job, options.policy);
   if (run < options.seeds) shown->judgement.doubts.insert(Doubt::over_budget);
+  shown->policy = options.policy;
   shown->seeds_run = run;
   shown->seeds_failed = failed;
   shown->seeds_stuck = stuck;

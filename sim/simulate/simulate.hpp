@@ -52,6 +52,8 @@ struct SimulationResult {
   Count seeds_run = 1;
   Count seeds_failed = 0;
   Count seeds_stuck = 0;
+
+  Policy policy;  ///< For the command that repeats it.
 };
 
 struct SimulationOptions {

@@ -39,13 +39,11 @@ Count listed_rows(const JobBatches& ranks) {
 constexpr KeySet kAlwaysInEffect{Key::batches, Key::batches_by_epoch, Key::epoch_rows,
                                  Key::num_canonical_nodes, Key::part_rows};
 constexpr KeySet kLoaderKeys =
-    kAlwaysInEffect |
-    KeySet{Key::num_workers, Key::drop_last, Key::min_batch_size, Key::num_nodes, Key::checkpoint};
+    kAlwaysInEffect | KeySet{Key::drop_last, Key::min_batch_size, Key::num_nodes, Key::checkpoint};
 
 /// The loader keys that are set to something that would have an effect.
 KeySet loader_settings(const Scenario& scenario) {
   KeySet keys = scenario.given & kAlwaysInEffect;
-  if (scenario.num_workers > 1) keys.insert(Key::num_workers);
   if (scenario.drop_last.value_or(false)) keys.insert(Key::drop_last);
   if (scenario.min_batch_size > 0) keys.insert(Key::min_batch_size);
   if (scenario.num_nodes > 1) keys.insert(Key::num_nodes);
@@ -75,46 +73,48 @@ void Job::bind(const Strategy& strategy) {
   strategy_ = &strategy;
   named_ = scenario_.strategy;
   variant_named_ = scenario_.variant;
-  if (regroup && !scenario_.files.empty()) group_files();
+  if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_.files, strategy);
 }
 
-void Job::group_files() {
-  std::vector<Count>& rows = scenario_.rows;
-  rows.clear();
+std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy) {
+  std::vector<Count> rows;
   const DataFile* before = nullptr;
-  for (const DataFile& file : scenario_.files) {
-    if (!strategy_->joins_files || before == nullptr || before->entry != file.entry)
+  for (const DataFile& file : files) {
+    if (!strategy.joins_files || before == nullptr || before->entry != file.entry)
       rows.push_back(0);
     if (file.rows > kMaxCount - rows.back())
       bad_input("the rows in all are over the limit of 2^63 - 1");
     rows.back() += file.rows;
     before = &file;
   }
+  return rows;
 }
 
 void Job::settle() {
   if (scenario_.batch_size == 0) bad_input("batch_size is required");
+  settle_settings();
   settle_shape();
   settle_rows();
-  const std::optional<PerRank>& declared = scenario_.declared_steps;
-  if (declared && declared->values.size() > 1 &&
-      std::ssize(declared->values) != shape_.world_size) {
-    bad_input("declared_steps lists {} ranks, but world_size is {}", declared->values.size(),
-              shape_.world_size);
-  }
-  if (strategy_->validate != nullptr)
-    strategy_->validate(Pass{scenario_, variant_->name, shape_, starts_});
+  validate_shape();
   validate_run();
   checkpoint_.reset();
   if (!scenario_.checkpoint.empty() && !ignored_.contains(Key::checkpoint)) load_checkpoint();
 }
 
-void Job::settle_shape() {
+void Job::settle_sizes() {
+  const std::vector<Count>& rows = scenario_.rows;
+  if (!rows.empty() && rows.back() != starts_.back() - starts_[rows.size() - 1]) return settle();
+  settle_shape();
+  validate_shape();
+}
+
+void Job::settle_settings() {
   KeySet honoured = strategy_->keys | variant_->keys;
   // The planners that know a threshold apply it in training alone.
   if (scenario_.endless ||
       (honoured.contains(Key::min_batch_size) && scenario_.mode != Mode::train)) {
-    honoured = honoured - KeySet{Key::drop_last, Key::min_batch_size};
+    honoured.erase(Key::drop_last);
+    honoured.erase(Key::min_batch_size);
   }
   ignored_ = ((scenario_.given & kLoaderKeys) - honoured).empty()
                  ? KeySet{}
@@ -130,16 +130,19 @@ void Job::settle_shape() {
           std::clamp<Count>(std::ssize(scenario_.batches_in(0)), 1, kMaxWorldSize);
     }
   }
-  shape_ = {
-      .world_size = scenario_.world_size,
-      .num_workers =
-          honoured.contains(Key::num_workers) ? std::max<Count>(scenario_.num_workers, 1) : 1,
-      .batch_size = scenario_.batch_size,
-      .mode = scenario_.mode,
-      .min_batch_size = honoured.contains(Key::min_batch_size) ? scenario_.min_batch_size : 0,
-      .drop_last =
-          honoured.contains(Key::drop_last) && scenario_.drop_last.value_or(strategy_->drops_last),
-  };
+  has_workers_ = honoured.contains(Key::num_workers);
+  shape_.mode = scenario_.mode;
+  shape_.min_batch_size = honoured.contains(Key::min_batch_size) ? scenario_.min_batch_size : 0;
+  shape_.drop_last =
+      honoured.contains(Key::drop_last) && scenario_.drop_last.value_or(strategy_->drops_last);
+}
+
+void Job::settle_shape() {
+  shape_.world_size = scenario_.world_size;
+  shape_.num_workers = has_workers_ ? std::max<Count>(scenario_.num_workers, 1) : 1;
+  shape_.batch_size = scenario_.batch_size;
+  ignored_.erase(Key::num_workers);
+  if (scenario_.num_workers > shape_.num_workers) ignored_.insert(Key::num_workers);
 }
 
 void Job::settle_rows() {
@@ -160,6 +163,16 @@ void Job::settle_rows() {
   if (scenario_.given.contains(Key::sources) && scenario_.sources.size() != rows.size()) {
     bad_input("sources has {} names for {} sources", scenario_.sources.size(), rows.size());
   }
+}
+
+inline void Job::validate_shape() const {
+  const std::optional<PerRank>& declared = scenario_.declared_steps;
+  if (declared && declared->values.size() > 1 &&
+      std::ssize(declared->values) != shape_.world_size) {
+    bad_input("declared_steps lists {} ranks, but world_size is {}", declared->values.size(),
+              shape_.world_size);
+  }
+  if (strategy_->validate != nullptr) strategy_->validate(pass());
 }
 
 void Job::validate_run() const {
@@ -183,15 +196,20 @@ void Job::validate_run() const {
   }
 }
 
+bool Job::has_other_orders() const {
+  const std::vector<Count>& rows = scenario_.rows;
+  if (!scenario_.shuffle_shards || !order_matters() || rows.size() < 2) return false;
+  // Sources of one size are alike, unless a checkpoint has consumed part of some.
+  return checkpoint_ || std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
+}
+
 CheckpointRule Job::own_rule() const {
   const bool counts_steps = strategy_->resumes == Resumes::by_step_count;
   return strategy_->checkpoint_rule.value_or(counts_steps ? CheckpointRule::step_count
                                                           : CheckpointRule::consumed);
 }
 
-Count Job::rows_in(Count epoch) const {
-  return scenario_.rows.empty() ? listed_rows(scenario_.batches_in(epoch)) : total_rows();
-}
+Count Job::listed_rows_in(Count epoch) const { return listed_rows(scenario_.batches_in(epoch)); }
 
 Count Job::source_of(Count row) const {
   return std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;

@@ -35,6 +35,14 @@ class Job {
     settle();
   }
 
+  /// A quicker edit, for a change to no more than `world_size`, `num_workers`, `batch_size` and the
+  /// size of the last source. Those that it changes must have been given before.
+  template <class Change>
+  void resize(Change&& change) {
+    change(scenario_);
+    settle_sizes();
+  }
+
   const Scenario& scenario() const { return scenario_; }
   const Strategy& strategy() const { return *strategy_; }
   const Variant& variant() const { return *variant_; }
@@ -45,6 +53,10 @@ class Job {
   KeySet ignored_keys() const { return ignored_; }
   Promises promises() const { return strategy_->promises | variant_->promises; }
   bool order_matters() const { return strategy_->order_matters || variant_->order_matters; }
+
+  /// Its sources are shuffled, and another order of them may give other counts.
+  bool has_other_orders() const;
+
   bool pipeline() const { return scenario_.pipeline.value_or(strategy_->pipelined); }
   CheckpointRule checkpoint_rule() const { return scenario_.checkpoint_rule.value_or(own_rule()); }
   CheckpointRule own_rule() const;
@@ -58,7 +70,9 @@ class Job {
   Count total_rows() const { return starts_.back(); }
 
   /// The rows that an epoch should read. Only `batches_by_epoch` makes epochs differ.
-  Count rows_in(Count epoch) const;
+  Count rows_in(Count epoch) const {
+    return scenario_.rows.empty() ? listed_rows_in(epoch) : total_rows();
+  }
 
   Count source_of(Count row) const;
   std::string source_name(Count source) const;
@@ -70,21 +84,35 @@ class Job {
 
   void lay_out(const PassStart& from, LayoutSink& sink, Budget& budget) const {
     sink.begin_pass(budget);
-    strategy_->lay_out(Pass{scenario_, variant_->name, shape_, starts_, from}, sink);
+    strategy_->lay_out(pass(from), sink);
   }
+
+  std::optional<Period> period() const {
+    return strategy_->period != nullptr ? strategy_->period(pass()) : std::nullopt;
+  }
+
+  /// About how many runs a pass has.
+  Count runs() const { return strategy_->runs != nullptr ? strategy_->runs(pass()) : sources(); }
 
   std::optional<Envelope> envelope(Count step_limit) const {
     if (strategy_->envelope == nullptr) return std::nullopt;
-    return strategy_->envelope(Pass{scenario_, variant_->name, shape_, starts_}, step_limit);
+    return strategy_->envelope(pass(), step_limit);
   }
 
  private:
+  Pass pass(const PassStart& from = {}) const {
+    return {scenario_, variant_->name, shape_, starts_, from};
+  }
+
   const Strategy& strategy_for_edit() const;
   void bind(const Strategy& strategy);
-  void group_files();
+  Count listed_rows_in(Count epoch) const;
   void settle();
-  void settle_rows();
+  void settle_sizes();
+  void settle_settings();
   void settle_shape();
+  void settle_rows();
+  void validate_shape() const;
   void validate_run() const;
   void load_checkpoint();
 
@@ -95,9 +123,13 @@ class Job {
   const Variant* variant_ = nullptr;
   JobShape shape_;
   KeySet ignored_;
+  bool has_workers_ = false;
   std::vector<Count> starts_;
   std::shared_ptr<const LoadedCheckpoint> checkpoint_;
 };
+
+/// The rows of each source that a strategy makes of these files.
+std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy);
 
 /// What is left after `keys`, by a rule that resumes from keys.
 Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys);

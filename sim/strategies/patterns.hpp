@@ -5,6 +5,10 @@
 
 namespace lockstep {
 
+// Hints for errors that several loaders raise.
+inline constexpr const char* kAddFiles = "Split the data into more files, or use fewer ranks.";
+inline constexpr const char* kLowerThreshold = "Lower --min-batch-size to the batch size or less.";
+
 /// A rank's part of rows [0, rows) when they are dealt to the ranks `block` at a time.
 inline Run dealt_blocks(Count rows, Count block, Count rank, Count ranks) {
   const Count round = block * ranks;
@@ -32,6 +36,30 @@ inline void deal_sources(const Pass& pass, RankLayout& layout, Count first, Coun
     if (++worker == layout.streams.size()) worker = 0;
   }
 }
+
+/// The rows in an optimizer step of so many readers.
+inline Count step_rows(const Pass& pass, Count readers) {
+  return saturating_mul(readers * pass.batch, pass.scenario.grad_accum);
+}
+
+/// The period of a loader that deals rows or batches to the ranks in turn.
+inline std::optional<Period> period_by_rank(const Pass& pass) {
+  return Period{step_rows(pass, pass.ranks), pass.ranks};
+}
+
+/// Likewise, to all the workers of the job.
+inline std::optional<Period> period_by_worker(const Pass& pass) {
+  return Period{step_rows(pass, pass.ranks * pass.workers), pass.ranks * pass.workers};
+}
+
+/// A loader that deals whole sources gives all new rows to one rank, so only a lone one has a
+/// period.
+inline std::optional<Period> period_if_alone(const Pass& pass) {
+  return pass.ranks == 1 ? std::optional(Period{step_rows(pass, 1)}) : std::nullopt;
+}
+
+/// The runs of a loader that gives each worker a part of each source.
+inline Count runs_of_shares(const Pass& pass) { return pass.ranks * pass.workers * pass.sources; }
 
 /// The envelope of a loader that deals whole sources by their position: hand(rank) of them to each
 /// rank, and there to the workers in turn. Any that are left over go unread.

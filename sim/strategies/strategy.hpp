@@ -50,9 +50,7 @@ struct Pass {
 
   /// Adds an interval of rows_left() to a stream, as the real rows that it stands for.
   void add_left(Stream& stream, const Interval& planned) const {
-    const auto add = [&](const Interval& rows) {
-      stream.add(Run::range(starts[rows.source] + rows.start, rows.end - rows.start, rows.source));
-    };
+    const auto add = [&](const Interval& rows) { stream.add(run_of(rows, starts)); };
     if (from.remainder == nullptr) return add(planned);
     from.remainder->translate(planned, add);
   }
@@ -70,6 +68,41 @@ struct Variant {
   bool draws_at_random = false;
 
   bool order_matters = false;
+
+  /// For advice, which turns to such a variant only from another.
+  bool streams = false;
+
+  /// It takes other data than the rest do, so advice never turns to or from it. Nor where
+  /// `batch_size` is that of the whole job.
+  bool takes_other_data = false;
+  bool splits_batch = false;
+
+  bool needs_batch_of_one = false;
+};
+
+/// How a pass repeats as its last source grows.
+struct Period {
+  /// With so many more rows every rank takes whole optimizer steps more, and all else is the same.
+  Count rows = 1;
+
+  /// Rows or batches are dealt in turn to so many readers, so that counts depend only on the rows
+  /// in the last source and before it. 0 for any other loader.
+  Count readers = 0;
+
+  /// The short batches may still come at other places in an optimizer step.
+  bool tail_moves = false;
+};
+
+/// How users of a library make a change that advice offers. The first that fits is taken.
+struct Spelling {
+  Key key;
+
+  /// It may hold {value}, or {Value} as Python has it; {stage}, as in Lightning's
+  /// limit_val_batches; and the changed job's {batch_size}, {grad_accum} and {least_batch}.
+  std::string_view words;
+
+  std::string_view value;  ///< Empty for any.
+  std::optional<Mode> mode;
 };
 
 enum class Resumes { by_step_count, by_keys, by_offset };
@@ -94,6 +127,15 @@ struct Strategy {
   /// Where order_matters: bounds for every order of the sources, given that one order is safe; or
   /// none, as when some order may raise. shuffle_shards is then proven only by trying each order.
   std::optional<Envelope> (*envelope)(const Pass&, Count step_limit) = nullptr;
+
+  /// Without one, no odds are called exact and no advice is said to last.
+  std::optional<Period> (*period)(const Pass&) = nullptr;
+
+  /// About how many runs it lays out, where that is not one for each source.
+  Count (*runs)(const Pass&) = nullptr;
+
+  /// Where its users do not write what those of a plain DataLoader do.
+  std::span<const Spelling> spellings;
 
   Resumes resumes = Resumes::by_step_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Where it is not the soundest that applies.

@@ -45,16 +45,11 @@ Value listed_value(const KeyInfo& key, std::string_view text) {
   return text == "null" && can_be_unset ? Value() : flag_value(key, text);
 }
 
-/// The shape changes at nearly every point, so a value within its limits skips the general reader.
-void set_whole(Scenario& scenario, const KeyInfo& key, Count value) {
-  Count* field = key.key == Key::batch_size    ? &scenario.batch_size
-                 : key.key == Key::num_workers ? &scenario.num_workers
-                 : key.key == Key::world_size  ? &scenario.world_size
-                                               : nullptr;
-  if (field == nullptr || value < key.least || value > key.most)
-    return set_key(scenario, key, Value(value));
-  *field = value;
-  if (!scenario.given.contains(key.key)) scenario.set(key.key);
+Count Scenario::*shape_field(Key key) {
+  return key == Key::batch_size    ? &Scenario::batch_size
+         : key == Key::num_workers ? &Scenario::num_workers
+         : key == Key::world_size  ? &Scenario::world_size
+                                   : nullptr;
 }
 
 }  // namespace
@@ -74,6 +69,10 @@ Axis::Axis(std::string_view text) : text_(text) {
       if (key_->key == Key::rows && !part.listed != sizes_last_source())
         bad_input("give sizes of the last source, or whole lists, but not both");
     }
+    const auto is_valid = [&](const Part& part) {
+      return !part.listed && part.first >= key_->least;
+    };
+    if (std::ranges::all_of(parts_, is_valid)) shape_field_ = shape_field(key_->key);
   } catch (const InputError& error) {
     bad_input("--vary {}: {}", in_quotes(text), error.what());
   }
@@ -122,8 +121,7 @@ void Axis::require_valid(const Value& value) const {
   set_key(scratch, *key_, value);
 }
 
-const Axis::Part& Axis::part_at(Count index) const {
-  if (parts_.size() == 1) return parts_[0];
+const Axis::Part& Axis::find_part(Count index) const {
   return *std::prev(std::ranges::upper_bound(parts_, index, {}, &Part::index));
 }
 
@@ -151,9 +149,9 @@ Value Axis::value(Count index) const {
 void Axis::apply(Count index, Scenario& scenario) const {
   const Part& part = part_at(index);
   if (sizes_last_source()) {
-    scenario.rows.back() = part.at(index);
+    resize(index, scenario);
   } else if (!part.listed) {
-    set_whole(scenario, *key_, part.at(index));
+    set_key(scenario, *key_, Value(part.at(index)));
   } else if (names_files()) {
     scenario.files = part.listed->files;
     scenario.set(Key::rows).rows.clear();

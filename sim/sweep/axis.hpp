@@ -43,6 +43,15 @@ class Axis {
 
   void apply(Count index, Scenario& scenario) const;
 
+  /// Whether Job::resize can take every value.
+  bool only_resizes() const { return shape_field_ != nullptr || sizes_last_source(); }
+
+  /// A quicker `apply` for such an axis, once that has been called.
+  void resize(Count index, Scenario& scenario) const {
+    (shape_field_ != nullptr ? scenario.*shape_field_ : scenario.rows.back()) =
+        part_at(index).at(index);
+  }
+
  private:
   struct Listed {
     std::string text;
@@ -64,12 +73,16 @@ class Axis {
   Part read_part(std::string_view text) const;
   Part read_range(std::string_view text) const;
   void require_valid(const Value& value) const;
-  const Part& part_at(Count index) const;
+  const Part& part_at(Count index) const {
+    return index < parts_[0].count ? parts_[0] : find_part(index);
+  }
+  const Part& find_part(Count index) const;
 
   std::string text_;
   const KeyInfo* key_ = nullptr;
   std::vector<Part> parts_;
   Count size_ = 0;
+  Count Scenario::*shape_field_ = nullptr;
 };
 
 /// An axis cut into at most so many bins of neighbouring values. Only the last may be narrower.

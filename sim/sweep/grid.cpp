@@ -1,6 +1,6 @@
 #include "sim/sweep/grid.hpp"
 
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/job.hpp"
 #include "sim/support/error.hpp"
 
 namespace lockstep {
@@ -30,12 +30,8 @@ void Grid::make_last_source_plain() {
         "--vary: strategies make different sources of these files, so give rows in place of data "
         "to vary both rows and strategy");
   }
-  if (!base_.given.contains(Key::strategy) || !strategy_named(base_.strategy).joins_files) return;
-  base_.rows.assign(1, 0);
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (i > 0 && files[i].entry != files[i - 1].entry) base_.rows.push_back(0);
-    base_.rows.back() = add_reads(base_.rows.back(), files[i].rows);
-  }
+  if (base_.given.contains(Key::strategy))
+    base_.rows = source_rows(files, strategy_named(base_.strategy));
 }
 
 const Axis* Grid::axis(Key key) const {

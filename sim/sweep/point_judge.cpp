@@ -21,18 +21,18 @@ void note(const Judgement& judgement, Point& point) {
 }  // namespace
 
 PointJudge::PointJudge(const Grid& grid, const Method& method)
-    : grid_(grid),
-      method_(method),
-      varies_data_(grid.varies_files()),
-      varies_strategy_(grid.axis(Key::strategy) != nullptr) {}
+    : grid_(grid), method_(method), first_resizing_axis_(grid.axes().size()) {
+  while (first_resizing_axis_ > 0 && grid.axes()[first_resizing_axis_ - 1].only_resizes())
+    --first_resizing_axis_;
+}
 
 void PointJudge::judge(const Place& place, std::size_t changed, Point& point) {
-  if (method_.by == JudgedBy::ring) {
+  if (method_.by == Runner::ring) {
     note(check_ring(Ring(grid_.scenario(place)), method_.policy).judgement, point);
   } else {
     const Job& job = move_to(place, changed);
     point.step_rows = job.shape().world_size * job.shape().batch_size;
-    method_.by == JudgedBy::check ? check_job(job, point) : simulate_job(job, point);
+    method_.by == Runner::check ? check_job(job, point) : simulate_job(job, point);
     if (method_.promises) hold_to_promises(job, point);
   }
   point.standing = !point.errors.empty() || !point.broken.empty() ? Standing::unsafe
@@ -40,22 +40,33 @@ void PointJudge::judge(const Place& place, std::size_t changed, Point& point) {
                                                                   : Standing::unknown;
 }
 
-const Job& PointJudge::move_to(const Place& place, std::size_t changed) {
-  // Only a new Job makes sources of new files.
-  if (!job_ || varies_data_) return job_.emplace(grid_.scenario(place));
-  job_->edit([&](Scenario& scenario) {
-    if (varies_strategy_) {  // `explicit` fills these in, and the next strategy must not see that.
-      if (!scenario.given.contains(Key::world_size)) scenario.world_size = grid_.base().world_size;
-      if (!scenario.given.contains(Key::epochs)) scenario.epochs = grid_.base().epochs;
-    }
-    for (std::size_t i = std::exchange(half_edited_, true) ? 0 : changed; i < place.size(); ++i)
-      grid_.axes()[i].apply(place[i], scenario);
-    half_edited_ = false;
-  });
+inline const Job& PointJudge::move_to(const Place& place, std::size_t changed) {
+  if (std::exchange(is_whole_, false) && changed >= first_resizing_axis_) {
+    job_->resize([&](Scenario& scenario) {
+      const Axis* axis = &grid_.axes()[changed];
+      for (const Count index : std::span(place).subspan(changed)) (axis++)->resize(index, scenario);
+    });
+  } else {
+    apply_every_axis(place);
+  }
+  is_whole_ = true;
   return *job_;
 }
 
-void PointJudge::check_job(const Job& job, Point& point) {
+void PointJudge::apply_every_axis(const Place& place) {
+  if (!job_ || grid_.varies_files()) {  // Only a new Job makes sources of new files.
+    job_.emplace(grid_.scenario(place));
+    return;
+  }
+  job_->edit([&](Scenario& scenario) {
+    // `explicit` fills these in, and the next strategy must not see that.
+    if (!scenario.given.contains(Key::world_size)) scenario.world_size = grid_.base().world_size;
+    if (!scenario.given.contains(Key::epochs)) scenario.epochs = grid_.base().epochs;
+    for (std::size_t i = 0; i < place.size(); ++i) grid_.axes()[i].apply(place[i], scenario);
+  });
+}
+
+inline void PointJudge::check_job(const Job& job, Point& point) {
   const CheckResult& result = checker_.check(job, method_.policy);
   note(result.judgement, point);
   point.counted = result.counted;

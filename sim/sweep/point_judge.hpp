@@ -19,15 +19,15 @@ class PointJudge {
 
  private:
   const Job& move_to(const Place& place, std::size_t changed);
+  void apply_every_axis(const Place& place);
   void check_job(const Job& job, Point& point);
   void simulate_job(const Job& job, Point& point) const;
   void hold_to_promises(const Job& job, Point& point);
 
   const Grid& grid_;
   Method method_;
-  bool varies_data_;
-  bool varies_strategy_;
-  bool half_edited_ = false;
+  std::size_t first_resizing_axis_;  // From it on, all axes only resize the job.
+  bool is_whole_ = false;            // The last change to the job did not throw.
   std::optional<Job> job_;
   Checker checker_;
   PromiseChecker promise_checker_;

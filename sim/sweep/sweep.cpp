@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "sim/strategies/row_period.hpp"
 #include "sim/support/error.hpp"
-#include "sim/sweep/row_period.hpp"
 #include "sim/sweep/sweep_blocks.hpp"
 
 namespace lockstep {
@@ -11,7 +11,7 @@ namespace {
 
 /// What would make every point invalid is said at once.
 void require_keys(const Grid& grid, const Method& method) {
-  const Subject subject = method.by == JudgedBy::ring ? Subject::ring : Subject::job;
+  const Subject subject = method.by == Runner::ring ? Subject::ring : Subject::job;
   KeySet keys = grid.base().given;
   for (const Axis& axis : grid.axes()) keys.insert(axis.key().key);
   for (const Key key : keys) {
@@ -72,7 +72,7 @@ Sweep::Sweep(const Scenario& base, const SweepRequest& request)
   if (request.vary.empty() && !request.every_row_count)
     bad_input(
         "nothing is varied: give --vary, such as --vary world_size=1..8, or --every-row-count");
-  if (request.every_row_count && method_.by == JudgedBy::ring)
+  if (request.every_row_count && method_.by == Runner::ring)
     bad_input("--every-row-count: a ring has no rows; use --vary elements=A..B");
   require_keys(grid_, method_);
   if (!request.every_row_count) return;

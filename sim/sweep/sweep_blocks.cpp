@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 /// Enough points that a part costs next to nothing, and few enough to share out evenly.
-Count block_points(const Grid& grid, JudgedBy by) {
+Count block_points(const Grid& grid, Runner by) {
   constexpr Count kBlockWork = Count{1} << 18;
   constexpr Count kMostPoints = 4096;
   constexpr Count kFewestBlocks = 64;
@@ -20,7 +20,7 @@ Count block_points(const Grid& grid, JudgedBy by) {
   const Scenario& base = grid.base();
   const Count ranks = largest(Key::world_size, base.world_size);
   const Count work = ranks * (largest(Key::num_workers, base.num_workers) + std::ssize(base.rows)) *
-                     (by == JudgedBy::check ? 1 : kEventsInPlay);
+                     (by == Runner::check ? 1 : kEventsInPlay);
   return std::clamp<Count>(std::min(kBlockWork / work, grid.points() / kFewestBlocks), 1,
                            kMostPoints);
 }
@@ -69,7 +69,7 @@ BlockWorker SweepBlocks::worker() const {
         point = {.index = index};
         reason = error.what();
       }
-      tally.add(point, place, reason);
+      tally.add(point, place, changed, reason);
       if (!lists_points_) continue;
       wire.put(point);
       if (point.standing == Standing::invalid) wire.put(reason);

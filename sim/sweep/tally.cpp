@@ -1,8 +1,9 @@
 #include "sim/sweep/tally.hpp"
 
-#include <cctype>
 #include <numeric>
 #include <tuple>
+
+#include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -12,18 +13,12 @@ constexpr std::size_t kMostRanges = 6;
 constexpr std::size_t kMostBest = 5;
 constexpr std::size_t kMostReasons = 16;
 
-bool better(const Point& a, const Point& b) {
+inline bool better(const Point& a, const Point& b) {
   const auto order = [](const Point& point) {
     return std::tuple(saturating_add(point.unread, point.repeated), point.warnings,
                       -point.step_rows);
   };
   return order(a) < order(b);
-}
-
-std::string without_digits(std::string_view text) {
-  std::string rest(text);
-  std::erase_if(rest, [](unsigned char letter) { return std::isdigit(letter) != 0; });
-  return rest;
 }
 
 }  // namespace
@@ -59,20 +54,24 @@ void Tally::clear() {
   invalid.clear();
 }
 
-void Tally::add(const Point& point, const Place& place, std::string_view reason) {
-  ++standings[point.standing];
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const Bins& bins = axes[i].bins;
-    ++axes[i].standings[bins.width == 1 ? place[i] : bins.of(place[i])][point.standing];
-  }
-  switch (point.standing) {
-    case Standing::safe: return add_safe(point);
+void Tally::add(const Point& point, const Place& place, std::size_t changed,
+                std::string_view reason) {
+  const Standing standing = point.standing;
+  for (std::size_t i = changed; i < place.size(); ++i) axes[i].last_bin = axes[i].bins.of(place[i]);
+  for (AxisTally& axis : axes) ++axis.standings[axis.last_bin][standing];
+  ++standings[standing];
+  switch (standing) {
+    case Standing::safe:
+      if (best.size() < kMostBest || better(point, best.back())) add_safe(point);
+      return;
+    case Standing::unsafe: return add_unsafe(point, place);
     case Standing::invalid: return add_invalid(reason, point.index, 1);
     case Standing::unknown:
       for (const Doubt doubt : point.doubts) ++doubts[doubt];
-      return;
-    case Standing::unsafe: break;
   }
+}
+
+void Tally::add_unsafe(const Point& point, const Place& place) {
   for (const FindingId id : point.errors) ++errors[id];
   for (const Promise promise : point.broken) ++broken[promise];
   for (std::size_t i = 0; i < axes.size(); ++i) axes[i].unsafe.add({place[i], place[i]});
@@ -88,11 +87,8 @@ void Tally::add_unsafe(PointRange range) {
 }
 
 void Tally::add_safe(const Point& point) {
-  if (best.size() == kMostBest) {
-    if (!better(point, best.back())) return;
-    best.pop_back();
-  }
   best.insert(std::ranges::upper_bound(best, point, better), point);
+  if (best.size() > kMostBest) best.pop_back();
 }
 
 void Tally::add_invalid(std::string_view reason, Count first, Count points) {

@@ -21,6 +21,7 @@ struct AxisTally {
   Bins bins;
   std::vector<CountsBy<Standing>> standings;  ///< For each bin.
   UnsafeSpan unsafe;
+  Count last_bin = 0;  ///< That of the latest point.
 };
 
 /// Points that are not valid for one reason, numbers aside.
@@ -41,8 +42,9 @@ class Tally {
 
   void clear();
 
-  /// Points must come in order. `reason` is why an invalid one is.
-  void add(const Point& point, const Place& place, std::string_view reason);
+  /// Points must come in order. The axes before `changed` are where they were for the last one.
+  /// `reason` is why an invalid one is.
+  void add(const Point& point, const Place& place, std::size_t changed, std::string_view reason);
 
   void write(WireWriter& wire) const;
 
@@ -68,6 +70,7 @@ class Tally {
   std::vector<InvalidPoints> invalid;
 
  private:
+  void add_unsafe(const Point& point, const Place& place);
   void add_unsafe(PointRange range);
   void add_safe(const Point& point);
   void add_invalid(std::string_view reason, Count first, Count points);

@@ -13,19 +13,31 @@
 namespace lockstep {
 
 enum class FindingId {
-#define FINDING(id, name) id,
+#define FINDING(id, name, family) id,
 #include "sim/verdict/findings.def"
 #undef FINDING
 };
 
 template <>
 inline constexpr auto kNames<FindingId> = std::to_array<std::string_view>({
-#define FINDING(id, name) name,
+#define FINDING(id, name, family) name,
 #include "sim/verdict/findings.def"  // NOLINT(readability-duplicate-include)
 #undef FINDING
 });
 
-using FindingIds = EnumSet<FindingId>;
+using FindingIds = EnumSet<FindingId, kNames<FindingId>.size()>;
+
+/// What it takes to bring a finding about. A `warning` is one of a pass that is never an error.
+enum class Family { pass, warning, run, resume, session, ring };
+
+constexpr Family family_of(FindingId id) {
+  constexpr std::array kFamilies{
+#define FINDING(id, name, family) Family::family,
+#include "sim/verdict/findings.def"  // NOLINT(readability-duplicate-include)
+#undef FINDING
+  };
+  return kFamilies[static_cast<std::size_t>(id)];
+}
 
 enum class Severity { warning, error };
 template <>
@@ -155,7 +167,8 @@ class Finding {
   RankSet ranks;
   std::vector<SourceRows> intervals;
   std::optional<double> idle_share;
-  std::string detail;  ///< A key, a collective or a loader's reason. It may be users' text.
+  std::string detail;          ///< A key, a collective or a loader's reason. It may be users' text.
+  const char* hint = nullptr;  ///< The loader's own, for its reason.
 
  private:
   EnumSet<Fact> facts_;

@@ -74,6 +74,11 @@ struct Judgement {
   }
 };
 
+/// The verb that judges a scenario.
+enum class Runner { check, simulate, ring };
+template <>
+inline constexpr auto kNames<Runner> = names("check", "simulate", "ring");
+
 /// How a run that was played came to its end.
 enum class Outcome { completed, stuck, crashed, drifted, unknown };
 template <>

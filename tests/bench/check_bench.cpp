@@ -16,7 +16,7 @@ void check_small(benchmark::State& state) {
   while (state.KeepRunning()) {
     for (Count last = 1; last < 50000; last += 200) {
       for (Count shape = 0; shape < 64; ++shape, ++points) {
-        job.edit([&](Scenario& scenario) {
+        job.resize([&](Scenario& scenario) {
           scenario.rows[1] = last;
           scenario.world_size = 1 + shape / 16;
           scenario.num_workers = 1 + shape / 4 % 4;

@@ -46,6 +46,19 @@ BOOST_AUTO_TEST_CASE(a_bad_line_keeps_its_place_among_the_rest) {
   BOOST_TEST(field(lines[2], "verdict") == R"("safe")");
 }
 
+BOOST_AUTO_TEST_CASE(the_command_that_repeats_a_run_keeps_its_policy) {
+  const Ran ran = run("simulate --strategy reference --rows 9 --batch-size 4 --deny small-batch");
+  const std::size_t start = ran.out.find("lockstep simulate");
+  BOOST_TEST_REQUIRE(start != ran.out.npos);
+  BOOST_TEST(shell(ran.out.substr(start, ran.out.find('\n', start) - start)).status == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_loader_that_raises_says_what_to_try) {
+  const std::string job = " --strategy webdataset --rows 9 --world-size 2 --batch-size 4";
+  BOOST_TEST(contains(run("simulate" + job).out, "Write at least world_size x num_workers shards"));
+  BOOST_TEST(contains(run("plan" + job).out, "Write at least world_size x num_workers shards"));
+}
+
 BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   const Scratch folder;
   const std::string job = "check --strategy reference --rows 8 --batch-size 4 ";

@@ -13,22 +13,23 @@ constexpr std::array kVariants{
             "map-style, even_batches=False: pads nothing",
             {},
             {Promise::no_repeats, Promise::worker_balance}},
-    Variant{"split-batches",
-            "map-style, split_batches=True: batch_size is that of the whole job",
-            {},
-            {Promise::equal_steps, Promise::worker_balance}},
-    Variant{"iterable",
-            "a plain IterableDataset with dispatch_batches=False",
-            {},
-            {Promise::equal_steps, Promise::worker_balance}},
+    Variant{.name = "split-batches",
+            .about = "map-style, split_batches=True: batch_size is that of the whole job",
+            .promises = {Promise::equal_steps, Promise::worker_balance},
+            .splits_batch = true},
+    Variant{.name = "iterable",
+            .about = "a plain IterableDataset with dispatch_batches=False",
+            .promises = {Promise::equal_steps, Promise::worker_balance},
+            .streams = true},
     Variant{.name = "dispatch",
             .about = "a stream, by default: rank 0 loads for all, and its workers split the shards",
             .promises = {Promise::equal_steps},
-            .order_matters = true},
-    Variant{"dispatch-unsharded",
-            "as dispatch, but each of rank 0's workers yields all the rows",
-            {},
-            {Promise::equal_steps}},
+            .order_matters = true,
+            .streams = true},
+    Variant{.name = "dispatch-unsharded",
+            .about = "as dispatch, but each of rank 0's workers yields all the rows",
+            .promises = {Promise::equal_steps},
+            .streams = true},
 };
 
 /// A full batch from each round, the last round being completed from the start of the data.
@@ -52,7 +53,8 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool splits = pass.variant == "split-batches";
   const bool iterable = pass.variant == "iterable";
   if (splits && pass.batch % pass.ranks != 0)
-    return sink.raise("batch size is not a multiple of the world size");
+    return sink.raise("batch size is not a multiple of the world size",
+                      "Make the batch size a multiple of the world size.");
   const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
   const bool in_rounds = pass.ranks > 1 && (pass.variant != "uneven" || pass.shape.drop_last);
 
@@ -77,6 +79,36 @@ std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
   return Envelope{.same_in_every_order = true};
 }
 
+std::optional<Period> period(const Pass& pass) {
+  const bool workers_repeat = pass.variant == "iterable" && pass.workers > 1;
+  return pass.variant.starts_with("dispatch") || workers_repeat ? std::nullopt
+                                                                : period_by_rank(pass);
+}
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::variant,
+     "Prepare a map-style dataset with "
+     "Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=True)).",
+     "even"},
+    {Key::variant,
+     "Prepare a map-style dataset with "
+     "Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=False)).",
+     "uneven"},
+    {Key::variant,
+     "Prepare a plain IterableDataset with DataLoaderConfiguration(dispatch_batches=False).",
+     "iterable"},
+    {Key::variant,
+     "Prepare an IterableDataset whose workers split the shards, with "
+     "DataLoaderConfiguration(dispatch_batches=True).",
+     "dispatch"},
+    {Key::variant,
+     "Prepare an IterableDataset whose workers all yield every row, with "
+     "DataLoaderConfiguration(dispatch_batches=True).",
+     "dispatch-unsharded"},
+    {Key::join, "Run the loop inside `with accelerator.join_uneven_inputs([model]):`."},
+    {Key::world_size, "Use accelerate launch --num_processes {value}."},
+});
+
 }  // namespace
 
 const Strategy kAccelerate{
@@ -88,6 +120,8 @@ const Strategy kAccelerate{
     .promises = {Promise::in_bounds},
     .lay_out = lay_out,
     .envelope = envelope,
+    .period = period,
+    .spellings = kSpellings,
 };
 
 }  // namespace lockstep::strategies

@@ -1,6 +1,6 @@
 #include <lockstep/core/exact.hpp>
 
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
 namespace {
@@ -29,6 +29,26 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Period> period(const Pass& pass) {
+  return Period{.rows = step_rows(pass, pass.ranks), .readers = pass.ranks, .tail_moves = true};
+}
+
+// The sampler keeps the ranks in step, and may drop rows to do so. `predict` needs the planner
+// itself.
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::strategy,
+     "Read the batches that lockstep::ExactPlanner gives each rank in Mode::predict; it needs rows "
+     "by index.",
+     "", Mode::predict},
+    {Key::strategy,
+     "Load a map-style dataset with batch_sampler=ExactBatchSampler(len(dataset), {batch_size}, "
+     "min_batch_size={least_batch}, grad_accum={grad_accum}), from lockstep.torch."},
+    {Key::drop_last, "Give ExactBatchSampler or ExactPlanner a min_batch_size of {least_batch}."},
+    {Key::min_batch_size,
+     "Give ExactBatchSampler or ExactPlanner a min_batch_size of {least_batch}."},
+    {Key::batch_size, "Give ExactBatchSampler or ExactPlanner a batch_size of {value}."},
+});
+
 }  // namespace
 
 const Strategy kExact{
@@ -39,6 +59,8 @@ const Strategy kExact{
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::equal_steps, Promise::min_batch,
                  Promise::few_unread, Promise::worker_balance, Promise::exact_resume},
     .lay_out = lay_out,
+    .period = period,
+    .spellings = kSpellings,
     .resumes = Resumes::by_offset,
 };
 

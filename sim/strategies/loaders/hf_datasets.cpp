@@ -7,6 +7,8 @@ constexpr std::array kVariants{
     Variant{"split", "whole shards if they divide over the ranks, else every W-th row"},
 };
 
+bool deals_shards(const Pass& pass) { return pass.sources % pass.ranks == 0; }
+
 /// Each worker joins its shards into one sequence, of which the rank keeps every W-th row.
 void deal_rows(const Pass& pass, RankLayout& layout, Count rank) {
   for (Count worker = 0; worker < pass.workers; ++worker) {
@@ -23,7 +25,7 @@ void deal_rows(const Pass& pass, RankLayout& layout, Count rank) {
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
-  const bool whole_shards = pass.sources % pass.ranks == 0;
+  const bool whole_shards = deals_shards(pass);
   if (!whole_shards) sink.budget().spend(pass.ranks * pass.sources);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
@@ -38,7 +40,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
 }
 
 std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
-  if (pass.sources % pass.ranks == 0)
+  if (deals_shards(pass))
     return envelope_of_deal(pass, [&](Count) { return pass.sources / pass.ranks; });
   if (pass.workers == 1) return Envelope{.same_in_every_order = true};
   const SourceSums sums(pass.scenario.rows);
@@ -57,6 +59,14 @@ std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
   return builder.envelope;
 }
 
+std::optional<Period> period(const Pass& pass) {
+  return deals_shards(pass) ? period_if_alone(pass) : Period{step_rows(pass, pass.ranks)};
+}
+
+Count runs(const Pass& pass) {
+  return deals_shards(pass) ? pass.sources : 2 * pass.ranks * pass.sources;
+}
+
 }  // namespace
 
 const Strategy kHfDatasets{
@@ -68,6 +78,8 @@ const Strategy kHfDatasets{
     .promises = {Promise::in_bounds, Promise::no_repeats},
     .lay_out = lay_out,
     .envelope = envelope,
+    .period = period,
+    .runs = runs,
     .order_matters = true,
 };
 

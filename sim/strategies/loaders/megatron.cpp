@@ -11,7 +11,8 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   if (pass.total == 0) return sink.raise("the dataset is empty");
   const Count left_over = pass.total % (pass.ranks * pass.batch);
   if (!pass.shape.drop_last && left_over > 0 && left_over <= (pass.ranks - 1) * pass.batch) {
-    return sink.raise("a rank gets an empty last batch");
+    return sink.raise("a rank gets an empty last batch",
+                      "Drop the incomplete last round (--drop-last).");
   }
   const Count rows = pass.shape.drop_last ? pass.total - left_over : pass.total;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
@@ -22,6 +23,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     sink.end_rank();
   }
 }
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::drop_last, "Use MegatronPretrainingSampler(..., drop_last={Value})."},
+    {Key::batch_size, "Pass --micro-batch-size {value}, and scale --global-batch-size with it."},
+    {Key::num_workers, "Pass --num-workers {value}."},
+    {Key::world_size, "Launch with a data-parallel size of {value}."},
+});
 
 }  // namespace
 
@@ -34,6 +42,8 @@ const Strategy kMegatron{
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::equal_steps,
                  Promise::one_short_batch, Promise::worker_balance},
     .lay_out = lay_out,
+    .period = period_by_rank,
+    .spellings = kSpellings,
     .drops_last = true,
     .length_unused = true,
 };

@@ -41,7 +41,7 @@ class Partitions {
 void lay_out(const Pass& pass, LayoutSink& sink) {
   Partitions partitions(pass);
   const Count count = partitions.count();
-  if (count < pass.ranks) return sink.raise("fewer partitions than ranks");
+  if (count < pass.ranks) return sink.raise("fewer partitions than ranks", kAddFiles);
   Count first = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     const Count end = partitions.skip(ceil_div(count, pass.ranks));
@@ -65,6 +65,12 @@ std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
   return bounds;
 }
 
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::drop_last, "Use Loader(dataset, ..., drop_last={Value})."},
+    {Key::batch_size, "Use Loader(dataset, batch_size={value})."},
+    {Key::world_size, "Launch {value} ranks, with Loader(dataset, ..., global_size={value})."},
+});
+
 }  // namespace
 
 const Strategy kMerlin{
@@ -76,6 +82,8 @@ const Strategy kMerlin{
                  Promise::one_interval},
     .lay_out = lay_out,
     .envelope = envelope,
+    .period = period_if_alone,
+    .spellings = kSpellings,
     .order_matters = true,
     .can_stall = true,
 };

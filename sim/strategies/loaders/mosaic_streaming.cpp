@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/patterns.hpp"
 #include "sim/support/error.hpp"
 
 namespace lockstep::strategies {
@@ -80,11 +80,16 @@ class Partition {
   Count node_items_;
 };
 
+Count canonical_nodes(const Pass& pass) {
+  return pass.scenario.num_canonical_nodes.value_or(pass.scenario.num_nodes);
+}
+
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count nodes = pass.scenario.num_nodes;
-  const Count lists = pass.scenario.num_canonical_nodes.value_or(nodes);
+  const Count lists = canonical_nodes(pass);
   if (lists % nodes != 0 && nodes % lists != 0)
-    return sink.raise("neither node count divides the other");
+    return sink.raise("neither node count divides the other",
+                      "Make --num-canonical-nodes a multiple or a divisor of --num-nodes.");
   if (pass.total == 0) return sink.raise("the dataset is empty");
   const Partition partition(pass, nodes, lists);
   if (!partition.can_pad()) return sink.raise("too few rows to pad a canonical node");
@@ -106,6 +111,18 @@ void validate(const Pass& pass) {
   }
 }
 
+std::optional<Period> period(const Pass& pass) {
+  const Count step = step_rows(pass, pass.ranks);
+  const Count lists = canonical_nodes(pass);
+  return Period{saturating_mul(step, lists / std::gcd(lists, step))};
+}
+
+Count runs(const Pass& pass) { return pass.ranks * canonical_nodes(pass); }
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::batch_size, "Pass batch_size={value} to both StreamingDataset and DataLoader."},
+});
+
 }  // namespace
 
 const Strategy kMosaicStreaming{
@@ -118,6 +135,9 @@ const Strategy kMosaicStreaming{
                  Promise::worker_balance},
     .lay_out = lay_out,
     .validate = validate,
+    .period = period,
+    .runs = runs,
+    .spellings = kSpellings,
     .length_unused = true,
 };
 

@@ -5,17 +5,22 @@ namespace lockstep::strategies {
 namespace {
 
 constexpr std::array kVariants{
-    Variant{
-        "scatter", "text, with the length fixed; batch_size must be 1", {}, {Promise::no_repeats}},
-    Variant{"scatter-total-len",
-            "text, before the fix (faf8ad8); batch_size must be 1",
-            {},
-            {Promise::no_repeats}},
-    Variant{"replicate",
-            "text, every rank takes all the shards; batch_size must be 1",
-            {},
-            {Promise::equal_steps}},
-    Variant{"asr-scatter", "speech, any batch size", {}, {Promise::no_repeats}},
+    Variant{.name = "scatter",
+            .about = "text, with the length fixed; batch_size must be 1",
+            .promises = {Promise::no_repeats},
+            .needs_batch_of_one = true},
+    Variant{.name = "scatter-total-len",
+            .about = "text, before the fix (faf8ad8); batch_size must be 1",
+            .promises = {Promise::no_repeats},
+            .needs_batch_of_one = true},
+    Variant{.name = "replicate",
+            .about = "text, every rank takes all the shards; batch_size must be 1",
+            .promises = {Promise::equal_steps},
+            .needs_batch_of_one = true},
+    Variant{.name = "asr-scatter",
+            .about = "speech, any batch size",
+            .promises = {Promise::no_repeats},
+            .takes_other_data = true},
 };
 
 struct Lengths {
@@ -36,7 +41,8 @@ Lengths lengths(const Pass& pass) {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool replicates = pass.variant == "replicate";
-  if (!replicates && pass.sources < pass.ranks) return sink.raise("fewer shards than ranks");
+  if (!replicates && pass.sources < pass.ranks)
+    return sink.raise("fewer shards than ranks", kAddFiles);
   const Count shards = replicates ? pass.sources : pass.sources / pass.ranks;
   sink.budget().spend(pass.ranks * shards);
   const Lengths told = lengths(pass);
@@ -70,6 +76,23 @@ std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
                   .most_repeated = saturating_mul(pass.total, pass.ranks - 1)};
 }
 
+Count runs(const Pass& pass) {
+  return pass.variant == "replicate" ? 2 * pass.ranks * pass.sources : pass.sources;
+}
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::variant, "Set shard_strategy: scatter in train_ds, with NeMo from pull request 4553 on.",
+     "scatter"},
+    {Key::variant, "Set shard_strategy: scatter in train_ds, with NeMo before pull request 4553.",
+     "scatter-total-len"},
+    {Key::variant, "Set shard_strategy: replicate in train_ds.", "replicate"},
+    {Key::drop_last, "Set drop_last: {value} in the dataset's config."},
+    {Key::batch_size, "Set batch_size: {value} in the dataset's config."},
+    {Key::num_workers, "Set num_workers: {value} in the dataset's config."},
+    {Key::limit_batches, "Set trainer.limit_{stage}_batches={value}."},
+    {Key::world_size, "Make trainer.devices times trainer.num_nodes {value}."},
+});
+
 }  // namespace
 
 const Strategy kNemoTarred{
@@ -82,6 +105,8 @@ const Strategy kNemoTarred{
     .lay_out = lay_out,
     .validate = validate,
     .envelope = envelope,
+    .runs = runs,
+    .spellings = kSpellings,
     .order_matters = true,
 };
 

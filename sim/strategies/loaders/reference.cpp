@@ -1,36 +1,45 @@
 #include <lockstep/core/reference.hpp>
 
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/loaders/tzrec_spellings.hpp"
+#include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
 namespace {
 
-/// The hottest loop of `check` and `sweep`, kept apart from resuming so that it all inlines.
-[[gnu::flatten]] void plan_fresh(ReferencePlanner planner, Count rank, const Count* starts,
-                                 Stream* streams) {
-  planner.for_each_interval(rank, [starts, streams](Count worker, Interval rows) {
-    streams[worker].add(
-        Run::range(starts[rows.source] + rows.start, rows.end - rows.start, rows.source));
-  });
+/// The hottest loop of `check` and `sweep`. A rank's batches are its rows cut at the batch size,
+/// whatever its workers, so one worker stands for them all.
+[[gnu::flatten]] void lay_out_pooled(const Pass& pass, LayoutSink& sink) {
+  JobShape shape = pass.shape;
+  shape.num_workers = 1;
+  const ReferencePlanner planner(pass.scenario.rows, shape);
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_shared_rank();
+    planner.for_each_interval(rank, [&, starts = pass.starts](Count, const Interval& rows) {
+      layout.streams[0].add(run_of(rows, starts));
+    });
+    layout.cut(pass.batch, 0);
+    sink.end_rank();
+  }
+}
+
+[[gnu::flatten]] void lay_out_workers(const Pass& pass, LayoutSink& sink) {
+  const ReferencePlanner planner(pass.rows_left(), pass.shape);
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    planner.for_each_interval(rank, [&](Count worker, const Interval& rows) {
+      pass.add_left(layout.streams[worker], rows);
+    });
+    layout.cut(pass.batch, 0);
+    sink.end_rank();
+  }
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (drop_threshold(pass.shape) > pass.batch)
-    return sink.raise("min_batch_size exceeds batch_size");
+    return sink.raise("min_batch_size exceeds batch_size", kLowerThreshold);
   sink.budget().spend(pass.ranks * pass.sources);
-  const ReferencePlanner planner(pass.rows_left(), pass.shape);
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
-    RankLayout& layout = sink.begin_rank(pass.workers);
-    if (pass.from.remainder == nullptr) {
-      plan_fresh(planner, rank, pass.starts.data(), layout.streams.data());
-    } else {
-      planner.for_each_interval(rank, [&](Count worker, const Interval& rows) {
-        pass.add_left(layout.streams[worker], rows);
-      });
-    }
-    layout.cut(pass.batch, 0);
-    sink.end_rank();
-  }
+  const bool pools = sink.pools_workers && pass.from.remainder == nullptr;
+  pools ? lay_out_pooled(pass, sink) : lay_out_workers(pass, sink);
 }
 
 }  // namespace
@@ -45,6 +54,9 @@ const Strategy kReference{
                  Promise::worker_balance, Promise::one_interval, Promise::exact_resume,
                  Promise::no_needless_drop, Promise::rank_balance, Promise::source_spread},
     .lay_out = lay_out,
+    .period = period_by_rank,
+    .runs = runs_of_shares,
+    .spellings = kTzrecSpellings,
     .resumes = Resumes::by_keys,
     .joins_files = true,
 };

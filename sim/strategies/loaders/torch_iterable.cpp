@@ -26,6 +26,17 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+std::optional<Period> period(const Pass& pass) {
+  return pass.variant == "stride" ? period_by_worker(pass) : std::nullopt;
+}
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::variant,
+     "In __iter__, with info = get_worker_info(), yield islice(rows, rank * info.num_workers + "
+     "info.id, None, world_size * info.num_workers).",
+     "stride"},
+});
+
 }  // namespace
 
 const Strategy kTorchIterable{
@@ -36,6 +47,8 @@ const Strategy kTorchIterable{
     .keys = {Key::num_workers, Key::drop_last},
     .promises = {Promise::in_bounds, Promise::worker_balance},
     .lay_out = lay_out,
+    .period = period,
+    .spellings = kSpellings,
 };
 
 }  // namespace lockstep::strategies

@@ -24,6 +24,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::strategy,
+     "Use a map-style dataset in DataLoader(dataset, sampler=DistributedSampler(dataset))."},
+    {Key::variant, "Use DistributedSampler(dataset, drop_last=False).", "pad"},
+    {Key::variant, "Use DistributedSampler(dataset, drop_last=True).", "truncate"},
+});
+
 }  // namespace
 
 const Strategy kTorchSampler{
@@ -35,6 +42,8 @@ const Strategy kTorchSampler{
     .promises = {Promise::in_bounds, Promise::equal_steps, Promise::one_short_batch,
                  Promise::worker_balance},
     .lay_out = lay_out,
+    .period = period_by_rank,
+    .spellings = kSpellings,
 };
 
 }  // namespace lockstep::strategies

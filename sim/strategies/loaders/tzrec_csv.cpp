@@ -1,12 +1,14 @@
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/loaders/tzrec_spellings.hpp"
+#include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
 namespace {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
-  if (pass.sources < pass.ranks) return sink.raise("fewer files than ranks");
+  if (pass.sources < pass.ranks) return sink.raise("fewer files than ranks", kAddFiles);
   const Count threshold = drop_threshold(pass.shape);
-  if (threshold > pass.batch) return sink.raise("min_batch_size exceeds batch_size");
+  if (threshold > pass.batch)
+    return sink.raise("min_batch_size exceeds batch_size", kLowerThreshold);
   const Count workers = std::min(pass.workers, pass.sources / pass.ranks);
   Count slice = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
@@ -44,6 +46,8 @@ const Strategy kTzrecCsv{
                  Promise::one_interval},
     .lay_out = lay_out,
     .envelope = envelope,
+    .period = period_if_alone,
+    .spellings = kTzrecSpellings,
     .order_matters = true,
 };
 

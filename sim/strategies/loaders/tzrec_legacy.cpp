@@ -1,6 +1,7 @@
 #include <lockstep/core/reference.hpp>
 
-#include "sim/strategies/strategy.hpp"
+#include "sim/strategies/loaders/tzrec_spellings.hpp"
+#include "sim/strategies/patterns.hpp"
 
 namespace lockstep::strategies {
 namespace {
@@ -51,6 +52,9 @@ const Strategy kTzrecLegacy{
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::one_interval},
     .lay_out = lay_out,
     .envelope = envelope,
+    .period = period_by_worker,
+    .runs = runs_of_shares,
+    .spellings = kTzrecSpellings,
     .resumes = Resumes::by_keys,
     .checkpoint_rule = CheckpointRule::first_key,
     .order_matters = true,

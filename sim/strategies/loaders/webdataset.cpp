@@ -36,7 +36,8 @@ Count resampled_rows(const Pass& pass) {
 
 /// The worst draw is the smallest shard that has a row, every time.
 void lay_out_resampled(const Pass& pass, LayoutSink& sink) {
-  if (pass.total == 0) return sink.raise("no shard has a row to draw");
+  if (pass.total == 0)
+    return sink.raise("no shard has a row to draw", "Write some rows into the shards.");
   const std::vector<Count>& rows = pass.scenario.rows;
   const auto smallest =
       std::ranges::min_element(rows, {}, [](Count size) { return std::pair(size == 0, size); });
@@ -58,7 +59,10 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     deal_sources(pass, layout, rank, pass.sources, pass.ranks);
     for (Stream& stream : layout.streams) {
-      if (stream.lap == 0) return sink.raise("a worker has no rows");
+      if (stream.lap == 0)
+        return sink.raise(
+            "a worker has no rows",
+            "Write at least world_size x num_workers shards, none empty, or use fewer workers.");
       if (pass.variant == "with-epoch") stream.cycled_to = pass.scenario.epoch_rows;
     }
     layout.cut(pass.batch, pass.drop_under);
@@ -113,6 +117,19 @@ void validate(const Pass& pass) {
   }
 }
 
+std::optional<Period> period(const Pass& pass) {
+  return pass.variant == "split" ? period_if_alone(pass) : std::nullopt;
+}
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {Key::variant, "Use WebDataset(urls, nodesplitter=split_by_node), with no .with_epoch().",
+     "split"},
+    {Key::variant, "Give the dataset an epoch length.", "with-epoch"},
+    {Key::variant, "Use WebDataset(urls, resampled=True).", "resampled"},
+    {Key::epoch_rows, "Call .with_epoch({value}) on it, which counts the rows of each worker."},
+    {Key::rows, "Use ShardWriter(pattern, maxcount={value})."},
+});
+
 }  // namespace
 
 const Strategy kWebDataset{
@@ -125,6 +142,8 @@ const Strategy kWebDataset{
     .lay_out = lay_out,
     .validate = validate,
     .envelope = envelope,
+    .period = period,
+    .spellings = kSpellings,
     .order_matters = true,
 };
 

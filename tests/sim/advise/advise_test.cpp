@@ -1,7 +1,8 @@
 #include "sim/advise/advise.hpp"
 
+#include "reports/wording/library_words.hpp"
 #include "sim/advise/outlook.hpp"
-#include "sim/sweep/row_period.hpp"
+#include "sim/strategies/row_period.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace lockstep::test {
@@ -30,6 +31,8 @@ void expect_sound(const Job& before, const Remedy& option) {
   BOOST_TEST((option.changed & kOffLimits).empty());
   BOOST_TEST(after.total_rows() == before.total_rows());
   BOOST_TEST(after.pipeline() == before.pipeline());
+  for (const std::string& sentence : library_words(before, option))
+    BOOST_TEST(sentence.find_first_of("{}") == sentence.npos, sentence);
   if (!option.outlook.every_row_count) return;
   for (const Count more : {1, 2, 3, 5, 17, 100, 1001, 123'457})
     BOOST_TEST(safe_at(after, option.scenario.rows.back() + more), "with " << more << " more");
@@ -89,6 +92,20 @@ BOOST_AUTO_TEST_CASE(a_threshold_lasts_and_a_lucky_batch_size_does_not) {
   BOOST_TEST(threshold->unread == 1);
   BOOST_TEST(threshold->outlook.every_row_count);
   BOOST_TEST(!safe_at(Job(batch->scenario), batch->outlook.fails_at.value()));
+}
+
+BOOST_AUTO_TEST_CASE(the_sampler_is_offered_with_the_settings_that_were_checked) {
+  const auto exact_words = [](const std::string& keys) {
+    const Job before =
+        job("'strategy':'torch-iterable','rows':[1025],'world_size':2,'batch_size':8," + keys);
+    const Advice advice = advise(before, {.deny = {FindingId::accum_leftover}});
+    const auto option = std::ranges::find(
+        advice.options, "exact", [](const Remedy& remedy) { return remedy.scenario.strategy; });
+    return option == advice.options.end() ? "" : library_words(before, *option).at(0);
+  };
+  BOOST_TEST(contains(exact_words("'batch_norm':true,'grad_accum':3"),
+                      "ExactBatchSampler(len(dataset), 8, min_batch_size=2, grad_accum=3)"));
+  BOOST_TEST(contains(exact_words("'mode':'predict','drop_last':true"), "Mode::predict"));
 }
 
 BOOST_AUTO_TEST_CASE(rows_cut_by_a_new_limit_count_against_the_budget) {

@@ -1,20 +1,25 @@
 #include "sim/sweep/sweep.hpp"
 
 #include "sim/check/checker.hpp"
-#include "sim/sweep/row_period.hpp"
+#include "sim/strategies/row_period.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace lockstep::test {
 namespace {
 
-std::string checked_alone(const Scenario& point) {
+std::string checked_alone(const Scenario& point, const Policy& policy = {}) {
   try {
-    const CheckResult result = check(Job(point));
+    const CheckResult result = check(Job(point), policy);
     return fmt::format("{} {}", name_of(result.judgement.verdict()),
                        result.counted ? result.pass.most_steps : 0);
   } catch (const InputError& error) {
     return error.what();
   }
+}
+
+std::string in_sweep(const Point& point, std::string_view reason) {
+  return reason.empty() ? fmt::format("{} {}", name_of(point.standing), point.most_steps)
+                        : std::string(reason);
 }
 
 /// All of a pass that should repeat with the period.
@@ -41,8 +46,7 @@ BOOST_AUTO_TEST_CASE(every_point_is_judged_as_if_alone) {
   std::vector<std::string> found;
   const PointVisitor note = [&](const Point& point, const Place& place, std::string_view reason) {
     if (point.index == next && place == sweep.grid().place(next)) ++next;
-    found.push_back(reason.empty() ? fmt::format("{} {}", name_of(point.standing), point.most_steps)
-                                   : std::string(reason));
+    found.push_back(in_sweep(point, reason));
   };
   const Tally tally = run_sweep(sweep, {.threads = 3, .each_point = note}).tally;
   BOOST_TEST_REQUIRE(next == 9 * 2 * 4 * 5);
@@ -62,6 +66,25 @@ BOOST_AUTO_TEST_CASE(every_point_is_judged_as_if_alone) {
   Count explained = 0;
   for (const InvalidPoints& kind : tally.invalid) explained += kind.points;
   BOOST_TEST(explained == tally.standings[Standing::invalid]);
+}
+
+BOOST_AUTO_TEST_CASE(a_resized_job_is_as_a_new_one) {
+  for (const std::string keys :
+       {"'strategy':'reference','checkpoint':{'s1:0':6},'min_batch_size':2",
+        "'strategy':'mosaic-streaming','num_nodes':2", "'strategy':'nemo-tarred'",
+        "'strategy':'merlin'", "'strategy':'torch-sampler','declared_steps':[3,3]"}) {
+    const Sweep sweep(
+        scenario(keys + ",'rows':[9,4]"),
+        {.vary = {"world_size=1..4", "rows=0..12:3", "batch_size=1,3", "num_workers=0..2"},
+         .method = {.policy = {.deny = {FindingId::ignored_setting}}}});
+    const PointVisitor compare = [&](const Point& point, const Place& place,
+                                     std::string_view reason) {
+      BOOST_TEST(in_sweep(point, reason) ==
+                 checked_alone(sweep.grid().scenario(place), sweep.method().policy));
+    };
+    BOOST_TEST(run_sweep(sweep, {.threads = 1, .each_point = compare}).tally.standings.total() ==
+               120);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_claimed_period_is_one) {

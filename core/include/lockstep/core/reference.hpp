@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <lockstep/core/shape.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lockstep {
@@ -63,10 +64,14 @@ class ReferencePlanner {
   std::vector<std::vector<std::vector<Interval>>> job_intervals() const;
 
  private:
-  /// Calls visit(share, from, to) for each share that the rank keeps. The last two count the rank's
-  /// rows before and after the share, as a deal over rounds of one batch a worker.
+  /// Calls visit(share, before) for each share that the rank keeps, with the rank's rows before it.
   template <class Visit>
   void for_each_kept_share(Count rank, Visit&& visit) const;
+
+  /// So many of a rank's rows, as a deal over rounds of one batch a worker.
+  detail::Deal in_rounds(Count rows) const {
+    return detail::Deal::of(rows, shape_.batch_size * shape_.num_workers);
+  }
 
   std::span<const Count> rows_;
   JobShape shape_;
@@ -80,24 +85,23 @@ std::vector<Interval> even_share(std::span<const Count> rows, Count index, Count
 template <class Visit>
 void ReferencePlanner::for_each_kept_share(Count rank, Visit&& visit) const {
   const Count quota = rank_rows(rank);
-  const Count round_rows = shape_.batch_size * shape_.num_workers;
   Count taken = 0;
-  detail::Deal from;
   detail::for_each_share(rows_, rank, shape_.world_size,
                          [&](Count source, Count start, Count share) {
                            const Count size = std::min(share, quota - taken);
-                           if (size == 0) return;
+                           if (size > 0) visit(Interval{source, start, start + size}, taken);
                            taken += size;
-                           const auto to = detail::Deal::of(taken, round_rows);
-                           visit(Interval{source, start, start + size}, from, to);
-                           from = to;
                          });
 }
 
 template <class Visit>
 void ReferencePlanner::for_each_interval(Count rank, Visit&& visit) const {
+  if (shape_.num_workers == 1)
+    return for_each_kept_share(rank, [&](Interval share, Count) { visit(Count{0}, share); });
   const Count batch = shape_.batch_size;
-  for_each_kept_share(rank, [&](Interval share, detail::Deal from, detail::Deal to) {
+  detail::Deal to;
+  for_each_kept_share(rank, [&](Interval share, Count before) {
+    const detail::Deal from = std::exchange(to, in_rounds(before + (share.end - share.start)));
     // Row p of the rank counts towards worker (p / batch) % workers. That fixes how many rows each
     // worker gets from the share; it gets them as one interval.
     const Count whole_rounds = (to.each - from.each) * batch;

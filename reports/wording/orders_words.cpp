@@ -1,22 +1,12 @@
-#include "reports/verbs/orders_section.hpp"
+#include "reports/wording/orders_words.hpp"
 
 #include <iterator>
 
+#include "reports/wording/commands.hpp"
 #include "reports/wording/words.hpp"
-#include "sim/scenario/flags.hpp"
 
 namespace lockstep {
 namespace {
-
-std::string replay_command(const Orders& orders) {
-  std::vector<std::string> words{"lockstep", "check"};
-  std::ranges::move(to_flags(orders.replay), std::back_inserter(words));
-  for (const FindingId id : orders.policy.allow)
-    words.insert(words.end(), {"--allow", std::string(name_of(id))});
-  for (const FindingId id : orders.policy.deny)
-    words.insert(words.end(), {"--deny", std::string(name_of(id))});
-  return shell_command(words);
-}
 
 std::string tally_words(const Orders& orders) {
   if (orders.method == Orders::Method::bounds)
@@ -50,19 +40,8 @@ std::string orders_text(const Orders& orders) {
           : "add --format json, and see shuffle.order and shuffle.replay");
 }
 
-void write_orders(JsonWriter& json, const Orders& orders) {
-  json.key("shuffle").object([&] {
-    json.field("method", name_of(orders.method));
-    if (orders.tried > 0) {
-      json.field("tried", orders.tried);
-      json.field("failed", orders.failed);
-      json.field("share", orders.failing_share());
-    }
-    if (orders.failing.empty()) return;
-    json.field("order", orders.failing);
-    json.field("scenario", to_value(orders.replay));
-    json.field("replay", replay_command(orders));
-  });
+std::string replay_command(const Orders& orders) {
+  return scenario_command("check", orders.replay, orders.policy);
 }
 
 }  // namespace lockstep

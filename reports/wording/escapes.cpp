@@ -1,4 +1,4 @@
-#include "reports/formats/escapes.hpp"
+#include "reports/wording/escapes.hpp"
 
 #include "sim/support/text.hpp"
 

@@ -1,0 +1,18 @@
+// What the three TorchEasyRec readers share.
+#pragma once
+
+#include "sim/strategies/strategy.hpp"
+
+namespace lockstep::strategies {
+
+inline constexpr auto kTzrecSpellings = std::to_array<Spelling>({
+    {Key::drop_last, "Set drop_remainder: {value} in data_config."},
+    {Key::min_batch_size, "Set min_batch_size: {value} in data_config."},
+    {Key::batch_size, "Set batch_size: {value} in data_config."},
+    {Key::num_workers, "Set num_workers: {value} in data_config."},
+    {Key::strategy,
+     "Read Parquet or MaxCompute with TorchEasyRec from pull request 677 on, or plan with "
+     "lockstep::ReferencePlanner."},
+});
+
+}  // namespace lockstep::strategies
