@@ -5,11 +5,15 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from measure import Build, Cost, best_cost, output
+from measure import Build, Cost, median_cost, output
 
 HERE = Path(__file__).parent
+
+# A machine's speed drifts, so each round measures both sides afresh.
+ROUNDS = 5
 
 
 def planner_model(workload: str) -> float:
@@ -33,8 +37,8 @@ def check_rows(build: Build) -> float:
 
 def simulate_steps(build: Build) -> float:
     baseline = build.folder / "tests/bench/loop_model"
-    rates = (float(output(baseline, "1024", "4", "2000").rsplit("=", 1)[1]) for _ in range(3))
-    return build.rate("simulate_steps") / max(rates)
+    rate = float(output(baseline, "1024", "4", "2000").rsplit("=", 1)[1])
+    return build.rate("simulate_steps") / rate
 
 
 def sweep_small(build: Build) -> float:
@@ -67,15 +71,15 @@ def count_parquet(build: Build) -> float:
     with TemporaryDirectory() as folder:
         for index in range(10_000):
             Path(folder, f"{index:05}.parquet").write_bytes(shard)
-        runs = (output(python, HERE / "count_with_pyarrow.py", folder) for _ in range(3))
-        return min(float(run.split()[0]) for run in runs) / build.cost("count", folder).wall_s
+        seconds = float(output(python, HERE / "count_with_pyarrow.py", folder).split()[0])
+        return seconds / build.cost("count", folder).wall_s
 
 
 def beside_wc(build: Build, name: str, line: str) -> float:
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(line * (200_000_000 // len(line)))
-        return best_cost("wc", "-l", path).wall_s / build.cost("count", path).wall_s
+        return median_cost("wc", "-l", path).wall_s / build.cost("count", path).wall_s
 
 
 def count_jsonl(build: Build) -> float:
@@ -90,7 +94,7 @@ def scenario_cost(build: Build, verb: str, **keys: object) -> Cost:
     with TemporaryDirectory() as folder:
         path = Path(folder, "job.json")
         path.write_text(json.dumps({"strategy": "reference", "batch_size": 8} | keys))
-        return build.cost(verb, path, "--format", "json", runs=3)
+        return build.cost(verb, path, "--format", "json", runs=1)
 
 
 def simulate_memory(build: Build) -> float:
@@ -168,8 +172,10 @@ def main() -> None:
     for comparison in COMPARISONS:
         name = comparison.measure.__name__
         if not wanted or any(part in name for part in wanted):
-            ratio = comparison.measure(build)
-            print(f"{name:<16}{ratio:>8.2f}x  {comparison.work}, beside {comparison.beside}")
+            ratios = [comparison.measure(build) for _ in range(ROUNDS)]
+            spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
+            print(f"{name:<16}{median(ratios):>8.2f}x {spread:<21}", end="")
+            print(f"{comparison.work}, beside {comparison.beside}")
             sys.stdout.flush()
 
 

@@ -22,16 +22,14 @@ class Build:
     folder: Path
 
     def rate(self, benchmark: str) -> float:
-        """Items a second in one Google Benchmark, the best of three."""
+        """Items a second in one Google Benchmark."""
         program = self.folder / "tests/bench/lockstep_bench"
-        flags = [f"--benchmark_filter=^{benchmark}$", "--benchmark_repetitions=3"]
-        report = json.loads(output(program, "--benchmark_format=json", *flags))
-        runs = [run for run in report["benchmarks"] if run["run_type"] == "iteration"]
-        return max(float(run["items_per_second"]) for run in runs)
+        report = output(program, "--benchmark_format=json", f"--benchmark_filter=^{benchmark}$")
+        return float(json.loads(report)["benchmarks"][0]["items_per_second"])
 
-    def cost(self, *arguments: str | Path, runs: int = 10) -> Cost:
+    def cost(self, *arguments: str | Path, runs: int = 5) -> Cost:
         """Of the program."""
-        return best_cost(self.folder / "bin/lockstep", *arguments, runs=runs)
+        return median_cost(self.folder / "bin/lockstep", *arguments, runs=runs)
 
 
 def output(*command: str | Path) -> str:
@@ -49,5 +47,5 @@ def cost(*command: str | Path) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall_s, usage.ru_maxrss / 1024)
 
 
-def best_cost(*command: str | Path, runs: int = 10) -> Cost:
-    return min((cost(*command) for _ in range(runs)), key=lambda run: run.wall_s)
+def median_cost(*command: str | Path, runs: int = 5) -> Cost:
+    return sorted((cost(*command) for _ in range(runs)), key=lambda run: run.wall_s)[runs // 2]
