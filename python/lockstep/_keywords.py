@@ -1,23 +1,21 @@
-"""The keywords' types, for editors and type checkers alone. A test holds them to keys.def."""
+"""The keywords' types, for editors and type checkers. Written by `./dev python` from keys.def."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from os import PathLike
 from typing import Literal, SupportsIndex, TypedDict
 
 Whole = SupportsIndex | None
 Wholes = SupportsIndex | str | Iterable[SupportsIndex | str] | None
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-Batches = Iterable[Iterable[Iterable[SupportsIndex]]]
 
 
-class CommonKeywords(TypedDict, total=False):
+class PolicyKeywords(TypedDict, total=False):
     allow: str | Iterable[str] | None
     deny: str | Iterable[str] | None
     budget: Whole
-    seed: Whole
 
 
-class LoopKeywords(CommonKeywords, total=False):
+class LoopKeywords(PolicyKeywords, total=False):
     batch_size: Whole
     mode: Literal["train", "eval", "predict"] | None
     limit_batches: Whole | float
@@ -34,22 +32,23 @@ class LoopKeywords(CommonKeywords, total=False):
     coverage: Literal["once", "trim", "sample"] | None
     max_unread: Whole
     max_repeated: Whole
+    seed: Whole
     faults: bool | None
     fault_kinds: Iterable[Literal["stall", "slow-link", "throttle", "kill"]] | None
     epochs: Whole
     epoch_end: Literal["none", "barrier", "allreduce"] | None
     max_steps: Whole
     prefetch: Whole
-    read_ms: float | None
-    compute_ms: float | None
-    timeout_s: float | None
+    read_ms: Whole | float
+    compute_ms: Whole | float
+    timeout_s: Whole | float
     session_counts: Literal["off", "per-worker", "rank0", "per-rank"] | None
-    session_ready_s: float | None
-    session_rate: float | None
+    session_ready_s: Whole | float
+    session_rate: Whole | float
     session_retries: Whole
     session_fails: Whole
     checkpoint_every: Whole
-    restarts: Iterable[Mapping[str, int]] | None
+    restarts: Iterable[object] | None
     checkpoint_rule: (
         Literal[
             "consumed",
@@ -66,19 +65,19 @@ class LoopKeywords(CommonKeywords, total=False):
     endless: bool | None
     batch_cost_size: Whole
     row_cost: Wholes
-    keep_rate: float | None
+    keep_rate: Whole | float
 
 
 class JobKeywords(LoopKeywords, total=False):
-    world_size: Whole
+    strategy: str | None
+    variant: str | None
     rows: Wholes
     sources: Iterable[str] | None
     data: Paths | Iterable[Paths] | None
-    strategy: str | None
-    variant: str | None
     manifest: str | PathLike[str] | None
-    batches: Batches | None
-    batches_by_epoch: Iterable[Batches] | None
+    batches: Iterable[object] | None
+    batches_by_epoch: Iterable[object] | None
+    world_size: Whole
     num_workers: Whole
     drop_last: bool | None
     min_batch_size: Whole
@@ -87,7 +86,7 @@ class JobKeywords(LoopKeywords, total=False):
     num_canonical_nodes: Whole
     part_rows: Whole
     shuffle_shards: bool | None
-    checkpoint: Mapping[str, int] | None
+    checkpoint: Iterable[object] | None
 
 
 class RingOnlyKeywords(TypedDict, total=False):
@@ -103,8 +102,9 @@ class RingOnlyKeywords(TypedDict, total=False):
     agree: bool | None
 
 
-class RingKeywords(CommonKeywords, RingOnlyKeywords, total=False):
+class RingKeywords(PolicyKeywords, RingOnlyKeywords, total=False):
     world_size: Whole
+    seed: Whole
 
 
 class AnyKeywords(JobKeywords, RingOnlyKeywords, total=False):

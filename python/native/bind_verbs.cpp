@@ -25,15 +25,15 @@ std::string render(const Answer& answer, const std::string& format, const std::s
   return text;
 }
 
-/// For holding the keywords' types to the table.
+/// For python/write_keywords.py.
 std::string key_table() {
   JsonWriter json;
   json.array(all_keys(), [&](const KeyInfo& key) {
     json.object([&] {
       json.field("name", key.name);
+      json.field("syntax", name_of(key.syntax));
       json.field("choices", key.choices);
-      json.field("job", key.describes(Subject::job));
-      json.field("ring", key.describes(Subject::ring));
+      json.field("topic", name_of(key.topic));
     });
   });
   return json.take();

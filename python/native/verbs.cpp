@@ -65,7 +65,7 @@ Answer run_sweep(const Request& request, const Progress& progress) {
   Answer answer;
   const SweepRequest asked{.vary = request.words("vary"),
                            .every_row_count = request.flag("every_row_count"),
-                           .method = {named<JudgedBy>("verb", request.word("by").value_or("check")),
+                           .method = {named<Runner>("verb", request.word("by").value_or("check")),
                                       request.flag("promises"), request.policy()}};
   const SweepOptions options{.threads = request.whole("threads", 1, kMaxThreads).value_or(0),
                              .progress = progress,

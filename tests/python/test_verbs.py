@@ -1,14 +1,16 @@
+import ast
+import inspect
 import json
+import runpy
 import subprocess
 import sys
-import typing
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lockstep
-from lockstep import _keywords, _native
+from lockstep import _keywords
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ONE_ROW = {"strategy": "tzrec-legacy", "rows": [8193], "batch_size": 1024, "batch_norm": True}
@@ -94,18 +96,12 @@ def test_a_sweep_with_invalid_points_is_not_safe():
     assert not lockstep.sweep(strategy="exact", rows=64, vary={"batch_size": range(3)})
 
 
-@pytest.mark.parametrize(
-    ("subject", "keywords"), [("job", _keywords.JobKeywords), ("ring", _keywords.RingKeywords)]
-)
-def test_the_keywords_types_follow_the_key_table(subject, keywords):
-    def choices(hint):
-        if typing.get_origin(hint) is typing.Literal:
-            return list(typing.get_args(hint))
-        return [choice for part in typing.get_args(hint) for choice in choices(part)]
-
-    typed = {name: choices(hint) for name, hint in typing.get_type_hints(keywords).items()}
-    table = {key["name"]: key["choices"] for key in json.loads(_native.key_table()) if key[subject]}
-    assert typed == {**table, "allow": [], "deny": [], "budget": []}
+def test_the_keywords_types_are_those_of_the_key_table():
+    writer = runpy.run_path(str(Path(__file__).parents[2] / "python/write_keywords.py"))
+    written = ast.parse(writer["module_text"]())
+    assert ast.dump(ast.parse(inspect.getsource(_keywords))) == ast.dump(written), (
+        "run ./dev python"
+    )
 
 
 def python(code):
