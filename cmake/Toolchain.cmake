@@ -15,9 +15,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # Without these, ccache passes over whatever uses a precompiled header.
+  # With relative paths, the wheel and a clone elsewhere find what was compiled here. Without the
+  # sloppiness, ccache passes over whatever uses a precompiled header.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_DEPEND=1
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
 
