@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-Grid::Grid(Scenario base, const std::vector<std::string>& vary) : base_(std::move(base)) {
+Grid::Grid(Scenario base, const std::vector<std::string>& vary) {
   for (const std::string& text : vary) {
     Axis added(text);
     if (axis(added.key().key) != nullptr) bad_input("--vary: {} is varied twice", added.key().name);
@@ -13,25 +13,26 @@ Grid::Grid(Scenario base, const std::vector<std::string>& vary) : base_(std::mov
       bad_input("--vary: the grid is over the limit of 2^63 - 1 points");
     axes_.push_back(std::move(added));
   }
-  const Axis* rows = axis(Key::rows);
-  if (rows == nullptr) return;
-  if (varies_files()) bad_input("--vary: vary rows or data, not both");
-  if (rows->sizes_last_source()) make_last_source_plain();
-  base_.files.clear();
+  if (const Axis* rows = axis(Key::rows)) {
+    if (varies_files()) bad_input("--vary: vary rows or data, not both");
+    if (rows->sizes_last_source()) make_last_source_plain(base);
+    base.files.clear();
+  }
+  base_ = std::make_shared<const Scenario>(std::move(base));
 }
 
 /// A size that is made up belongs to no file, so files become the sources that the loader sees.
-void Grid::make_last_source_plain() {
-  if (base_.rows.empty()) base_.set(Key::rows).rows.push_back(0);
-  const std::vector<DataFile>& files = base_.files;
+void Grid::make_last_source_plain(Scenario& base) const {
+  if (base.rows.empty()) base.set(Key::rows).rows.push_back(0);
+  const std::vector<DataFile>& files = base.files;
   if (std::ranges::adjacent_find(files, {}, &DataFile::entry) == files.end()) return;
   if (axis(Key::strategy) != nullptr) {
     bad_input(
         "--vary: strategies make different sources of these files, so give rows in place of data "
         "to vary both rows and strategy");
   }
-  if (base_.given.contains(Key::strategy))
-    base_.rows = source_rows(files, strategy_named(base_.strategy));
+  if (base.given.contains(Key::strategy))
+    base.rows = source_rows(files, strategy_named(base.strategy));
 }
 
 const Axis* Grid::axis(Key key) const {
@@ -48,7 +49,7 @@ Place Grid::place(Count point) const {
 }
 
 Scenario Grid::scenario(const Place& place) const {
-  Scenario scenario = base_;
+  Scenario scenario = *base_;
   for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].apply(place[i], scenario);
   return scenario;
 }

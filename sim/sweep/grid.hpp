@@ -9,13 +9,14 @@ namespace lockstep {
 /// An index on each axis.
 using Place = std::vector<Count>;
 
+/// Copies share the base.
 class Grid {
  public:
   /// `vary` has KEY=VALUES for each axis. With none, the grid is one point.
   Grid(Scenario base, const std::vector<std::string>& vary);
 
   /// What all points share. It need not be valid by itself.
-  const Scenario& base() const { return base_; }
+  const Scenario& base() const { return *base_; }
   const std::vector<Axis>& axes() const { return axes_; }
   Count points() const { return points_; }
 
@@ -41,9 +42,9 @@ class Grid {
   Scenario scenario(const Place& place) const;
 
  private:
-  void make_last_source_plain();
+  void make_last_source_plain(Scenario& base) const;
 
-  Scenario base_;
+  std::shared_ptr<const Scenario> base_;
   std::vector<Axis> axes_;
   Count points_ = 1;
 };

@@ -13,6 +13,9 @@ class PointJudge {
  public:
   PointJudge(const Grid& grid, const Method& method);
 
+  /// A copy. In one that threads share, an axis could lie in a cache line that another writes.
+  const Grid& grid() const { return grid_; }
+
   /// The axes before `changed` are where they were at the last call. Throws an InputError for a
   /// point that is not a valid scenario.
   void judge(const Place& place, std::size_t changed, Point& point);
@@ -24,7 +27,7 @@ class PointJudge {
   void simulate_job(const Job& job, Point& point) const;
   void hold_to_promises(const Job& job, Point& point);
 
-  const Grid& grid_;
+  Grid grid_;
   Method method_;
   std::size_t first_resizing_axis_;  // From it on, all axes only resize the job.
   bool is_whole_ = false;            // The last change to the job did not throw.

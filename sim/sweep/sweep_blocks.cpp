@@ -60,7 +60,7 @@ BlockWorker SweepBlocks::worker() const {
     const Count end = first + points_in(block);
     Place place = grid_.place(first);
     std::size_t changed = 0;
-    for (Count index = first; index < end; ++index, changed = grid_.advance(place)) {
+    for (Count index = first; index < end; ++index, changed = judge->grid().advance(place)) {
       Point point = blank;  // Copying is much quicker than the string instruction that clears one.
       point.index = index;
       try {

@@ -12,9 +12,6 @@ from measure import Build, Cost, median_cost, output
 
 HERE = Path(__file__).parent
 
-# A machine's speed drifts, so each round measures both sides afresh.
-ROUNDS = 5
-
 
 def planner_model(workload: str) -> float:
     return float(output(sys.executable, HERE / "planner_model.py", workload))
@@ -143,6 +140,7 @@ class Comparison:
     measure: Callable[[Build], float]
     work: str
     beside: str
+    rounds: int = 5  # A machine's speed drifts, so each measures both sides afresh.
 
 
 COMPARISONS = [
@@ -151,9 +149,9 @@ COMPARISONS = [
     Comparison(check_rows, "the same, a million times the rows", "the same"),
     Comparison(simulate_steps, "simulate, 1,024 x 4 for 2,000 steps", "loop_model.cpp"),
     Comparison(fuzz_cases, "fuzz, every oracle, two threads", "2,000 cases a second"),
-    Comparison(fuzz_threads, "fuzz on two threads", "one thread"),
+    Comparison(fuzz_threads, "fuzz on two threads", "one thread", rounds=15),
     Comparison(sweep_small, "sweep, small scenarios", "planner_model.py sweep"),
-    Comparison(sweep_threads, "sweep, 3 million points on two threads by the clock", "one thread"),
+    Comparison(sweep_threads, "sweep, 3 million points on two threads", "one thread", rounds=15),
     Comparison(advise_year, "advise, 365 sources on 1,024 x 8, the slowest loader", "one second"),
     Comparison(count_parquet, "count, 10,000 Parquet files", "pyarrow"),
     Comparison(count_jsonl, "count, 200 MB of JSON Lines", "wc -l"),
@@ -172,7 +170,7 @@ def main() -> None:
     for comparison in COMPARISONS:
         name = comparison.measure.__name__
         if not wanted or any(part in name for part in wanted):
-            ratios = [comparison.measure(build) for _ in range(ROUNDS)]
+            ratios = [comparison.measure(build) for _ in range(comparison.rounds)]
             spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
             print(f"{name:<16}{median(ratios):>8.2f}x {spread:<21}", end="")
             print(f"{comparison.work}, beside {comparison.beside}")
