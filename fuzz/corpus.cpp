@@ -68,8 +68,9 @@ std::string save_to_corpus(const std::string& folder, const Failure& failure,
   file.close();
   std::error_code error;
   if (file) fs::rename(draft, path, error);
-  if (!file || error) bad_input("cannot write {}", printable(path.string()));
-  return path;
+  if (file && !error) return path;
+  fs::remove(draft, error);
+  bad_input("cannot write {}", printable(path.string()));
 }
 
 }  // namespace lockstep

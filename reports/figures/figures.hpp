@@ -8,9 +8,6 @@
 
 namespace lockstep {
 
-/// Who reads which rows, with those that are unread or repeated.
-Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelection& selection = {});
-
 Markup steps_figure(const Job& job, const CheckResult& result);
 
 /// The whole run, and its last steps from close up.

@@ -58,13 +58,14 @@ std::string findings_words(const HeatCell& cell) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-}  // namespace
-
+/// The values in a bin: "8", or "8 to 64".
 std::string bin_words(const Axis& axis, const Bins& bins, Count bin) {
   const auto label = [&](Count index) { return shortened(printable(axis.label(index)), 40); };
   const std::string first = label(bins.first(bin));
   return bins.first(bin) == bins.last(bin) ? first : first + " to " + label(bins.last(bin));
 }
+
+}  // namespace
 
 std::string HeatCells::command(const HeatCell& cell) {
   if (cell.example_standing == Standing::invalid) return "";

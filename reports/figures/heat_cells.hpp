@@ -7,9 +7,6 @@
 
 namespace lockstep {
 
-/// The values in a bin: "8", or "8 to 64".
-std::string bin_words(const Axis& axis, const Bins& bins, Count bin);
-
 class HeatCells {
  public:
   explicit HeatCells(const Sweep& sweep) : sweep_(sweep) {}

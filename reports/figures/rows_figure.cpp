@@ -79,8 +79,7 @@ void add_flaws(LaneChart& chart, const RowMap& map, const RowCounts& rows) {
                  rows.repeated == 0 ? "none" : counted(rows.repeated, "extra read"));
 }
 
-}  // namespace
-
+/// Who reads which rows, with those that are unread or repeated.
 Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelection& selection) {
   constexpr const char* kTitle = "Who reads which rows";
   if (!result.counted || job.rows_in(0) == 0 || job.variant().draws_at_random) return {};
@@ -109,6 +108,8 @@ Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelectio
     html += markup("<p class=\"note\">Before any filter or cut by cost.</p>");
   return section(kTitle, html);
 }
+
+}  // namespace
 
 Markup pass_figures(const Job& job, const CheckResult& result, const PlanSelection& selection) {
   const FindingIds of_steps =

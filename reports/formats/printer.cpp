@@ -9,14 +9,7 @@
 #include "sim/support/text.hpp"
 
 namespace lockstep {
-
-Format format_for(const std::string& path) {
-  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
-  if (extension == ".json" || extension == ".jsonl") return Format::json;
-  if (extension == ".xml" || extension == ".junit") return Format::junit;
-  if (extension == ".html" || extension == ".htm") return Format::html;
-  return extension == ".csv" ? Format::csv : Format::text;
-}
+namespace {
 
 std::string json_line(const Report& report) {
   JsonWriter json;
@@ -25,6 +18,16 @@ std::string json_line(const Report& report) {
     report.json(json);
   });
   return json.take() + '\n';
+}
+
+}  // namespace
+
+Format format_for(const std::string& path) {
+  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
+  if (extension == ".json" || extension == ".jsonl") return Format::json;
+  if (extension == ".xml" || extension == ".junit") return Format::junit;
+  if (extension == ".html" || extension == ".htm") return Format::html;
+  return extension == ".csv" ? Format::csv : Format::text;
 }
 
 void Printer::print(const Report& report, const std::string& place) {

@@ -12,9 +12,6 @@ inline constexpr auto kNames<Format> = names("text", "json", "junit", "csv", "ht
 /// By a file's extension; text if it tells nothing.
 Format format_for(const std::string& path);
 
-/// One line, with its line break.
-std::string json_line(const Report& report);
-
 /// Turns the reports of one run of a verb into one document. Formats that can go out piece by piece
 /// do.
 class Printer {

@@ -1,14 +1,19 @@
 #include "reports/wording/escapes.hpp"
 
+#include <algorithm>
+
 #include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
 
 std::string csv_cell(const std::string& text) {
-  const bool guarded = text.find_first_of("=+-@\t\r'") == 0;
+  const bool guarded = std::string_view(text).substr(0, 1).find_first_of("=+-@\t\r'") == 0;
   std::string cell = guarded ? "'" + text : text;
-  if (cell.find_first_of(",;\"\t\r\n") == cell.npos) return cell;
+  const auto needs_quotes = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
+  if (std::ranges::none_of(cell, needs_quotes)) return cell;
   std::string quoted = "\"";
   for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';

@@ -24,7 +24,6 @@ class Sessions {
   void drop_clients() { fetches_.clear(); }
 
   Count requests() const { return requests_; }
-  Tick ready_at() const { return ready_at_; }
 
  private:
   struct Fetch {

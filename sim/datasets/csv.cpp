@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "sim/datasets/byte_masks.hpp"
 #include "sim/datasets/table_reader.hpp"
@@ -62,7 +61,10 @@ class Rows {
       } else {
         used = std::min(text.size(), kMaskBytes - partial_block_.size());
         partial_block_ += text.substr(0, used);
-        if (partial_block_.size() == kMaskBytes) add_blocks(std::exchange(partial_block_, {}));
+        if (partial_block_.size() == kMaskBytes) {
+          add_blocks(partial_block_);
+          partial_block_.clear();
+        }
       }
       text.remove_prefix(used);
     }

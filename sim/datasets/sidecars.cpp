@@ -27,16 +27,17 @@ DataFormat likely_format(const std::string& path) {
 }
 
 bool is_binary(const std::string& path) {
-  return likely_format(path) == DataFormat::parquet || likely_format(path) == DataFormat::tar;
+  const DataFormat format = likely_format(path);
+  return format == DataFormat::parquet || format == DataFormat::tar;
 }
 
 /// Beside Parquet or tar files, these describe the data. Alone, they may be the data.
 bool is_description(const std::string& path) {
+  if (is_binary(path)) return false;
   const std::string name = lowercase(last_name(path));
   const auto begins = [&](std::string_view start) { return name.starts_with(start); };
-  return !is_binary(path) &&
-         (format_by_name(name) == DataFormat::json ||
-          std::ranges::any_of(names("manifest.", "sizes.", "metadata."), begins));
+  return format_by_name(name) == DataFormat::json ||
+         std::ranges::any_of(names("manifest.", "sizes.", "metadata."), begins);
 }
 
 }  // namespace

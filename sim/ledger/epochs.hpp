@@ -41,8 +41,6 @@ class Epochs {
   /// Closes the epochs that are still open. taken(rank, epoch) is how far a rank came in one.
   Totals finish(const std::function<Count(Count, Count)>& taken);
 
-  const Totals& totals() const { return totals_; }
-
  private:
   struct Planned {
     std::shared_ptr<const EpochPlan> plan;
