@@ -51,6 +51,7 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
       json.field("first", range->first);
       json.field("last", range->first + range->sizes - 1);
       json.field("whole_period", range->whole_period);
+      json.field("exact_odds", range->exact_odds);
     });
   }
   write_assumptions(json, sweep_assumptions(sweep));

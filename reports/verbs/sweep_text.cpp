@@ -29,26 +29,39 @@ std::string sweep_headline(const Sweep& sweep, const Tally& tally) {
                 sweep.method().promises ? ", with every promise kept" : "");
 }
 
+/// "1 size in 1,024".
+std::string odds_words(Count some, Count points) {
+  if (some == 0 || some == points) return some == 0 ? "no size" : "every size";
+  const Count common = std::gcd(some, points);
+  return format("{} in {}", counted(some / common, "size"), number(points / common));
+}
+
+std::string failing_words(const Tally& tally) {
+  const Count points = tally.standings.total();
+  const Count unsafe = tally.standings[Standing::unsafe];
+  const Count unjudged = points - unsafe - tally.standings[Standing::safe];
+  if (unjudged == 0) return "fails for " + odds_words(unsafe, points);
+  if (unsafe == 0) return "could not be judged for " + odds_words(unjudged, points);
+  return format("fails for {}, and could not be judged for {}", odds_words(unsafe, points),
+                odds_words(unjudged, points));
+}
+
 std::string odds_text(const Sweep& sweep, const Tally& tally) {
   const std::optional<RowCountRange>& range = sweep.row_counts();
   if (!range) return "";
-  const Count unsafe = tally.standings[Standing::unsafe];
-  const Count points = tally.standings.total();
-  const Count common = std::gcd(unsafe, points);
-  const std::string odds = unsafe == 0        ? "no size"
-                           : unsafe == points ? "every size"
-                                              : format("{} in {}", counted(unsafe / common, "size"),
-                                                       number(points / common));
   const std::string sizes = format("a last source of {} to {} rows", number(range->first),
                                    number(range->first + range->sizes - 1));
-  return "\n" +
-         paragraph("", range->whole_period
-                           ? format("The job fails for {}. That covers {}: one whole period, "
-                                    "after which the batches repeat.",
-                                    odds, sizes)
-                           : format("This job has no period, so only {} was covered. In "
-                                    "that range it fails for {}.",
-                                    sizes, odds));
+  if (!range->whole_period) {
+    return "\n" +
+           paragraph("",
+                     format("This job has no period, so only {} was covered. In that range it {}.",
+                            sizes, failing_words(tally)));
+  }
+  const char* extent =
+      range->exact_odds ? "one whole period, after which the batches repeat"
+                        : "the longest period of any point, so the odds are rough for the others";
+  return "\n" + paragraph("", format("The job {}. That covers {}: {}.", failing_words(tally), sizes,
+                                     extent));
 }
 
 std::string counts_text(const Tally& tally) {

@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-/// For a loader with no period, `rows` is one optimizer step of every worker.
+/// Where it does not repeat, `rows` is still enough sizes to reach every remainder once.
 struct RowPeriod : Period {
   bool repeats = false;
 };

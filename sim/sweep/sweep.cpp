@@ -34,9 +34,11 @@ void require_keys(const Grid& grid, const Method& method) {
   if (grid.axis(Key::strategy) == nullptr) strategy_named(grid.base().strategy);
 }
 
-/// A whole number of the periods of every point, so that the odds are exact for each.
+/// A whole number of the periods of every point, so that the odds are exact for each. Where that
+/// would make a huge grid, the longest period, which still reaches every failure.
 RowCountRange common_period(const Grid& grid) {
   constexpr Count kMostPoints = 100'000;
+  constexpr Count kMostForExactOdds = 10'000'000;
   if (grid.axis(Key::rows) != nullptr || grid.varies_files())
     bad_input("--every-row-count varies the rows itself, so leave them out of --vary");
   if (grid.base().rows.empty()) bad_input("--every-row-count needs rows or data to start from");
@@ -59,7 +61,9 @@ RowCountRange common_period(const Grid& grid) {
     }
   }
   if (longest == 0) throw InputError(reason);
-  if (!range.whole_period) range.sizes = longest;
+  const bool affordable = range.sizes <= std::max(longest, kMostForExactOdds / grid.points());
+  range.exact_odds = range.whole_period && affordable;
+  if (!range.exact_odds) range.sizes = longest;
   if (range.sizes >= kMaxCount - range.first)
     bad_input("--every-row-count: a whole period is over the limit of 2^63 - 1 rows");
   return range;

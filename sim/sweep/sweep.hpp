@@ -21,7 +21,8 @@ struct SweepRequest {
 struct RowCountRange {
   Count first = 0;
   Count sizes = 0;
-  bool whole_period = false;
+  bool whole_period = false;  ///< Of every point, at least.
+  bool exact_odds = false;    ///< The sizes are a whole number of each of those.
 };
 
 /// A sweep that is known to make sense, though some of its points may not.

@@ -21,10 +21,23 @@ BOOST_AUTO_TEST_CASE(every_row_count_gives_exact_odds) {
   const Ran fixed = run(job + "--strategy reference --min-batch-size 2 --promises --format json");
   BOOST_TEST(fixed.status == 0);
   BOOST_TEST(fixed.field("unsafe") == "0");
-  BOOST_TEST(fixed.field("row_counts") == R"({"first":8192,"last":9215,"whole_period":true})");
+  BOOST_TEST(fixed.field("row_counts") ==
+             R"({"first":8192,"last":9215,"whole_period":true,"exact_odds":true})");
   const Ran shards =
       run("sweep --every-row-count --strategy merlin --rows 80,80 --world-size 2 --batch-size 8");
   BOOST_TEST(contains(shards.out, "no period, so only a last source of 80 to 95 rows"));
+}
+
+BOOST_AUTO_TEST_CASE(every_row_count_claims_no_more_than_it_covered) {
+  const std::string job =
+      "sweep --every-row-count --strategy reference --rows 1000 --batch-size 8 ";
+  const Ran reshaped =
+      run(job + R"(--batch-norm --simulate --restarts '[{"after_steps":3,"batch_size":100}]')");
+  BOOST_TEST(contains(reshaped.out, "no period, so only a last source of 1,000 to 1,099 rows"));
+  BOOST_TEST(contains(reshaped.out, "unsafe at 1025"));
+  BOOST_TEST(contains(run(job + "--budget 1").out, "The job could not be judged for every size."));
+  BOOST_TEST(run(job + "--vary world_size=1..64 --format json").field("row_counts") ==
+             R"({"first":1000,"last":1511,"whole_period":true,"exact_odds":false})");
 }
 
 BOOST_AUTO_TEST_CASE(threads_change_no_byte) {
