@@ -21,8 +21,10 @@ std::string how_words(const Job& job, const Remedy& remedy) {
 std::string outlook_words(const Outlook& outlook) {
   if (outlook.every_row_count) return "Holds for every row count from today's up.";
   if (!outlook.fails_at) return "Holds for today's row count; others are not proved.";
-  return fmt::format("Holds only for today's row count: a last source of {} fails.",
-                     counted(*outlook.fails_at, "row"));
+  return fmt::format(
+      "Holds for today's row count, but not for all: a last source of {} {}.",
+      counted(*outlook.fails_at, "row"),
+      outlook.is_first_failure ? "is the first to fail" : "fails, and a smaller one may");
 }
 
 std::string cost_words(const Remedy& remedy) {

@@ -10,11 +10,11 @@ namespace {
 
 /// For whatever a strategy does not spell itself.
 constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
-    {Key::drop_last, "Use DataLoader(..., drop_last={Value})."},
+    {Key::drop_last, "Use DataLoader(..., drop_last={DropLast})."},
     {Key::batch_size, "Use DataLoader(..., batch_size={value})."},
     {Key::num_workers, "Use DataLoader(..., num_workers={value})."},
     {Key::world_size,
-     "Launch {value} ranks in all (for torchrun, --nnodes times --nproc-per-node)."},
+     "Launch with a world size of {value} (for torchrun, --nnodes times --nproc-per-node)."},
     {Key::join,
      "Run the loop inside `with Join([ddp_model]):`, from torch.distributed.algorithms.join."},
     {Key::limit_batches,
@@ -46,7 +46,9 @@ std::optional<std::string> spelled(const Job& after, Key key, const std::string&
       if (spelling.key != key || spelling.mode.value_or(scenario.mode) != scenario.mode) continue;
       if (!spelling.value.empty() && spelling.value != value) continue;
       return fmt::format(fmt::runtime(spelling.words), fmt::arg("value", value),
-                         fmt::arg("Value", capitalised(value)),
+                         fmt::arg("drop_last", after.shape().drop_last),
+                         fmt::arg("DropLast", after.shape().drop_last ? "True" : "False"),
+                         fmt::arg("min_batch_size", after.shape().min_batch_size),
                          fmt::arg("stage", kStages[static_cast<std::size_t>(scenario.mode)]),
                          fmt::arg("batch_size", scenario.batch_size),
                          fmt::arg("grad_accum", scenario.grad_accum),
@@ -94,7 +96,11 @@ std::string change_words(const Job& before, const Remedy& remedy) {
 std::vector<std::string> library_words(const Job& before, const Remedy& remedy) {
   std::vector<std::string> sentences;
   const Job after(remedy.scenario);
-  for (const Key key : real_changes(before, remedy)) sentences.push_back(sentence(after, key));
+  KeySet keys = real_changes(before, remedy);
+  // The words for a new loader give its settings.
+  if (!remedy.keeps_loader())
+    keys = keys - KeySet{Key::batch_size, Key::drop_last, Key::min_batch_size};
+  for (const Key key : keys) sentences.push_back(sentence(after, key));
   return sentences;
 }
 

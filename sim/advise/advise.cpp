@@ -106,6 +106,8 @@ Advice advise(const Job& job, const Policy& policy, Effort effort, const Progres
   advice.options = shortlist(std::move(remedies));
   std::erase_if(advice.options,
                 [&](const Remedy& remedy) { return !holds_as_given(remedy, policy, checker); });
+  for (Remedy& option : advice.options)
+    find_first_failure(with_sources_joined(Job(option.scenario)), trial, option.outlook);
   return advice;
 }
 

@@ -13,6 +13,7 @@ struct Outlook {
 
   /// A size of the last source at which it is not. With neither, that is not known.
   std::optional<Count> fails_at;
+  bool is_first_failure = false;
 };
 
 /// A changed scenario that `check` calls safe.

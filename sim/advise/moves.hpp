@@ -18,6 +18,7 @@ inline constexpr Count kBatch = 300;
 inline constexpr Count kRanks = 500;
 inline constexpr Count kReshard = 700;
 inline constexpr Count kStrategy = 1000;
+inline constexpr Count kDrastic = 1000;  ///< On top, for a batch or a world changed over twofold.
 }  // namespace change_size
 
 struct Move {

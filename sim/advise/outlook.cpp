@@ -88,4 +88,19 @@ Outlook outlook_of(Job job, Trial& trial) {
   return {.every_row_count = conclusive && (!shuffled || job.sources() == 1)};
 }
 
+void find_first_failure(Job job, Trial& trial, Outlook& outlook) {
+  constexpr Count kWork = 2'000'000;
+  if (!outlook.fails_at) return;
+  const Count today = job.scenario().rows.back();
+  const Count reach = std::min(*outlook.fails_at - today, kWork / check_cost(job));
+  trial.allow(kWork);
+  for (Count more = 1; more <= reach; ++more) {
+    const std::optional<bool> safe = safe_at(today + more, job, trial);
+    if (!safe) return;
+    if (*safe) continue;
+    outlook = {.fails_at = today + more, .is_first_failure = true};
+    return;
+  }
+}
+
 }  // namespace lockstep

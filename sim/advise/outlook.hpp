@@ -14,4 +14,7 @@ std::vector<Count> edge_sizes(const Job& job);
 /// for a whole period stays safe.
 Outlook outlook_of(Job job, Trial& trial);
 
+/// Lowers `fails_at` to the first size that fails, if that is near enough to reach.
+void find_first_failure(Job job, Trial& trial, Outlook& outlook);
+
 }  // namespace lockstep

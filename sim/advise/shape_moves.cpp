@@ -8,7 +8,6 @@ namespace {
 
 bool lists_batches(const Job& job) { return job.strategy().keys.contains(Key::batches); }
 
-/// Workers may be any number. A batch size or a world size is kept within a factor of two.
 void add_numbers(Moves& moves, const Job& job, Key key, const std::set<Count>& values) {
   const Scenario& scenario = job.scenario();
   const bool workers = key == Key::num_workers;
@@ -22,10 +21,10 @@ void add_numbers(Moves& moves, const Job& job, Key key, const std::set<Count>& v
   const Count now = std::max<Count>(scenario.*field, 1);
   for (const Count value : values) {
     if (value < 1 || value == now || value > info(key).most) continue;
-    if (!workers && (value > 2 * now || value < now / 2)) continue;
+    const bool drastic = !workers && (value > 2 * now || value < now / 2);
     const Count distance = ceil_div(99 * std::abs(value - now), std::max(value, now));
-    moves.push_back(
-        {key, size + distance, [=](Scenario& changed) { changed.set(key).*field = value; }});
+    moves.push_back({key, size + distance + (drastic ? change_size::kDrastic : 0),
+                     [=](Scenario& changed) { changed.set(key).*field = value; }});
   }
 }
 
@@ -113,8 +112,8 @@ Moves shape_moves(const Job& job) {
   const auto [ranks, workers, batch] =
       std::array{job.shape().world_size, job.shape().num_workers, job.shape().batch_size};
   Moves moves;
+  add_reshards(moves, job);  // First, since they are few and mostly work.
   add_variants(moves, job);
-  add_reshards(moves, job);
   const auto numbers_from = std::ssize(moves);
 
   std::set<Count> worker_counts = around(workers, 1);
@@ -133,6 +132,7 @@ Moves shape_moves(const Job& job) {
   add_divisors(worlds, ranks, job.total_rows());
   add_numbers(moves, job, Key::world_size, worlds);
   sort_from(moves, numbers_from);
+  std::erase_if(moves, [](const Move& move) { return move.size > change_size::kDrastic; });
   return moves;
 }
 
@@ -141,8 +141,15 @@ Moves distant_moves(const Job& job) {
   if (lists_batches(job)) return {};
   Moves moves;
   add_numbers(moves, job, Key::num_workers, around(job.shape().num_workers, kReach / 8));
-  add_numbers(moves, job, Key::batch_size, around(job.shape().batch_size, kReach));
-  add_numbers(moves, job, Key::world_size, around(job.shape().world_size, kReach));
+  const auto far_and_wide = [](Count now, std::set<Count> values) {
+    values.merge(around(now, kReach));
+    values.merge(around(0, kReach / 4));
+    for (Count value = now; value > 0; value /= 2) values.insert(value);
+    return values;
+  };
+  const Count needed = job.scenario().smallest_batch();
+  add_numbers(moves, job, Key::batch_size, far_and_wide(job.shape().batch_size, {needed}));
+  add_numbers(moves, job, Key::world_size, far_and_wide(job.shape().world_size, {job.sources()}));
   sort_from(moves, 0);
   return moves;
 }

@@ -14,7 +14,7 @@ bool same_limit(const std::optional<BatchLimit>& a, const std::optional<BatchLim
 
 Count check_cost(const Job& job) {
   constexpr Count kOverhead = 100;
-  constexpr Count kOrders = 64;
+  constexpr Count kOrders = 16;
   const Count readers = job.shape().world_size * job.shape().num_workers;
   const Count lists = std::ssize(job.scenario().batches_by_epoch);
   return saturating_mul(kOverhead + 3 * readers + job.runs() + 2 * job.sources(),
@@ -39,6 +39,7 @@ Trial::Trial(const Job& original, const Policy& policy, const Progress& progress
 
 const CheckResult* Trial::check(const Job& job) {
   constexpr Count kSlack = 16;
+  constexpr Count kRoomToEnumerate = 250'000;
   const Count cost = check_cost(job);
   if (!can_afford(cost)) {
     ran_out_ = true;
@@ -49,7 +50,10 @@ const CheckResult* Trial::check(const Job& job) {
 
   // The cost is an estimate, so the checker is held to it too.
   Policy bounded = policy_;
-  bounded.budget = std::min(policy_.budget, saturating_mul(saturating_add(cost, 4096), kSlack));
+  // Sampled orders prove nothing safe, so a shuffled job gets only enough for the adverse ones.
+  const Count allowed = job.has_other_orders() ? saturating_add(cost, kRoomToEnumerate)
+                                               : saturating_mul(saturating_add(cost, 4096), kSlack);
+  bounded.budget = std::min(policy_.budget, allowed);
   const CheckResult& result = checker_.check(job, bounded);
   if (result.judgement.doubts.contains(Doubt::over_budget)) {
     ran_out_ = true;

@@ -97,8 +97,10 @@ struct Period {
 struct Spelling {
   Key key;
 
-  /// It may hold {value}, or {Value} as Python has it; {stage}, as in Lightning's
-  /// limit_val_batches; and the changed job's {batch_size}, {grad_accum} and {least_batch}.
+  /// It may hold the new {value}; {stage}, as in Lightning's limit_val_batches; and the changed
+  /// job's {batch_size}, {grad_accum}, {min_batch_size}, {least_batch} (what the model and the
+  /// threshold need) and {drop_last}, or {DropLast} as Python has it. Words for Key::strategy must
+  /// give every setting that the verdict rests on.
   std::string_view words;
 
   std::string_view value;  ///< Empty for any.

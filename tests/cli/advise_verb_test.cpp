@@ -25,6 +25,11 @@ BOOST_AUTO_TEST_CASE(options_are_in_the_words_of_the_library) {
   const Ran sampler =
       run("advise --strategy torch-sampler --rows 1001 --batch-size 10 --batch-norm");
   BOOST_TEST(contains(sampler.out, "DataLoader(..., drop_last=True)"));
+  const Ran moved =
+      run("advise --format json --strategy hf-datasets --rows 1000,2073 --batch-size 64 "
+          "--world-size 2 --drop-last --batch-norm --sync non-ddp");
+  BOOST_TEST(
+      contains(moved.out, "batch_size=64, sampler=DistributedSampler(dataset), drop_last=True)"));
 }
 
 BOOST_AUTO_TEST_CASE(an_unsafe_check_ends_with_checked_advice) {

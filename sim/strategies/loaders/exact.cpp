@@ -37,8 +37,8 @@ std::optional<Period> period(const Pass& pass) {
 // itself.
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::strategy,
-     "Read the batches that lockstep::ExactPlanner gives each rank in Mode::predict; it needs rows "
-     "by index.",
+     "Read the batches of {batch_size} that lockstep::ExactPlanner gives each rank in "
+     "Mode::predict; it needs rows by index.",
      "", Mode::predict},
     {Key::strategy,
      "Load a map-style dataset with batch_sampler=ExactBatchSampler(len(dataset), {batch_size}, "

@@ -25,7 +25,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
 }
 
 constexpr auto kSpellings = std::to_array<Spelling>({
-    {Key::drop_last, "Use MegatronPretrainingSampler(..., drop_last={Value})."},
+    {Key::drop_last, "Use MegatronPretrainingSampler(..., drop_last={DropLast})."},
     {Key::batch_size, "Pass --micro-batch-size {value}, and scale --global-batch-size with it."},
     {Key::num_workers, "Pass --num-workers {value}."},
     {Key::world_size, "Launch with a data-parallel size of {value}."},

@@ -66,9 +66,10 @@ std::optional<Envelope> envelope(const Pass& pass, Count /*step_limit*/) {
 }
 
 constexpr auto kSpellings = std::to_array<Spelling>({
-    {Key::drop_last, "Use Loader(dataset, ..., drop_last={Value})."},
+    {Key::drop_last, "Use Loader(dataset, ..., drop_last={DropLast})."},
     {Key::batch_size, "Use Loader(dataset, batch_size={value})."},
-    {Key::world_size, "Launch {value} ranks, with Loader(dataset, ..., global_size={value})."},
+    {Key::world_size,
+     "Launch with a world size of {value}, and Loader(dataset, ..., global_size={value})."},
 });
 
 }  // namespace

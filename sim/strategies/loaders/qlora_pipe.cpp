@@ -56,7 +56,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::variant, "Use the DistributedBatchSamper of commit 769e177.", "drop"},
     {Key::variant, "Use the DistributedBatchSamper of commit c99c882, with a token budget.",
      "keep-if-empty"},
-    {Key::drop_last, "Use DistributedBatchSamper(..., drop_last={Value})."},
+    {Key::drop_last, "Use DistributedBatchSamper(..., drop_last={DropLast})."},
     {Key::batch_size, "Set train_micro_batch_size_per_gpu to {value} in the DeepSpeed config."},
     {Key::world_size, "Launch with a data-parallel size of {value}."},
 });

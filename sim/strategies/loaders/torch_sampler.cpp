@@ -26,7 +26,8 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::strategy,
-     "Use a map-style dataset in DataLoader(dataset, sampler=DistributedSampler(dataset))."},
+     "Load a map-style dataset with DataLoader(dataset, batch_size={batch_size}, "
+     "sampler=DistributedSampler(dataset), drop_last={DropLast})."},
     {Key::variant, "Use DistributedSampler(dataset, drop_last=False).", "pad"},
     {Key::variant, "Use DistributedSampler(dataset, drop_last=True).", "truncate"},
 });

@@ -11,8 +11,9 @@ inline constexpr auto kTzrecSpellings = std::to_array<Spelling>({
     {Key::batch_size, "Set batch_size: {value} in data_config."},
     {Key::num_workers, "Set num_workers: {value} in data_config."},
     {Key::strategy,
-     "Read Parquet or MaxCompute with TorchEasyRec from pull request 677 on, or plan with "
-     "lockstep::ReferencePlanner."},
+     "Read Parquet or MaxCompute with TorchEasyRec from pull request 677 on, with batch_size: "
+     "{batch_size}, drop_remainder: {drop_last} and min_batch_size: {min_batch_size} in "
+     "data_config; or plan with lockstep::ReferencePlanner."},
 });
 
 }  // namespace lockstep::strategies

@@ -126,7 +126,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
      "split"},
     {Key::variant, "Give the dataset an epoch length.", "with-epoch"},
     {Key::variant, "Use WebDataset(urls, resampled=True).", "resampled"},
-    {Key::epoch_rows, "Call .with_epoch({value}) on it, which counts the rows of each worker."},
+    {Key::epoch_rows,
+     "Call .with_epoch({value}) on the WebDataset; it counts the rows of each worker."},
     {Key::rows, "Use ShardWriter(pattern, maxcount={value})."},
 });
 

@@ -33,6 +33,10 @@ void expect_sound(const Job& before, const Remedy& option) {
   BOOST_TEST(after.pipeline() == before.pipeline());
   for (const std::string& sentence : library_words(before, option))
     BOOST_TEST(sentence.find_first_of("{}") == sentence.npos, sentence);
+  if (option.outlook.is_first_failure && !option.changed.contains(Key::limit_batches)) {
+    BOOST_TEST(!safe_at(after, *option.outlook.fails_at));
+    BOOST_TEST(safe_at(after, *option.outlook.fails_at - 1));
+  }
   if (!option.outlook.every_row_count) return;
   for (const Count more : {1, 2, 3, 5, 17, 100, 1001, 123'457})
     BOOST_TEST(safe_at(after, option.scenario.rows.back() + more), "with " << more << " more");
@@ -91,7 +95,31 @@ BOOST_AUTO_TEST_CASE(a_threshold_lasts_and_a_lucky_batch_size_does_not) {
   BOOST_TEST_REQUIRE((threshold != nullptr && batch != nullptr));
   BOOST_TEST(threshold->unread == 1);
   BOOST_TEST(threshold->outlook.every_row_count);
-  BOOST_TEST(!safe_at(Job(batch->scenario), batch->outlook.fails_at.value()));
+  BOOST_TEST(batch->outlook.is_first_failure);
+  for (Count size = 8193; size <= batch->outlook.fails_at.value(); ++size)
+    BOOST_TEST(safe_at(Job(batch->scenario), size) == (size < batch->outlook.fails_at), size);
+}
+
+BOOST_AUTO_TEST_CASE(the_loader_is_kept_wherever_one_number_can_do_it) {
+  Count possible = 0;
+  for (const Strategy* strategy : all_strategies()) {
+    SeededChoices choices(9);
+    for (int i = 0; i < 40 && !strategy->keys.contains(Key::batches); ++i) {
+      const Scenario drawn = random_scenario(*strategy, choices);
+      const Advice advice = advise(Job(drawn));
+      if (advice.judgement.verdict() != Verdict::unsafe) continue;
+      bool can_keep = false;
+      for (const auto number : {&Scenario::batch_size, &Scenario::world_size}) {
+        Scenario moved = drawn;
+        for (moved.*number = 1; moved.*number <= 16; ++(moved.*number))
+          input_error([&] { can_keep |= check(Job(moved)).judgement.verdict() == Verdict::safe; });
+      }
+      possible += can_keep ? 1 : 0;
+      if (can_keep)
+        BOOST_TEST(std::ranges::any_of(advice.options, &Remedy::keeps_loader), flags_of(drawn));
+    }
+  }
+  BOOST_TEST(possible > 100);
 }
 
 BOOST_AUTO_TEST_CASE(the_sampler_is_offered_with_the_settings_that_were_checked) {
