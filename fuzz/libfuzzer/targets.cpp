@@ -64,9 +64,12 @@ std::string planner(std::string_view input) {
 }
 
 std::string resume(std::string_view input) {
-  constexpr auto kResumable = names("reference", "exact", "tzrec-legacy");
+  std::vector<std::string_view> resumable;
+  for (const Strategy* strategy : all_strategies()) {
+    if (strategy->resumes != Resumes::by_step_count) resumable.push_back(strategy->name);
+  }
   Space space{.excluded = {Key::session_counts}, .always_restarts = true};
-  space.fixed.set(Key::strategy).strategy = kResumable[input.size() % kResumable.size()];
+  space.fixed.set(Key::strategy).strategy = resumable[input.size() % resumable.size()];
   return run_oracles(space, input);
 }
 

@@ -64,10 +64,11 @@ std::string resume_hint(const Scenario& scenario) {
     return "Save the epoch with the loader's position, or drop the position at an epoch's end.";
   if (scenario.checkpoint_rule == CheckpointRule::by_name)
     return "Key the checkpoint by each source's position (--checkpoint-rule consumed).";
-  if (scenario.strategy == "explicit" && scenario.restarts.empty() && !scenario.faults)
+  const Strategy& strategy = strategy_named(scenario.strategy);
+  if (strategy.keys.contains(Key::batches) && scenario.restarts.empty() && !scenario.faults)
     return "Save the rows that were trained on, not those that were fetched, in a form that holds "
            "on any world size (--strategy exact).";
-  if (strategy_named(scenario.strategy).resumes == Resumes::by_step_count)
+  if (strategy.resumes == Resumes::by_step_count)
     return "A count of steps holds for one shape only. Resume on the same, or use a planner that "
            "saves rows (--strategy exact).";
   if (scenario.shuffle_buffer > 1)
