@@ -59,6 +59,7 @@ Ran inspect(int width, std::string_view flags) {
 
 /// A request that a page's policy refuses is logged too, so a silent console rules those out.
 void require_sound(const Ran& ran, std::string_view theme) {
+  BOOST_TEST_REQUIRE(!ran.out.empty(), "Chromium did not start: " << ran.err);
   BOOST_TEST(ran.err.find("CONSOLE") == ran.err.npos, ran.err);
   for (const Page& page : pages()) {
     BOOST_TEST(contains(ran.out, fmt::format("\n{}: sound, {}{}\n", page.name, theme,
