@@ -25,11 +25,11 @@ void run_pipeline(const BlockWork& work, int threads) {
   std::vector<BlockWorker> workers(threads);
   std::atomic<bool> ended = false;
   std::exception_ptr failure;
-  Count next = 0;
+  std::atomic<Count> next = 0;
 
   const auto deal = [&](tbb::flow_control& flow) {
     if (next == work.blocks || ended) flow.stop();
-    return next < work.blocks ? next++ : next;
+    return next < work.blocks ? next++ : work.blocks;
   };
   const auto work_on = [&](Count block) {
     Part part{block};
@@ -39,6 +39,8 @@ void run_pipeline(const BlockWork& work, int threads) {
       if (!worker) worker = work.make_worker();
       // A worker that waits for parallel work of its own must not be handed another block.
       tbb::this_task_arena::isolate([&] { part.bytes = worker(block); });
+      // Memory that another thread frees is reused there, in cache lines that this one writes too.
+      if (next == work.blocks) worker = {};
     } catch (...) {
       part.failure = std::current_exception();
     }
