@@ -1,7 +1,5 @@
 #include "reports/wording/orders_words.hpp"
 
-#include <iterator>
-
 #include "reports/wording/commands.hpp"
 #include "reports/wording/words.hpp"
 

@@ -1,7 +1,5 @@
 #include "sim/check/coverage.hpp"
 
-#include <utility>
-
 namespace lockstep {
 namespace {
 
