@@ -9,6 +9,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "sim/datasets/formats.hpp"
+#include "sim/datasets/own_files.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"
 
@@ -16,16 +18,40 @@ namespace lockstep::cli {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
-    : path_(std::move(path)) {
-  if (path_ == "-" || path_ == "/dev/stdout") path_.clear();
-  if (is_standard_output()) return;
+namespace {
+
+constexpr const char* kStandardOutput = "/dev/stdout";
+
+/// The link under /proc by which a path such as /dev/stderr names a file that is open already.
+std::optional<fs::path> descriptor_link(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), error);
+    if (folder.filename() == "fd" && folder.string().starts_with("/proc/"))
+      return folder / path.filename();
+    path = folder / fs::read_symlink(path, error);
+  }
+  return std::nullopt;
+}
+
+/// Our own descriptor is shared, so that what is written to it later comes after the report.
+std::FILE* open_to_append(const fs::path& link) {
+  if (!fs::equivalent(link.parent_path(), "/proc/self/fd")) return std::fopen(link.c_str(), "ab");
+  return fdopen(dup(std::stoi(link.filename())), "wb");
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path)
+    : path_(path.empty() || path == "-" ? kStandardOutput : path), guard_(path_) {
+  if (path_ == kStandardOutput) return;
   std::error_code missing;
   if (fs::is_directory(path_, missing))
     bad_input("{}: that is a folder, not a file", printable(path_));
-  for (const std::string& input : inputs) spare(input);
   const fs::path folder = fs::absolute(path_).parent_path();
-  if (access((fs::exists(path_, missing) ? fs::path(path_) : folder).c_str(), W_OK) != 0) fail();
+  const fs::path written = fs::exists(path_, missing) ? fs::path(path_) : folder;
+  if (!descriptor_link(path_) && access(written.c_str(), W_OK) != 0) fail();
   stream_ = std::tmpfile();
   if (stream_ == nullptr) fail();
 }
@@ -34,10 +60,21 @@ OutputFile::~OutputFile() {
   if (!is_standard_output()) std::fclose(stream_);
 }
 
-void OutputFile::spare(const std::string& input) const {
+bool OutputFile::collides_with(const OutputFile& other) const {
   std::error_code missing;
-  if (!is_standard_output() && fs::equivalent(input, path_, missing))
-    bad_input("{}: the report would overwrite this input", printable(path_));
+  if (descriptor_link(path_) && descriptor_link(other.path_)) return false;
+  if (fs::exists(path_, missing))
+    return fs::is_regular_file(path_) && fs::equivalent(path_, other.path_, missing);
+  return fs::weakly_canonical(fs::absolute(path_)) ==
+         fs::weakly_canonical(fs::absolute(other.path_), missing);
+}
+
+void OutputFile::require_no_data() const {
+  std::error_code missing;
+  if (format_by_name(path_) == DataFormat::unknown || !fs::is_regular_file(path_, missing)) return;
+  if (fs::is_empty(path_) || own_file_kind(path_) == OwnFile::report) return;
+  bad_input("{} is left as it was: it is no earlier report, so it may be an input of what failed",
+            printable(path_));
 }
 
 void OutputFile::fail() const {
@@ -66,6 +103,7 @@ void OutputFile::copy_spool(std::FILE* target) const {
 void OutputFile::commit() {
   flush();
   if (is_standard_output()) return;
+  if (const auto link = descriptor_link(path_)) return copy_spool(open_to_append(*link));
   struct stat before {};
   const bool exists = stat(path_.c_str(), &before) == 0;
   if (exists && !S_ISREG(before.st_mode))

@@ -1,26 +1,12 @@
 #include "cli/session.hpp"
 
-#include <filesystem>
-
 #include "cli/progress_line.hpp"
+#include "reports/wording/assumptions.hpp"
 #include "sim/scenario/reading.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep::cli {
 namespace {
-
-std::vector<std::string> with_folders_opened(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    std::error_code missing;
-    if (std::filesystem::is_directory(path, missing)) {
-      std::ranges::move(scenario_files(path), std::back_inserter(files));
-    } else {
-      files.push_back(path);
-    }
-  }
-  return files;
-}
 
 Format chosen_format(const Arguments& arguments) {
   const auto name = arguments.text("--format");
@@ -30,24 +16,27 @@ Format chosen_format(const Arguments& arguments) {
 }  // namespace
 
 Session::Session(const Arguments& arguments)
-    : files_(with_folders_opened(arguments.files)),
-      output_(arguments.text("--out").value_or(""), files_),
+    : inputs_(scenario_files(arguments.files)),
+      output_(arguments.text("--out").value_or("")),
       printer_(chosen_format(arguments), arguments.verb,
                [this](std::string_view text) { output_.write(text); }),
       flags_(arguments.flags) {
-  output_.spare(flags_.manifest);
   count_rows(flags_, "", progress_line("file"));
-  for (const DataFile& file : flags_.files) output_.spare(file.path);
 }
 
 void Session::for_each_document(const DocumentVisitor& visit) const {
-  for (const std::string& file : files_) lockstep::for_each_document(file, visit);
+  for (const std::string& file : inputs_.files) lockstep::for_each_document(file, visit);
+}
+
+void Session::note(const std::string& words) {
+  if (!words.empty()) fmt::print(stderr, "lockstep: {}\n", words);
 }
 
 void Session::for_each_scenario(const std::function<void(Scenario)>& answer) {
-  if (files_.empty()) return answer(flags_);
+  if (inputs_.files.empty()) return answer(flags_);
+  note(not_read_words(inputs_.passed_over));
   for_each_document([&](Document& document) {
-    const bool one_of_many = files_.size() > 1 || document.line != 0;
+    const bool one_of_many = inputs_.files.size() > 1 || document.line != 0;
     place_ = one_of_many ? document.place() : "";
     try {
       Scenario scenario = read_scenario(document, flags_, progress_line("file"));
@@ -55,7 +44,7 @@ void Session::for_each_scenario(const std::function<void(Scenario)>& answer) {
       at_line(document, 0, [&] { answer(std::move(scenario)); });
     } catch (const InputError& error) {
       if (!one_of_many) throw;
-      fmt::print(stderr, "lockstep: {}\n", error.what());
+      note(error.what());
       printer_.print_error(error.what(), place_);
       status_ = Status::bad_input;
     }
@@ -78,6 +67,7 @@ void Session::print(const Report& report, Status status) {
 
 Status Session::finish() {
   printer_.finish();
+  if (status_ == Status::bad_input) output_.require_no_data();
   output_.commit();
   return status_;
 }

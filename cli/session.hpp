@@ -18,6 +18,12 @@ class Session {
   Format format() const { return printer_.format(); }
   OutputFile& output() { return output_; }
 
+  /// What lies in the folders of scenario files, and is none.
+  const std::vector<std::string>& not_read() const { return inputs_.passed_over; }
+
+  /// Says something on standard error, unless `words` is empty.
+  static void note(const std::string& words);
+
   void for_each_document(const DocumentVisitor& visit) const;
 
   /// Calls `answer` with each scenario. Of many, a bad one is reported in its place and the rest go
@@ -31,7 +37,7 @@ class Session {
   Status finish();
 
  private:
-  std::vector<std::string> files_;
+  Listing inputs_;
   OutputFile output_;
   Printer printer_;
   Scenario flags_;

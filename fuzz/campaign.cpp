@@ -288,7 +288,10 @@ MutantsResult hunt_mutants(const Hunt& hunt, CampaignOptions options) {
   for (const Mutant& mutant : all_mutants()) {
     Hunt one = hunt;
     one.mutant = mutant.name;
-    result.hunts.emplace_back(&mutant, run_campaign(one, options));
+    CampaignResult campaign = run_campaign(one, options);
+    result.interrupted = campaign.interrupted;
+    if (result.interrupted) break;
+    result.hunts.emplace_back(&mutant, std::move(campaign));
     if (progress) progress(std::ssize(result.hunts), std::ssize(all_mutants()));
   }
   return result;

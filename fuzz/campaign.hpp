@@ -84,9 +84,9 @@ struct CampaignResult {
   bool interrupted = false;
 
   Verdict verdict() const {
-    return !failures.empty()  ? Verdict::unsafe
-           : cases == invalid ? Verdict::unknown
-                              : Verdict::safe;
+    return !failures.empty()                 ? Verdict::unsafe
+           : interrupted || cases == invalid ? Verdict::unknown
+                                             : Verdict::safe;
   }
 };
 
@@ -98,8 +98,13 @@ CampaignResult run_campaign(const Hunt& hunt, const CampaignOptions& options = {
 struct MutantsResult {
   std::vector<std::pair<const Mutant*, CampaignResult>> hunts;
 
+  /// The mutants whose campaign was interrupted before it caught them are not in `hunts`.
+  bool interrupted = false;
+
   Count survivors() const;
-  Verdict verdict() const { return survivors() == 0 ? Verdict::safe : Verdict::unsafe; }
+  Verdict verdict() const {
+    return survivors() > 0 ? Verdict::unsafe : interrupted ? Verdict::unknown : Verdict::safe;
+  }
 };
 
 MutantsResult hunt_mutants(const Hunt& hunt, CampaignOptions options = {});

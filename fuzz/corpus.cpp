@@ -28,6 +28,8 @@ std::string gate_file(const Failure& failure, const std::string& name, const Sce
                                     failure.detail.empty() ? "" : ", as ", failure.detail));
     json.field("run", name_of(failure.runner));
     write_ids("expect", failure.judgement.errors());
+    write_ids("expect_errors", failure.judgement.errors());
+    if (failure.runner == Runner::simulate) json.field("seeds", Count{1});
     if (!policy.allow.empty()) write_ids("allow", policy.allow);
     if (!policy.deny.empty()) write_ids("deny", policy.deny);
     json.field("scenario", to_value(scenario));
@@ -43,7 +45,7 @@ std::vector<Scenario> read_corpus(const std::string& folder) {
   if (error || access(folder.c_str(), W_OK) != 0)
     bad_input("--corpus: {} is not a folder that can be written", printable(folder));
   std::vector<Scenario> cases;
-  for (const std::string& file : scenario_files(folder, true)) {
+  for (const std::string& file : scenario_files_under(folder).files) {
     for_each_document(
         file, [&](const Document& document) { cases.push_back(read_scenario(document, {})); });
   }

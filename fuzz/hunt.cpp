@@ -95,7 +95,8 @@ Failure describe_failure(const Hunt& hunt, const Violation& violation, const Sce
   // A subject's case is kept as what the reference planner makes of it.
   Scenario own = failure.scenario;
   if (of_subject) own.set(Key::strategy).strategy = strategies::kReference.name;
-  if (violation.id != "internal-error") failure.judgement = judge_with(failure.runner, own, policy);
+  if (violation.id != "internal-error")
+    failure.judgement = judge_with(failure.runner, own, policy, 1);
 
   if (hunt.make_planner) failure.function = hunt.subject;
   failure.replay = {"lockstep", hunt.find ? std::string(name_of(failure.runner)) : "fuzz"};

@@ -1,5 +1,6 @@
 #include "cli/session.hpp"
 #include "reports/verbs/count_report.hpp"
+#include "reports/wording/assumptions.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -13,7 +14,8 @@ Arguments with_paths_as_data(Arguments arguments) {
 
 Status run(const Arguments& arguments) {
   Session session(with_paths_as_data(arguments));
-  const Report report = count_report(session.flags().files);
+  const Report report = count_report(session.flags().files, session.flags().passed_over);
+  Session::note(passed_over_words(session.flags().passed_over));
   if (session.format() == Format::csv) {
     session.output().write(report.text());
   } else {

@@ -1,5 +1,6 @@
 #include "cli/session.hpp"
 #include "reports/verbs/gate_report.hpp"
+#include "reports/wording/assumptions.hpp"
 #include "sim/gate/catalogue.hpp"
 
 namespace lockstep::cli {
@@ -12,11 +13,13 @@ Status run(const Arguments& arguments) {
         "gate takes scenario flags only with files; to judge one scenario, use `lockstep check`");
   }
   Session session(arguments);
-  GateResult result;
+  GateResult result{.not_read = session.not_read()};
+  if (session.format() == Format::junit || session.format() == Format::csv)
+    Session::note(not_read_words(result.not_read));
   const auto run_case = [&](const Document& document) {
     const GateCase& gate =
         result.cases.emplace_back(run_gate_case(document, session.flags(), policy));
-    if (!gate.error.empty()) fmt::print(stderr, "lockstep: {}\n", gate.error);
+    Session::note(gate.error);
   };
   if (arguments.files.empty()) for_each_catalogue_case(run_case);
   session.for_each_document(run_case);

@@ -14,28 +14,34 @@ SimulationResult simulate_traced(const Job& job, SimulationOptions options, Outp
     fmt::print(stderr, "lockstep: the trace has the first {} spans and the end; {} are left out\n",
                TraceWriter::kMostSpans, left_out);
   }
-  file.commit();
   return result;
 }
 
 Status run(const Arguments& arguments) {
   const Policy policy = arguments.policy();
-  const Count seeds = arguments.whole("--seeds", 1, kMaxSeeds).value_or(1);
+  const std::optional<Count> seeds = arguments.whole("--seeds", 1, kMaxSeeds);
+  std::optional<OutputFile> trace;  // Before the session, which begins to read.
+  if (const auto path = arguments.text("--trace")) trace.emplace(*path);
   Session session(arguments);
-  std::optional<OutputFile> trace;
-  if (const auto path = arguments.text("--trace")) trace.emplace(*path, arguments.files);
+  if (trace && trace->collides_with(session.output()))
+    bad_input("--trace names the file that the report goes to");
   bool traced = false;
   session.for_each_scenario([&](Scenario scenario) {
     if (trace && std::exchange(traced, true))
       bad_input("--trace takes one scenario, and has the first");
     const Job job(std::move(scenario));
     const SimulationResult result = [&] {
-      const SimulationOptions options{policy, seeds, progress_line(seeds > 1 ? "seed" : "step")};
+      const SimulationOptions options{
+          policy, seeds, progress_line(seeds_to_play(job, seeds) > 1 ? "seed" : "step")};
       return trace ? simulate_traced(job, options, *trace) : simulate(job, options);
     }();
     session.print(simulate_report(job, result), result.judgement.verdict());
   });
-  return session.finish();
+  const Status status = session.finish();
+  if (!traced) return status;
+  if (status == Status::bad_input) trace->require_no_data();
+  trace->commit();
+  return status;
 }
 
 }  // namespace
@@ -48,7 +54,9 @@ Verb simulate_verb() {
           R"(lockstep simulate --strategy torch-sampler --rows 1000 --batch-size 8 --restarts '[{"after_steps":9,"world_size":2}]')",
       .subjects = {Subject::job},
       .options = {{"--seeds", "N",
-                   "Play so many seeds, from --seed upward, and give the odds of a failure"},
+                   fmt::format("Play so many seeds, from --seed upward, and give the odds of a "
+                               "failure (default: {} where chance can decide the outcome, else 1)",
+                               kDefaultSeeds)},
                   {"--trace", "FILE", "Write a timeline that Perfetto opens"}},
       .run = run};
 }

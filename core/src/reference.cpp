@@ -21,7 +21,7 @@ Count detail::total_rows(std::span<const Count> rows) {
 }
 
 ReferencePlanner::ReferencePlanner(std::span<const Count> rows, const JobShape& shape)
-    : rows_(rows), shape_(shape) {
+    : rows_(rows.begin(), rows.end()), shape_(shape) {
   detail::validate(shape);
   const Count threshold = drop_threshold(shape);
   require(threshold <= shape.batch_size, "min_batch_size exceeds batch_size");

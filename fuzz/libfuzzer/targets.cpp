@@ -142,7 +142,7 @@ std::string count_as(std::string_view input, std::initializer_list<const char*> 
   for (const char* name : file_names) {
     MemoryBytes bytes(input);
     problem += unless_refused(
-        [&] { return count_rows(bytes, name) < 0 ? std::string("a negative count") : ""; });
+        [&] { return count_rows(bytes, name).rows < 0 ? std::string("a negative count") : ""; });
   }
   return problem;
 }

@@ -47,7 +47,7 @@ Finder::Finder(FindingId id, Runner runner, const Policy& policy)
 }
 
 Violations Finder::judge(const Scenario& scenario) {
-  if (!judge_with(runner_, scenario, policy_).errors().contains(id_)) return {};
+  if (!judge_with(runner_, scenario, policy_, 1).errors().contains(id_)) return {};
   return {{.id = std::string(name_of(id_)), .is_fatal = true}};
 }
 

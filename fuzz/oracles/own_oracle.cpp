@@ -60,11 +60,12 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   if (planted != nullptr) return;
 
   const Job calm(calmed(scenario));
-  const SimulationResult played_calm = simulate(calm, {.policy = kToPlay, .choices = order_});
+  const SimulationResult played_calm =
+      simulate(calm, {.policy = kToPlay, .seeds = 1, .choices = order_});
   judge_agreement(calm, checker_.check(calm, kToCheck), played_calm);
   if ((scenario.given & kOfTheRun).empty()) return;
 
-  SimulationOptions options{.policy = kToPlay, .choices = order_};
+  SimulationOptions options{.policy = kToPlay, .seeds = 1, .choices = order_};
   if (mutant_ != nullptr && mutant_->resume != nullptr) options.resume = mutant_->resume;
   const Job really(as_mutant_has_it(scenario));
   const SimulationResult played = simulate(really, options);

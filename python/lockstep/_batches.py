@@ -4,48 +4,113 @@ import dataclasses
 from collections.abc import Hashable, Iterable, Mapping, Sized
 from typing import Any
 
+from lockstep._as_rank import Unobservable
+
 ASK = "give batch_rows, such as `lambda batch: len(batch[0])`"
 
 
-class BatchMeasure:
-    """Finds the rows in each batch of one loader."""
+class BatchSizes:
+    """Finds the rows in each batch of one rank.
 
-    def __init__(self) -> None:
+    A batch has as many rows as the samples that were collated into it, if that number shows in
+    every batch. If not, as when a collate function packs samples, the batch's form must tell.
+    """
+
+    def __init__(self, batch_size: int | None) -> None:
+        self._batch_size = batch_size
+        self._by_samples: list[int] | None = []
+        self._by_form: list[int] = []
+        self._unclear: Exception | None = None
         self._fields: int | None = None
 
-    def __call__(self, batch: object) -> int:
-        rows = _rows_in(batch)
-        if rows is None:
-            raise ValueError(f"cannot tell the rows in a batch of {type(batch).__name__}: {ASK}")
+    def add(self, batch: object, samples: int | None) -> list[int]:
+        """Returns the sizes of all batches so far."""
+        if self._by_samples is not None and samples is not None and _shows(batch, samples):
+            self._by_samples.append(samples)
+        else:
+            self._by_samples = None
+        if self._unclear is None:
+            try:
+                self._by_form.append(self._rows_by_form(batch))
+            except (ValueError, Unobservable) as error:
+                self._unclear = error
+        if self._by_samples is not None:
+            return self._by_samples
+        if self._unclear is not None:
+            raise self._unclear
+        return self._by_form
+
+    def _rows_by_form(self, batch: object) -> int:
         # [inputs, labels] and an uncollated list of samples look alike, until one list is shorter.
-        if isinstance(batch, list | tuple) and any(_rows_in(item) is not None for item in batch):
+        if isinstance(batch, list | tuple) and any(_readings(item) for item in batch):
             if self._fields not in (None, len(batch)):
                 raise ValueError(f"batches are lists of {self._fields} and of {len(batch)}: {ASK}")
             self._fields = len(batch)
-        return rows
+            readings = _agreed(batch) if _holds_fields(batch) else _readings(batch)
+        else:
+            readings = _readings(batch)
+        if not readings:
+            raise ValueError(f"cannot tell the rows in a batch of {type(batch).__name__}: {ASK}")
+        size = self._batch_size
+        if size is not None and max(readings) > size and _shows(batch, size):
+            readings.add(size)  # The first dimension may be time, as pad_sequence leaves it.
+        if len(readings) > 1:
+            raise Unobservable(f"a batch may have {min(readings)} or {max(readings)} rows: {ASK}")
+        return readings.pop()
 
 
-def _rows_in(value: Any) -> int | None:
-    """None for what belongs to a single row."""
-    if hasattr(value, "shape"):
-        return int(value.shape[0]) if len(value.shape) > 0 else None
-    if isinstance(value, str | bytes):
-        return None
+def _holds_fields(batch: list[Any] | tuple[Any, ...]) -> bool:
+    """A tuple or a pair is taken for inputs and labels. A longer list may be of samples."""
+    return isinstance(batch, tuple) or (len(batch) == 2 and hasattr(batch[0], "shape"))
+
+
+def _parts(value: Any) -> Iterable[Any] | None:
     if isinstance(value, Mapping):
-        return _agreed(value.values())
+        return value.values()
     if dataclasses.is_dataclass(value):
-        return _agreed(getattr(value, field.name) for field in dataclasses.fields(value))
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return value if isinstance(value, list | tuple) else None
+
+
+def _shows(value: Any, rows: int) -> bool:
+    """Whether some part has this length, or has it as one of its first two dimensions."""
+    if hasattr(value, "shape"):
+        return rows in tuple(value.shape)[:2]
+    is_list = isinstance(value, Sized) and not isinstance(value, Mapping | str | bytes)
+    if is_list and len(value) == rows:
+        return True
+    return any(_shows(part, rows) for part in _parts(value) or ())
+
+
+def _readings(value: Any) -> set[int]:
+    """Each number of rows that the value could have. There is none for a part of a single row."""
+    if hasattr(value, "shape"):
+        return {int(size) for size in tuple(value.shape)[:1]}
+    if isinstance(value, str | bytes):
+        return set()
     if isinstance(value, list | tuple):
-        rows = _agreed(value)
-        return len(value) if rows is None else rows
-    return len(value) if isinstance(value, Sized) else None
+        if not any(_readings(item) for item in value):
+            return {len(value)}
+        forms = {(type(item), len(getattr(item, "shape", ())), _dtype(item)) for item in value}
+        if len(forms) > 1:
+            return _agreed(value)
+        # Items that are all alike may be samples, or may be fields.
+        return {len(value)} | set.intersection(*(_readings(item) for item in value))
+    if (parts := _parts(value)) is not None:
+        return _agreed(parts)
+    return {len(value)} if isinstance(value, Sized) else set()
 
 
-def _agreed(fields: Iterable[object]) -> int | None:
-    sizes = {rows for field in fields if (rows := _rows_in(field)) is not None}
-    if len(sizes) > 1:
+def _dtype(value: Any) -> str:
+    return str(getattr(value, "dtype", ""))
+
+
+def _agreed(fields: Iterable[object]) -> set[int]:
+    each = [readings for field in fields if (readings := _readings(field))]
+    if each and not set.intersection(*each):
+        sizes = set.union(*each)
         raise ValueError(f"the parts of a batch have {min(sizes)} and {max(sizes)} rows: {ASK}")
-    return sizes.pop() if sizes else None
+    return set.intersection(*each) if each else set()
 
 
 def listed_ids(ids: Any, origin: str) -> list[Hashable]:

@@ -2,13 +2,16 @@
 
 import contextvars
 import itertools
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lockstep._batches import BatchMeasure, listed_ids
+from lockstep._as_rank import Place, Unobservable, as_rank, needs_other_ranks
+from lockstep._batches import BatchSizes, listed_ids
+from lockstep._data_loader import Collated
 from lockstep._native import Ending
 from lockstep._state import NoState
 
@@ -22,7 +25,10 @@ class RankLog:
     sizes: list[int] = field(default_factory=list)
     ids: list[list[Hashable]] = field(default_factory=list)
     length: int | None = None
+    batch_size: int | None = None  # As the loader declares it.
     dataset_rows: int | None = None
+    dataset_fingerprint: bytes | None = None
+    samples_are_rows: bool = True  # False if the dataset holds batches, or samples are regrouped.
     ending: Ending = Ending.finished
     detail: str = ""
 
@@ -47,7 +53,12 @@ class Drain:
         """Stops at the first rank that fails, so that only one can run into the time-out."""
         logs: list[RankLog] = []
         while len(logs) < world_size and (not logs or logs[-1].ending is Ending.finished):
-            logs.append(self._in_time(len(logs), batches))
+            had_torch = "torch" in sys.modules
+            with as_rank(Place(len(logs), world_size)):
+                log = self._in_time(len(logs), batches)
+            # A loader that was the first to import PyTorch got no rank from it, so it runs again.
+            if had_torch == ("torch" in sys.modules):
+                logs.append(log)
         return logs
 
     def _in_time(self, rank: int, batches: Batches) -> RankLog:
@@ -60,6 +71,8 @@ class Drain:
                 self._note(
                     itertools.islice(_guarded(batches, rank, log), self.limit), log, given_up
                 )
+            except Unobservable as reason:
+                log.ending, log.detail = Ending.unobserved, str(reason)
             except BaseException as error:
                 errors.append(error)
 
@@ -77,15 +90,22 @@ class Drain:
         return log
 
     def _note(self, batches: Iterator[Any], log: RankLog, given_up: threading.Event) -> None:
-        measure = self.batch_rows or BatchMeasure()
+        measure: BatchSizes | None = None
         reads = 0
-        for batch in batches:
+        for item in batches:
             if given_up.is_set():
                 return
+            batch, samples = item if isinstance(item, Collated) else (item, None)
             if self.row_ids is not None:
                 log.ids.append(listed_ids(self.row_ids(batch), "row_ids"))
-            by_ids = self.row_ids is not None and self.batch_rows is None
-            log.sizes.append(len(log.ids[-1]) if by_ids else _size(measure(batch)))
+            if self.batch_rows is not None:
+                log.sizes.append(_size(self.batch_rows(batch)))
+            elif self.row_ids is not None:
+                log.sizes.append(len(log.ids[-1]))
+            else:
+                measure = measure or BatchSizes(log.batch_size)
+                log.sizes = measure.add(batch, samples)
+            log.samples_are_rows &= samples in (None, log.sizes[-1])
             reads += log.sizes[-1]
             if too_far := self._too_far(len(log.sizes), reads):
                 log.ending, log.detail = Ending.unending, too_far
@@ -104,10 +124,16 @@ class Drain:
 def _guarded(batches: Batches, rank: int, log: RankLog) -> Iterator[Any]:
     try:
         yield from batches(rank, log)
-    except NoState:
+    except (NoState, Unobservable):
         raise
     except (Exception, SystemExit) as error:
         log.ending, log.detail = Ending.raised, _describe(error)
+        if needs_other_ranks(error):
+            log.ending = Ending.unobserved
+            log.detail = (
+                "it talks to other ranks through torch.distributed, and here the ranks run one "
+                "after another in one process"
+            )
         traceback.clear_frames(error.__traceback__)  # They would keep its workers alive.
 
 
@@ -127,11 +153,3 @@ def _size(rows: Any) -> int:
     if not hasattr(rows, "__index__") or rows < 0:
         raise ValueError(f"batch_rows must give a whole number, not {rows!r:.60}")
     return int(rows)
-
-
-def length_of(sized: Any) -> int | None:
-    """None where there is no length: a DataLoader has __len__ even if its dataset has not."""
-    try:
-        return len(sized)
-    except (TypeError, NotImplementedError):
-        return None

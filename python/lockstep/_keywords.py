@@ -75,6 +75,7 @@ class JobKeywords(LoopKeywords, total=False):
     sources: Iterable[str] | None
     data: Paths | Iterable[Paths] | None
     manifest: str | PathLike[str] | None
+    begins_empty: bool | None
     batches: Iterable[object] | None
     batches_by_epoch: Iterable[object] | None
     world_size: Whole

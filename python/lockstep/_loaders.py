@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from lockstep import _native
 from lockstep._arguments import whole
-from lockstep._drain import Drain, RankLog, length_of
+from lockstep._as_rank import Place, require_sharded_by_accelerate
+from lockstep._data_loader import declared_batch_size, length_of, makes_batches, observed_copy
+from lockstep._drain import Drain, RankLog
 from lockstep._keywords import LoopKeywords, Wholes
 from lockstep._request import request, to_json
 from lockstep._result import Result
-from lockstep._row_numbers import Numbering, every_id, numbering
+from lockstep._row_numbers import every_id, numbering, without_ids
+from lockstep._same_data import fingerprint
 from lockstep._state import load_state, save_state
 
 if TYPE_CHECKING:
@@ -35,6 +38,8 @@ def check_loader(
     **keys: Unpack[LoopKeywords],
 ) -> Result:
     """Drains `make_loader(rank, world_size)` for each rank in turn, and judges what it yielded.
+
+    Meanwhile `RANK`, `WORLD_SIZE` and torch.distributed answer for that rank.
 
     `row_ids(batch)` gives the id of each row in a batch, and `rows` is how many there are in all.
     Ids that are whole numbers run from 0, unless `all_ids` lists them. `batch_rows(batch)` gives
@@ -134,20 +139,31 @@ class _Trial:
         self.drain = Drain(row_ids, batch_rows, scope.rows, scope.batches, timeout)
 
     def open(self, rank: int, world_size: int, log: RankLog) -> Iterable[Any]:
+        place = Place(rank, world_size)
         loader = self._make_loader(rank, world_size)
+        require_sharded_by_accelerate(loader, place)
         log.length = length_of(loader)
+        log.batch_size = declared_batch_size(loader)
         log.dataset_rows = length_of(getattr(loader, "dataset", None))
-        return loader
+        log.samples_are_rows = makes_batches(loader)
+        return observed_copy(loader, place)
 
     def whole_pass(self) -> list[RankLog]:
-        size = self.world_size
-        return self.drain.each_rank(size, lambda rank, log: self.open(rank, size, log))
+        def batches(rank: int, log: RankLog) -> Iterator[Any]:
+            loader = self.open(rank, self.world_size, log)
+            yield from loader
+            if log.dataset_rows and self.drain.rows is None and self.drain.row_ids is None:
+                dataset = getattr(loader, "dataset", None)
+                log.dataset_fingerprint = fingerprint(dataset, log.dataset_rows)
+
+        return self.drain.each_rank(self.world_size, batches)
 
     def judge(
         self, first: list[RankLog], before: list[RankLog], after: list[RankLog], new_size: int
     ) -> Result:
-        numbers = Numbering(_native.RowIds.none, self.drain.rows, hash)
-        if self.drain.row_ids is not None:
+        if self.drain.row_ids is None:
+            numbers = without_ids(first, self.drain.rows)
+        else:
             numbers = numbering([*first, *before, *after], self.drain.rows, self._known)
         keys = self._keys if self.drain.rows is not None else {**self._keys, "rows": numbers.rows}
 
@@ -168,6 +184,7 @@ class _Trial:
             _native.judge_loader(
                 request(None, keys),
                 numbers.kind,
+                self.drain.rows is None,
                 observed(first),
                 observed(before),
                 observed(after),

@@ -20,6 +20,7 @@ class Ending(Enum):
     finished = 0
     raised = 1
     unending = 2
+    unobserved = 3
 
 class RowIds(Enum):
     none = 0
@@ -46,6 +47,7 @@ def observation_scope(request: str, /) -> Scope: ...
 def judge_loader(
     request: str,
     ids: RowIds,
+    rows_from_dataset: bool,
     whole: Sequence[ObservedRank],
     before: Sequence[ObservedRank],
     after: Sequence[ObservedRank],

@@ -47,7 +47,21 @@ def numbering(
     if rows is not None and len(seen) > rows:
         raise ValueError(f"row_ids gave {len(seen)} different ids, but rows is {rows}")
     numbers = {row: number for number, row in enumerate(seen)}
-    return Numbering(RowIds.arbitrary, rows, numbers.__getitem__)
+    # More ids than one dataset has rows means that each rank had a slice of its own.
+    holds_all = total is not None and len(seen) <= total
+    return Numbering(RowIds.arbitrary, total if holds_all else None, numbers.__getitem__)
+
+
+def without_ids(logs: Sequence[RankLog], rows: int | None) -> Numbering:
+    """For a loader whose rows have no ids, so that only their total can be compared."""
+    if rows is None and all(log.samples_are_rows for log in logs):
+        rows = _dataset_rows(logs)
+        prints = {log.dataset_fingerprint for log in logs}
+        is_shared = len(prints) == 1 and None not in prints
+        # More reads than rows are repeats only if the ranks did not each have a slice.
+        if rows is not None and sum(sum(log.sizes) for log in logs) > rows and not is_shared:
+            rows = None
+    return Numbering(RowIds.none, rows, hash)
 
 
 def _dataset_rows(logs: Sequence[RankLog]) -> int | None:

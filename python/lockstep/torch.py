@@ -1,4 +1,4 @@
-"""A batch sampler that cannot leave ranks out of step. This module alone imports PyTorch."""
+"""A batch sampler that cannot leave ranks out of step. This module needs PyTorch."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,7 @@ from torch.utils.data import Sampler
 
 from lockstep import _native
 from lockstep._arguments import MOST, whole
+from lockstep._resumed_pass import CountingIterator, ResumedPass
 
 __all__ = ["ExactBatchSampler"]
 
@@ -45,10 +46,9 @@ class ExactBatchSampler(Sampler[list[int]]):
         self._grad_accum = whole("grad_accum", grad_accum, 1)
         self._shuffle = bool(shuffle)
         self._seed = whole("seed", seed, -MOST - 1, 2**64 - 1)  # As torch.manual_seed.
-        self._epoch = 0
-        self._rows_done = 0
-        self._ran_out = False
-        self._plan()  # The planner has limits of its own.
+        self._was_named: bool
+        self._start(epoch=0, rows_done=0)
+        self._plan(self._rows_done)  # The planner has limits of its own.
 
     @property
     def epoch(self) -> int:
@@ -58,31 +58,38 @@ class ExactBatchSampler(Sampler[list[int]]):
     def set_epoch(self, epoch: int) -> None:
         """Picks the order of the rows. Naming the epoch that was just resumed keeps its place."""
         epoch = whole("epoch", epoch)
-        if epoch != self._epoch or self._ran_out:
+        # One batch that was taken before the epoch was named is a peek, even if it was the last.
+        was_finished = self._resumed.is_over and (self._was_named or self._resumed.taken != 1)
+        if epoch != self._epoch or was_finished:
             self._start(epoch, 0)
+        self._resumed.is_over, self._resumed.keeps_length, self._was_named = False, True, True
 
     def __len__(self) -> int:
-        """The steps of this pass. After a resume, those that were left."""
-        return self._plan().steps
+        """The batches of this pass. After a resume, those that were left."""
+        left = self._plan(self._rows_done).steps
+        return left if self._resumed.owns_length(left) else self._plan(0).steps
 
     def __iter__(self) -> Iterator[list[int]]:
-        # A resume shortens one pass. It is forgotten only when the next begins, because a
-        # DataLoader runs the sampler out while there are still steps to train and save.
-        if self._ran_out:
+        # A resume shortens one pass. It is forgotten only when the next begins, so that
+        # state_dict still works after the last batch.
+        if self._resumed.is_over:
             self._start(self._epoch, 0)
-        plan, place = self._plan(), (self._epoch, self._rows_done)
+        if self._rows_done == 0:
+            return self._batches()
+        return CountingIterator(self._batches(), self._plan(self._rows_done).steps, self._resumed)
+
+    def _batches(self) -> Iterator[list[int]]:
+        plan = self._plan(self._rows_done)
         steps, stride = plan.steps, max(1, _ROWS_AT_ONCE // self._batch_size)
         for step in range(0, steps, stride):
             yield from plan.batches(step, min(step + stride, steps))
-        if place == (self._epoch, self._rows_done):
-            self._ran_out = True
 
     def state_dict(self, steps_done: int) -> dict[str, int]:
         """`steps_done` is the batches trained on since this pass was started or resumed.
 
         Only the loop knows that, since a DataLoader fetches ahead. All ranks give the same state.
         """
-        plan = self._plan()
+        plan = self._plan(self._rows_done)
         rows_done = plan.rows_done_after(whole("steps_done", steps_done, 0, plan.steps))
         place = {"epoch": self._epoch, "rows_done": rows_done}
         return {"version": _STATE_VERSION, **self._order(), **place}
@@ -109,13 +116,14 @@ class ExactBatchSampler(Sampler[list[int]]):
         return {"length": self._length, "shuffle": self._shuffle, "seed": seed}
 
     def _start(self, epoch: int, rows_done: int) -> None:
-        self._epoch, self._rows_done, self._ran_out = epoch, rows_done, False
+        self._epoch, self._rows_done = epoch, rows_done
+        self._resumed, self._was_named = ResumedPass(), False
 
-    def _plan(self) -> _native.ExactPass:
+    def _plan(self, rows_done: int) -> _native.ExactPass:
         """Made anew each time, which is cheap and leaves only numbers to pickle."""
         return _native.ExactPass(
             self._length,
-            self._rows_done,
+            rows_done,
             self._rank,
             self._world_size,
             self._batch_size,

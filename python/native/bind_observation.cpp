@@ -13,7 +13,8 @@ void bind_observation(nb::module_& module) {
   nb::enum_<Ending>(module, "Ending")
       .value("finished", Ending::finished)
       .value("raised", Ending::raised)
-      .value("unending", Ending::unending);
+      .value("unending", Ending::unending)
+      .value("unobserved", Ending::unobserved);
   nb::enum_<RowIds>(module, "RowIds")
       .value("none", RowIds::none)
       .value("positions", RowIds::positions)
@@ -32,14 +33,19 @@ void bind_observation(nb::module_& module) {
     request.policy();  // A bad one should not wait until the loader has been drained.
     return observation_scope(request.scenario());
   });
-  module.def("judge_loader", [](const std::string& json, RowIds ids, ObservedPass whole,
-                                ObservedPass before, ObservedPass after, Count resumed_world_size) {
-    Observation seen{ids, std::move(whole), std::move(before), std::move(after),
-                     resumed_world_size};
-    return run_interruptibly([json, seen = std::move(seen)](const Progress&) {
-      return run_observed(Request(json), seen);
-    });
-  });
+  module.def("judge_loader",
+             [](const std::string& json, RowIds ids, bool rows_from_dataset, ObservedPass whole,
+                ObservedPass before, ObservedPass after, Count resumed_world_size) {
+               Observation seen{ids,
+                                rows_from_dataset,
+                                std::move(whole),
+                                std::move(before),
+                                std::move(after),
+                                resumed_world_size};
+               return run_interruptibly([json, seen = std::move(seen)](const Progress&) {
+                 return run_observed(Request(json), seen);
+               });
+             });
 }
 
 }  // namespace lockstep::python

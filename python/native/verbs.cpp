@@ -47,8 +47,7 @@ Answer run_plan(const Request& request, const Progress& progress) {
 
 Answer run_simulate(const Request& request, const Progress& progress) {
   Answer answer;
-  const SimulationOptions options{request.policy(),
-                                  request.whole("seeds", 1, kMaxSeeds).value_or(1), progress};
+  const SimulationOptions options{request.policy(), request.whole("seeds", 1, kMaxSeeds), progress};
   const Job& job = answer.keep(Job(request.scenario(progress)));
   answer.report = simulate_report(job, answer.keep(simulate(job, options)));
   return answer;

@@ -5,7 +5,8 @@
 
 namespace lockstep {
 
-Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy, Count seeds) {
+Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy,
+                    std::optional<Count> seeds) {
   try {
     if (runner == Runner::ring) {
       const Ring ring(scenario);

@@ -8,6 +8,6 @@ namespace lockstep {
 /// The pictures of a scenario whose result was not kept, as in a gate or a campaign. Empty for one
 /// that is not valid.
 Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy = {},
-                    Count seeds = 1);
+                    std::optional<Count> seeds = {});
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 #include "reports/html/parts.hpp"
 
 #include "reports/wording/findings.hpp"
+#include "reports/wording/library_words.hpp"
 #include "reports/wording/orders_words.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/support/text.hpp"
@@ -26,6 +27,7 @@ Markup banner(Verdict tone, std::string_view headline) {
                         (headline[word_end] == ':' || headline[word_end] == ',');
   if (!has_word) return markup("<header><h1>{}</h1></header>\n", shortened(headline, 400));
   const std::string rest = shortened(headline.substr(std::min(word_end + 2, headline.size())), 400);
+  if (headline.starts_with("ALLOWED")) tone = Verdict::unknown;
   const bool begins_with_id = rest.find('-') < rest.find(' ');
   return markup("<header class=\"{}\"><h1>{}{}</h1></header>\n", name_of(tone),
                 badge(tone, headline.substr(0, word_end)),
@@ -88,7 +90,8 @@ Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
                           word(finding, scenario).message);
   }
   for (const Doubt doubt : judgement.doubts)
-    cards += finding_card(Verdict::unknown, "unknown", name_of(doubt), word(doubt).message);
+    cards +=
+        finding_card(Verdict::unknown, "unknown", name_of(doubt), word(doubt, judgement).message);
   return judgement.orders ? cards + paragraphs_html(orders_text(*judgement.orders)) : cards;
 }
 
@@ -99,11 +102,13 @@ Markup assumptions_html(const Assumptions& assumed) {
   return section("Assumed", markup("<dl>{}</dl>", items));
 }
 
-Markup hints_html(const Judgement& judgement, const Scenario& scenario) {
+Markup hints_html(const Scenario& scenario, const Hints& hints) {
   Markup items;
-  for (const std::string& hint : hints_for(judgement, scenario))
-    items += markup("<li>{}</li>", prose(shortened(hint, 4000)));
-  return items.empty() ? items : section("Try", markup("<ul>{}</ul>", items));
+  for (const Remedy& hint : hints)
+    items += markup("<li>{}</li>", prose(shortened(hint_words(scenario, hint), 4000)));
+  return items.empty()
+             ? items
+             : section("Try one of these; each made this job safe", markup("<ul>{}</ul>", items));
 }
 
 }  // namespace lockstep

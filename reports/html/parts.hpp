@@ -5,6 +5,7 @@
 
 #include "reports/html/markup.hpp"
 #include "reports/wording/assumptions.hpp"
+#include "sim/advise/hints.hpp"
 #include "sim/verdict/judgement.hpp"
 
 namespace lockstep {
@@ -39,7 +40,7 @@ Markup command_html(std::string_view command);
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario);
 Markup assumptions_html(const Assumptions& assumed);
-Markup hints_html(const Judgement& judgement, const Scenario& scenario);
+Markup hints_html(const Scenario& scenario, const Hints& hints);
 
 /// Sections from the paragraphs of a text report.
 Markup paragraphs_html(std::string_view text);

@@ -50,7 +50,8 @@ std::string options_text(const Job& job, const Advice& advice) {
                        : "";
   if (advice.options.empty()) {
     return "\nNo change was found that `check` can call safe.\n" + note +
-           hints_text(advice.judgement, job.scenario());
+           hints_text(job.scenario(),
+                      find_hints(job.scenario(), advice.judgement, retry_with(Runner::check)));
   }
   std::string text = "\nOptions, each checked to be safe; the fewest rows lost or doubled first\n";
   Count place = 0;

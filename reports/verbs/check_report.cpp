@@ -45,10 +45,18 @@ void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
 }
 
 std::string check_headline(const Job& job, const Judgement& judgement) {
-  return headline(judgement, job.scenario(),
-                  job.scenario().mode == Mode::predict
-                      ? "every row is read once"
-                      : "the ranks stay in step, and every row is read once");
+  const Scenario& scenario = job.scenario();
+  // Listed batches tell how many rows are read, and not which.
+  const bool lists_batches = job.strategy().keys.contains(Key::batches);
+  const char* rows = !lists_batches          ? "every row is read once"
+                     : scenario.rows.empty() ? "rows were not checked"
+                                             : "the rows add up";
+  const char* steps = scenario.mode == Mode::predict ? "" : "the ranks stay in step, and ";
+  return headline(judgement, scenario, std::string(steps) + rows);
+}
+
+Hints hints_of(const Job& job, const Judgement& judgement) {
+  return find_hints(job.scenario(), judgement, retry_with(Runner::check));
 }
 
 Markup pass_tiles(const Job& job, const CheckResult& result) {
@@ -74,16 +82,16 @@ Markup check_html(const Job& job, const CheckResult& result, const PlanSelection
   return banner(judgement.verdict(), check_headline(job, judgement)) +
          findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
          pass_figures(job, result, selection) + middle + assumptions_html(assumptions(job)) +
-         (advice.empty() ? hints_html(judgement, job.scenario()) : advice);
+         (advice.empty() ? hints_html(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
 std::string check_text(const Job& job, const CheckResult& result, std::string_view middle,
                        const std::string& advice) {
   const Judgement& judgement = result.judgement;
-  return fmt::format("{}\n{}{}{}{}{}", check_headline(job, judgement),
-                     findings_text(judgement, job.scenario()), pass_text(job, result), middle,
-                     assumptions_text(assumptions(job)),
-                     advice.empty() ? hints_text(judgement, job.scenario()) : advice);
+  return fmt::format(
+      "{}\n{}{}{}{}{}", check_headline(job, judgement), findings_text(judgement, job.scenario()),
+      pass_text(job, result), middle, assumptions_text(assumptions(job)),
+      advice.empty() ? hints_text(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
 void write_check(JsonWriter& json, const Job& job, const CheckResult& result) {

@@ -1,6 +1,7 @@
 #include "reports/verbs/count_report.hpp"
 
 #include "reports/html/parts.hpp"
+#include "reports/wording/assumptions.hpp"
 #include "reports/wording/escapes.hpp"
 #include "reports/wording/words.hpp"
 #include "sim/datasets/manifest_words.hpp"
@@ -11,12 +12,15 @@ namespace {
 bool has_entries(const std::vector<DataFile>& files) { return files.back().entry > 0; }
 
 std::string manifest_csv(const std::vector<DataFile>& files) {
-  std::string text = has_entries(files) ? "name,rows,entry\n" : "name,rows\n";
+  const bool any_begins_empty = std::ranges::any_of(files, &DataFile::begins_empty);
+  std::string text = fmt::format("name,rows{}{}\n", has_entries(files) ? ",entry" : "",
+                                 any_begins_empty ? ",begins_empty" : "");
   for (const DataFile& file : files) {
     // A bare "total" would read back as the sum of the rows above it.
     std::vector<std::string> cells{is_total(file.path) ? "./" + file.path : file.path,
                                    std::to_string(file.rows)};
     if (has_entries(files)) cells.push_back(std::to_string(file.entry));
+    if (any_begins_empty) cells.emplace_back(file.begins_empty ? "1" : "0");
     text += csv_line(cells);
   }
   return text;
@@ -48,16 +52,27 @@ void write_files(JsonWriter& json, const std::vector<DataFile>& files) {
       json.field("path", file.path);
       json.field("rows", file.rows);
       if (has_entries(files)) json.field("entry", static_cast<Count>(file.entry));
+      if (file.begins_empty) json.field("begins_empty", Count{1});
     });
   });
 }
 
 }  // namespace
 
-Report count_report(const std::vector<DataFile>& files) {
+Report count_report(const std::vector<DataFile>& files,
+                    const std::vector<std::string>& passed_over) {
   return {.text = [&] { return manifest_csv(files); },
-          .json = [&](JsonWriter& json) { write_files(json, files); },
-          .html = [&] { return files_html(files).html; }};
+          .json =
+              [&](JsonWriter& json) {
+                write_files(json, files);
+                if (!passed_over.empty()) json.field("passed_over", passed_over);
+              },
+          .html =
+              [&] {
+                return (files_html(files) +
+                        paragraphs_html(capitalised(passed_over_words(passed_over))))
+                    .html;
+              }};
 }
 
 }  // namespace lockstep

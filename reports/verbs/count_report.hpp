@@ -6,6 +6,7 @@
 namespace lockstep {
 
 /// A manifest that reads back as `files`, which must not be empty. Its text is CSV.
-Report count_report(const std::vector<DataFile>& files);
+Report count_report(const std::vector<DataFile>& files,
+                    const std::vector<std::string>& passed_over);
 
 }  // namespace lockstep

@@ -43,7 +43,12 @@ std::string failure_text(const Failure& failure) {
 std::string headline_of(const Hunt& hunt, const CampaignResult& result) {
   const std::string cases =
       counted(result.cases, "case") + (result.interrupted ? ", until it was interrupted" : "");
-  if (result.verdict() == Verdict::unknown) return "UNKNOWN: no case was judged";
+  if (result.verdict() == Verdict::unknown) {
+    return result.interrupted
+               ? format("UNKNOWN: the campaign was interrupted after {}, and did not finish",
+                        counted(result.cases, "case"))
+               : "UNKNOWN: no case was judged";
+  }
   if (!result.failures.empty()) {
     return format(
         "FOUND: {} in {}",
@@ -107,7 +112,7 @@ Markup failure_html(const Failure& failure, bool of_another) {
   Scenario drawn = failure.scenario;
   if (failure.runner != Runner::ring && drawn.strategy.empty())
     drawn.set(Key::strategy).strategy = strategies::kReference.name;
-  const Markup figures = case_figures(drawn, failure.runner, kPolicy);
+  const Markup figures = case_figures(drawn, failure.runner, kPolicy, 1);
   if (of_another && !figures.empty())
     html += markup(
         "<p class=\"note\">For comparison, what lockstep's own code makes of this case:</p>");
@@ -175,6 +180,8 @@ std::vector<Case> fuzz_cases(const Hunt& hunt, const CampaignResult& result) {
 
 std::string mutants_headline(const MutantsResult& result) {
   const std::string mutants = counted(std::ssize(result.hunts), "mutant");
+  if (result.verdict() == Verdict::unknown)
+    return format("UNKNOWN: the campaign was interrupted after {}, and did not finish", mutants);
   return result.survivors() == 0 ? "CAUGHT: all " + mutants
                                  : format("SURVIVED: {} of {}", result.survivors(), mutants);
 }
@@ -211,6 +218,7 @@ void write_mutants(JsonWriter& json, const MutantsResult& result) {
   json.field("verdict", name_of(result.verdict()));
   json.field("cases", cases);
   json.field("survivors", result.survivors());
+  json.field("interrupted", result.interrupted);
   json.key("mutants").array(result.hunts, [&](const auto& hunt) {
     json.object([&] {
       json.field("name", hunt.first->name);
@@ -247,6 +255,11 @@ Report mutants_report(const MutantsResult& result) {
                                    .verdict = caught ? Verdict::safe : Verdict::unsafe,
                                    .summary = format("{} {}", caught ? "caught in" : "survived",
                                                      counted(campaign.cases, "case"))});
+                }
+                if (result.interrupted) {
+                  cases.push_back({.status = Case::Status::failed,
+                                   .verdict = Verdict::unknown,
+                                   .summary = "the campaign was interrupted"});
                 }
                 return cases;
               },

@@ -1,11 +1,13 @@
 #include "reports/verbs/gate_report.hpp"
 
 #include <iterator>
+#include <set>
 
 #include "reports/figures/case_figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
+#include "reports/wording/findings.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
@@ -13,19 +15,50 @@ namespace {
 
 std::string outcome_words(const GateCase& gate) {
   if (!gate.error.empty()) return "bad input";
-  if (gate.passed()) return gate.expect.empty() ? "safe" : "as expected: " + id_words(gate.expect);
+  const FindingIds expected = gate.expect | gate.expect_errors;
+  if (gate.passed() && !expected.empty()) return "as expected: " + id_words(expected);
+  if (gate.passed()) {
+    const Finding* allowed = gate.judgement.first_allowed();
+    return allowed == nullptr ? "safe" : "allowed: " + word(*allowed, gate.scenario).headline;
+  }
   std::vector<std::string> reasons;
-  if (!gate.unexpected().empty())
-    reasons.push_back("did not expect " + id_words(gate.unexpected()));
+  if (const FindingIds ids = gate.unexpected() - expected; !ids.empty())
+    reasons.push_back("did not expect " + id_words(ids));
+  if (const FindingIds ids = gate.unexpected() & expected; !ids.empty())
+    reasons.push_back("did not expect " + id_words(ids) + " as an error");
   if (!gate.missing().empty()) reasons.push_back("did not find " + id_words(gate.missing()));
   if (gate.judgement.verdict() == Verdict::unknown) reasons.emplace_back("the verdict is unknown");
   return listed(reasons);
 }
 
+Hints hints_of(const GateCase& gate) {
+  if (gate.passed()) return {};
+  return find_hints(gate.scenario, gate.judgement, retry_with(gate.runner, gate.seeds));
+}
+
 std::string details(const GateCase& gate) {
   if (!gate.error.empty()) return paragraph("  ", gate.error);
-  return (gate.about.empty() ? "" : paragraph("  ", printable(gate.about))) +
-         findings_text(gate.judgement, gate.scenario) + hints_text(gate.judgement, gate.scenario);
+  std::string text = gate.about.empty() ? "" : paragraph("  ", printable(gate.about));
+  if (!(gate.unexpected() & gate.expect).empty()) {
+    text += paragraph("  ",
+                      "An id in `expect` excuses no error that flags or new data may have brought. "
+                      "If the error is meant, list it under `expect_errors`.");
+  }
+  return text + findings_text(gate.judgement, gate.scenario) +
+         hints_text(gate.scenario, hints_of(gate));
+}
+
+/// What was passed over, among the cases' files and in their data.
+std::string skipped_text(const GateResult& result) {
+  std::set<std::string> no_data;
+  for (const GateCase& gate : result.cases)
+    no_data.insert(gate.scenario.passed_over.begin(), gate.scenario.passed_over.end());
+  std::string text;
+  for (const std::string& words :
+       {not_read_words(result.not_read), passed_over_words({no_data.begin(), no_data.end()})}) {
+    if (!words.empty()) text += "\n" + paragraph("", capitalised(words));
+  }
+  return text;
 }
 
 std::string gate_headline(const GateResult& result) {
@@ -47,7 +80,8 @@ std::string gate_text(const GateResult& result) {
         fmt::format("\n== {}{}\n{}", printable(gate.name),
                     gate.name == gate.place ? "" : fmt::format(" ({})", gate.place), details(gate));
   }
-  return fmt::format("{}\n{} passed, {} failed\n", text, result.passed(), result.failed());
+  return fmt::format("{}{}\n{} passed, {} failed\n", text, skipped_text(result), result.passed(),
+                     result.failed());
 }
 
 Markup case_html(const GateCase& gate) {
@@ -55,7 +89,7 @@ Markup case_html(const GateCase& gate) {
   return markup("<p>{}</p>", shortened(gate.about, 2000)) +
          findings_html(gate.judgement, gate.scenario) +
          case_figures(gate.scenario, gate.runner, gate.policy, gate.seeds) +
-         (gate.passed() ? Markup{} : hints_html(gate.judgement, gate.scenario));
+         hints_html(gate.scenario, hints_of(gate));
 }
 
 Markup gate_html(const GateResult& result) {
@@ -68,7 +102,8 @@ Markup gate_html(const GateResult& result) {
                   [&] { return case_html(gate); });
     }
   }
-  return banner(result.verdict(), gate_headline(result)) + gallery.html();
+  return banner(result.verdict(), gate_headline(result)) + paragraphs_html(skipped_text(result)) +
+         gallery.html();
 }
 
 void write_case(JsonWriter& json, const GateCase& gate) {
@@ -80,7 +115,8 @@ void write_case(JsonWriter& json, const GateCase& gate) {
       return json.key("findings").array([] {});
     }
     json.field("run", name_of(gate.runner));
-    json.key("expect").array(gate.expect, [&](FindingId id) { json.value(name_of(id)); });
+    json.key("expect").array(gate.expect | gate.expect_errors,
+                             [&](FindingId id) { json.value(name_of(id)); });
     write_judgement(json, gate.judgement, gate.scenario);
     write_scenario(json, gate.scenario);
   });
@@ -107,6 +143,7 @@ Report gate_report(const GateResult& result) {
                 json.field("verdict", name_of(result.verdict()));
                 json.field("passed", result.passed());
                 json.field("failed", result.failed());
+                if (!result.not_read.empty()) json.field("not_read", result.not_read);
                 json.key("cases").array(result.cases,
                                         [&](const GateCase& gate) { write_case(json, gate); });
               },

@@ -8,6 +8,11 @@ namespace {
 
 using fmt::format;
 
+constexpr auto kNotChecked = names(
+    "All ranks shared one process, and so one hash order. In a real job each has its own, so a "
+    "loader that shards list(set(names)) may skip and repeat rows there. Sort such a list first.",
+    "Only one epoch was read, and a shuffle may split the rows differently in another.");
+
 /// What the observation can tell about rows.
 struct RowEvidence {
   bool tells_unread = false;
@@ -38,12 +43,16 @@ Assumptions observed_assumptions(const ObservedResult& observed) {
   const Job& job = observed.judged.job;
   const std::string ranks = counted(job.shape().world_size, "rank");
   const auto& checkpoint = observed.resumed_from;
-  return {{"loader", checkpoint ? format("your own, saved after {} on {} and resumed on {}",
-                                         counted(checkpoint->after_steps, "batch"),
-                                         counted(checkpoint->world_size, "rank"), ranks)
-                                : format("your own, run for one pass on {}", ranks)},
-          {"rows", row_evidence(observed).assumed},
-          {"loop", loop_words(job.scenario())}};
+  return {
+      {"loader", checkpoint ? format("your own, saved after {} on {} and resumed on {}",
+                                     counted(checkpoint->after_steps, "batch"),
+                                     counted(checkpoint->world_size, "rank"), ranks)
+                            : format("your own, run for one pass on {}", ranks)},
+      {"rows", format("{}{}", row_evidence(observed).assumed,
+                      observed.rows_from_dataset ? ". The total is len(loader.dataset): give rows "
+                                                   "if the loader is meant to read another number"
+                                                 : "")},
+      {"loop", loop_words(job.scenario())}};
 }
 
 std::string pass_text(const ObservedResult& observed) {
@@ -63,15 +72,13 @@ std::string pass_text(const ObservedResult& observed) {
 std::string observed_text(const ObservedResult& observed) {
   const Judgement& judgement = observed.judged.result.judgement;
   const Scenario& scenario = observed.judged.job.scenario();
-  std::string hints = hints_text(judgement, scenario);
-  if (hints.find("--") != hints.npos) {
-    hints += paragraph("  ",
-                       "Here a flag is a keyword, or a setting of your loader. The strategy "
-                       "`exact` is lockstep.torch.ExactBatchSampler.");
-  }
-  return format("{}\n{}{}{}{}", headline(judgement, scenario, row_evidence(observed).all_well),
+  std::string hints = hints_text(scenario, observed.hints);
+  if (!hints.empty()) hints += "  Here a flag is a keyword, or a change to your loader.\n";
+  std::string not_checked = "\nNot checked\n";
+  for (const std::string_view words : kNotChecked) not_checked += paragraph("  - ", words);
+  return format("{}\n{}{}{}{}{}", headline(judgement, scenario, row_evidence(observed).all_well),
                 findings_text(judgement, scenario), pass_text(observed),
-                assumptions_text(observed_assumptions(observed)), hints);
+                assumptions_text(observed_assumptions(observed)), not_checked, hints);
 }
 
 void write_observed(JsonWriter& json, const ObservedResult& observed) {
@@ -85,6 +92,7 @@ void write_observed(JsonWriter& json, const ObservedResult& observed) {
     write_declared_steps(json, result.pass);
   }
   write_assumptions(json, observed_assumptions(observed));
+  json.field("not_checked", kNotChecked);
   write_scenario(json, job.scenario());
 }
 

@@ -89,7 +89,7 @@ std::string outcome_text(const Scenario& scenario, const RingResult& result) {
   if (result.buffers_untouched()) text += "  No data moved, so every buffer is untouched.\n";
   if (run.signals_set == 0) text += "  All signals are clear.\n";
   if (scenario.calls == 1 && scenario.signal_reset != SignalReset::subtract && run.transfers > 0)
-    text += "  This reset is faulty, but only a second call shows it: try --calls 2.\n";
+    text += "  This reset is faulty, but only a second call (--calls) can show it.\n";
   if (!run.waits.empty()) text += waits_text(scenario, run.waits);
   if (run.signals_set > 0) text += signals_text(scenario, run);
   return text;
@@ -99,19 +99,20 @@ std::string outcome_text(const Scenario& scenario, const RingResult& result) {
 
 std::string ring_text(const Ring& ring, const RingResult& result) {
   const Scenario& scenario = ring.scenario();
-  return headline(result.judgement, scenario, kAllWell) + "\n" +
+  return headline(result.judgement, scenario, kAllWell, result.outcome) + "\n" +
          findings_text(result.judgement, scenario) + outcome_text(scenario, result) +
          chunks_text(ring, result) + assumptions_text(ring_assumptions(scenario)) +
-         hints_text(result.judgement, scenario);
+         hints_text(scenario, find_hints(scenario, result.judgement, retry_with(Runner::ring)));
 }
 
 std::string ring_html(const Ring& ring, const RingResult& result) {
   const Scenario& scenario = ring.scenario();
   const Judgement& judgement = result.judgement;
-  return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell)) +
+  return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell, result.outcome)) +
           findings_html(judgement, scenario) + chunks_figure(ring, result) +
           rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
-          assumptions_html(ring_assumptions(scenario)) + hints_html(judgement, scenario))
+          assumptions_html(ring_assumptions(scenario)) +
+          hints_html(scenario, find_hints(scenario, judgement, retry_with(Runner::ring))))
       .html;
 }
 

@@ -1,5 +1,6 @@
 #include "reports/verbs/sections.hpp"
 
+#include "reports/wording/library_words.hpp"
 #include "reports/wording/orders_words.hpp"
 #include "sim/scenario/keys.hpp"
 
@@ -10,6 +11,7 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
   json.object([&] {
     json.field("id", name_of(finding.id));
     json.field("severity", name_of(finding.severity));
+    if (finding.allowed) json.field("allowed", true);
     json.field("message", word(finding, scenario).message);
     if (!finding.ranks.empty()) write_ranks(json.key("ranks"), finding.ranks);
     for (const Fact fact : finding.facts()) json.field(name_of(fact), finding[fact]);
@@ -47,7 +49,8 @@ std::string findings_text(const Judgement& judgement, const Scenario& scenario) 
                         paragraph("  ", word(finding, scenario).message));
   }
   for (const Doubt doubt : judgement.doubts) {
-    text += fmt::format("\nunknown: {}\n{}", name_of(doubt), paragraph("  ", word(doubt).message));
+    text += fmt::format("\nunknown: {}\n{}", name_of(doubt),
+                        paragraph("  ", word(doubt, judgement).message));
   }
   return judgement.orders ? text + orders_text(*judgement.orders) : text;
 }
@@ -59,10 +62,9 @@ std::string assumptions_text(const Assumptions& assumed) {
   return text;
 }
 
-std::string hints_text(const Judgement& judgement, const Scenario& scenario) {
-  const std::vector<std::string> hints = hints_for(judgement, scenario);
-  std::string text = hints.empty() ? "" : "\nTry\n";
-  for (const std::string& hint : hints) text += paragraph("  - ", hint);
+std::string hints_text(const Scenario& scenario, const Hints& hints) {
+  std::string text = hints.empty() ? "" : "\nTry one of these; each made this job safe\n";
+  for (const Remedy& hint : hints) text += paragraph("  - ", hint_words(scenario, hint));
   return text;
 }
 
@@ -76,7 +78,7 @@ void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenari
   json.key("doubts").array(judgement.doubts, [&](Doubt doubt) {
     json.object([&] {
       json.field("id", name_of(doubt));
-      json.field("message", word(doubt).message);
+      json.field("message", word(doubt, judgement).message);
     });
   });
 }
@@ -96,6 +98,7 @@ void write_scenario(JsonWriter& json, const Scenario& scenario) {
       });
     });
   }
+  if (!scenario.passed_over.empty()) json.field("passed_over", scenario.passed_over);
   json.field("scenario", to_value(scenario));
 }
 

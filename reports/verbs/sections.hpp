@@ -5,6 +5,7 @@
 #include "reports/wording/assumptions.hpp"
 #include "reports/wording/findings.hpp"
 #include "reports/wording/words.hpp"
+#include "sim/advise/hints.hpp"
 
 namespace lockstep {
 
@@ -12,7 +13,7 @@ namespace lockstep {
 
 std::string findings_text(const Judgement& judgement, const Scenario& scenario);
 std::string assumptions_text(const Assumptions& assumed);
-std::string hints_text(const Judgement& judgement, const Scenario& scenario);
+std::string hints_text(const Scenario& scenario, const Hints& hints);
 
 /// `verdict`, `findings` and, where there are any, `doubts`.
 void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario);

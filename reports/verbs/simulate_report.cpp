@@ -24,7 +24,13 @@ Scenario replayed(const Job& job, const SimulationResult& result) {
 }
 
 std::string repeat_command(const Job& job, const SimulationResult& result) {
-  return scenario_command("simulate", replayed(job, result), result.policy);
+  return scenario_command("simulate", replayed(job, result), result.judgement.policy) +
+         (result.seeds_run > 1 ? " --seeds 1" : "");
+}
+
+Hints hints_of(const Job& job, const SimulationResult& result) {
+  return find_hints(job.scenario(), result.judgement,
+                    retry_with(Runner::simulate, result.seeds_run));
 }
 
 std::string steps_words(const std::vector<Count>& steps) {
@@ -87,6 +93,9 @@ std::string odds_text(const SimulationResult& result) {
   const std::string seeds = counted(result.seeds_run, "seed");
   if (result.seeds_failed == 0) {
     // The rule of three: with no failure in n tries, 3 / n bounds the chance at 95% confidence.
+    if (result.seeds_stuck > 0)
+      return format("\nOdds: {} of {} hung. This is seed {}.\n", number(result.seeds_stuck), seeds,
+                    result.seed);
     return format("\nOdds: none of {} failed{}.\n", seeds,
                   result.seeds_run > 3
                       ? format(", so the chance is likely under {}", percent(3, result.seeds_run))
@@ -114,9 +123,10 @@ Assumptions run_assumptions(const Job& job) {
 std::string simulate_text(const Job& job, const SimulationResult& result) {
   constexpr std::size_t kLongestCommand = 2000;
   const Judgement& judgement = result.judgement;
-  std::string text = format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kAllWell),
-                            findings_text(judgement, job.scenario()), run_text(job, result),
-                            odds_text(result), assumptions_text(run_assumptions(job)));
+  std::string text =
+      format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kAllWell, result.outcome),
+             findings_text(judgement, job.scenario()), run_text(job, result), odds_text(result),
+             assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
     const std::string command = repeat_command(job, result);
     text += "\nRepeat it\n  " +
@@ -125,15 +135,17 @@ std::string simulate_text(const Job& job, const SimulationResult& result) {
                  : format("the same command, with --seed {}", result.seed)) +
             "\n";
   }
-  return text + hints_text(judgement, job.scenario());
+  return text + hints_text(job.scenario(), hints_of(job, result));
 }
 
 Markup simulate_html(const Job& job, const SimulationResult& result) {
   const Judgement& judgement = result.judgement;
-  return banner(judgement.verdict(), headline(judgement, job.scenario(), kAllWell)) +
+  return banner(judgement.verdict(),
+                headline(judgement, job.scenario(), kAllWell, result.outcome)) +
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
          paragraphs_html(run_text(job, result) + odds_text(result)) +
-         assumptions_html(run_assumptions(job)) + hints_html(judgement, job.scenario()) +
+         assumptions_html(run_assumptions(job)) +
+         hints_html(job.scenario(), hints_of(job, result)) +
          section("Repeat it", command_html(repeat_command(job, result)));
 }
 

@@ -5,25 +5,32 @@
 namespace lockstep {
 namespace {
 
+std::string_view verdict_word(const Judgement& judgement) {
+  const bool is_allowed =
+      judgement.verdict() == Verdict::safe && judgement.first_allowed() != nullptr;
+  return is_allowed ? "allowed" : name_of(judgement.verdict());
+}
+
 Assumptions survey_assumptions(const Survey& survey) {
-  return {{"loader", "each strategy's first variant"}, {"loop", loop_words(survey.scenario)}};
+  return with_data_notes(
+      {{"loader", "each strategy's first variant"}, {"loop", loop_words(survey.scenario)}},
+      survey.scenario);
 }
 
 std::string survey_text(const Survey& survey) {
   std::vector<std::vector<std::string>> rows{{"strategy", "verdict", "errors"}};
   for (const auto& [strategy, judgement, refusal] : survey.entries) {
     if (refusal.empty()) {
-      rows.push_back({std::string(strategy->name), std::string(name_of(judgement.verdict())),
+      rows.push_back({std::string(strategy->name), std::string(verdict_word(judgement)),
                       id_words(judgement.errors())});
     } else {
       rows.push_back(
           {std::string(strategy->name), "-", refusal.substr(0, refusal.find_first_of(",;"))});
     }
   }
-  return fmt::format("{}\n{}\n{}{}{}", headline(survey.judgement, survey.scenario, ""),
+  return fmt::format("{}\n{}\n{}{}", headline(survey.judgement, survey.scenario, ""),
                      findings_text(survey.judgement, survey.scenario), columns("  ", rows),
-                     assumptions_text(survey_assumptions(survey)),
-                     hints_text(survey.judgement, survey.scenario));
+                     assumptions_text(survey_assumptions(survey)));
 }
 
 Markup survey_html(const Survey& survey) {
@@ -37,17 +44,16 @@ Markup survey_html(const Survey& survey) {
             ? markup("{} ({})", capitalised(word(judgement.findings.front(), named).headline),
                      id_words(judgement.errors()))
         : verdict == Verdict::unknown
-            ? markup("{}", capitalised(word(*judgement.doubts.begin()).headline))
+            ? markup("{}", capitalised(word(*judgement.doubts.begin(), judgement).headline))
             : Markup{};
     rows.push_back({markup("<code>{}</code>", strategy->name),
-                    refusal.empty() ? badge(verdict, name_of(verdict)) : Markup{},
+                    refusal.empty() ? badge(verdict, verdict_word(judgement)) : Markup{},
                     refusal.empty() ? why : markup("<span class=\"note\">{}</span>", refusal)});
   }
   return banner(Verdict::unknown, headline(survey.judgement, survey.scenario, "")) +
          findings_html(survey.judgement, survey.scenario) +
          section("Under each strategy", table_html({"strategy", "verdict", "why"}, rows)) +
-         assumptions_html(survey_assumptions(survey)) +
-         hints_html(survey.judgement, survey.scenario);
+         assumptions_html(survey_assumptions(survey));
 }
 
 void write_survey(JsonWriter& json, const Survey& survey) {

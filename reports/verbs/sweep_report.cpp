@@ -27,6 +27,8 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
     tally.errors.for_each(write_count);
     tally.broken.for_each(write_count);
   });
+  if (tally.allowed.total() > 0)
+    json.key("allowed").object([&] { tally.allowed.for_each(write_count); });
   json.field("first_unsafe",
              tally.unsafe.empty() ? Value() : to_value(sweep.scenario(tally.unsafe[0].first)));
   json.key("best").array(tally.best, [&](const Point& point) {

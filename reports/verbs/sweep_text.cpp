@@ -25,6 +25,14 @@ std::string sweep_headline(const Sweep& sweep, const Tally& tally) {
   if (tally.standings[Standing::unsafe] > 0) return some("UNSAFE", Standing::unsafe, "unsafe");
   if (tally.standings[Standing::unknown] > 0) return some("UNKNOWN", Standing::unknown, "unknown");
   if (!tally.invalid.empty()) return some("UNKNOWN", Standing::invalid, "not valid");
+  std::vector<std::string> allowed;
+  tally.allowed.for_each([&](FindingId id, Count count) {
+    allowed.push_back(format("{} at {}", name_of(id), number(count)));
+  });
+  if (!allowed.empty()) {
+    return format("ALLOWED: the job hangs or fails, but that was allowed: {} of {}",
+                  listed(allowed), all);
+  }
   return format("SAFE: at {}{}{}", points == 1 ? "" : "all ", all,
                 sweep.method().promises ? ", with every promise kept" : "");
 }

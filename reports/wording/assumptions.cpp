@@ -1,8 +1,11 @@
 #include "reports/wording/assumptions.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "reports/wording/words.hpp"
+#include "sim/datasets/formats.hpp"
+#include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -37,7 +40,42 @@ std::string sync_words(Sync sync) {
   return "every batch runs collectives that Join does not cover";
 }
 
+/// Files that are named as data come first, since they are the likeliest to be missed.
+std::string paths_words(std::string_view lead, std::vector<std::string> paths) {
+  constexpr std::size_t kMostNamed = 12;
+  if (paths.empty()) return "";
+  std::ranges::stable_partition(
+      paths, [](const std::string& path) { return format_by_name(path) != DataFormat::unknown; });
+  if (paths.size() > kMostNamed) {
+    paths[kMostNamed - 1] = format("{} more", paths.size() - kMostNamed + 1);
+    paths.resize(kMostNamed);
+  }
+  return format("{}: {}", lead, printable(listed(paths)));
+}
+
 }  // namespace
+
+std::string passed_over_words(const std::vector<std::string>& paths) {
+  return paths_words("passed over as no data", paths);
+}
+
+std::string not_read_words(const std::vector<std::string>& paths) {
+  return paths_words("not read, since only .toml, .json and .jsonl files that are not hidden are",
+                     paths);
+}
+
+Assumptions with_data_notes(Assumptions assumed, const Scenario& scenario) {
+  std::vector<std::string> begin_empty;
+  for (const DataFile& file : scenario.files) {
+    if (file.begins_empty) begin_empty.push_back(file.path);
+  }
+  std::vector<std::string> notes{
+      passed_over_words(scenario.passed_over),
+      paths_words("`datasets` raises on a file that begins empty", begin_empty)};
+  std::erase(notes, "");
+  if (!notes.empty()) assumed.push_back({"data", format("{}", fmt::join(notes, "; "))});
+  return assumed;
+}
 
 std::string loop_words(const Scenario& scenario) {
   std::vector<std::string> parts;
@@ -69,7 +107,8 @@ std::string loop_words(const Scenario& scenario) {
 Assumptions assumptions(const Job& job) {
   std::string loop = loop_words(job.scenario());
   if (job.pipeline()) loop += "; a pipeline, with sequences padded alike";
-  return {{"loader", loader_words(job)}, {"shape", shape_words(job)}, {"loop", loop}};
+  return with_data_notes(
+      {{"loader", loader_words(job)}, {"shape", shape_words(job)}, {"loop", loop}}, job.scenario());
 }
 
 }  // namespace lockstep

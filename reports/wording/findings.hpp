@@ -10,19 +10,16 @@ namespace lockstep {
 struct Wording {
   std::string headline;  ///< A few words that can follow "UNSAFE: ".
   std::string message;   ///< What happens, to whom, and why.
-  std::string hint;      ///< What to try. It has not been checked, and may be empty.
 };
 
 Wording word(const Finding& finding, const Scenario& scenario);
 
-Wording word(Doubt doubt);
+Wording word(Doubt doubt, const Judgement& judgement);
 
-/// "UNSAFE: the job hangs". `all_well` stands after SAFE.
+/// "UNSAFE: the job hangs". `all_well` stands after SAFE. `outcome` is that of a run, if one was
+/// played.
 std::string headline(const Judgement& judgement, const Scenario& scenario,
-                     std::string_view all_well);
-
-/// What to try about each error and doubt, once each.
-std::vector<std::string> hints_for(const Judgement& judgement, const Scenario& scenario);
+                     std::string_view all_well, Outcome outcome = Outcome::completed);
 
 /// What `word` falls back on for each family of findings. They give nothing for another family's.
 std::optional<Wording> word_pass_finding(const Finding& finding, const Scenario& scenario);

@@ -1,7 +1,10 @@
 #include "reports/wording/library_words.hpp"
 
+#include <iterator>
+
 #include "reports/wording/words.hpp"
 #include "sim/promises/promise_checker.hpp"
+#include "sim/scenario/flags.hpp"
 #include "sim/scenario/keys.hpp"
 #include "sim/support/json_writer.hpp"
 
@@ -22,6 +25,21 @@ constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
      "Trainer(limit_{stage}_batches={value})."},
     {Key::declared_steps,
      "Tell the trainer and its learning-rate schedule that a pass has {value} batches."},
+    {Key::flush_accum, "Take an optimizer step at the end of each epoch."},
+    {Key::coverage, "Say so, if the loop discards the padding as gather_for_metrics does."},
+    {Key::max_unread, "Accept the loss."},
+    {Key::max_repeated, "Accept the repeats."},
+    {Key::timeout_s, "Give init_process_group a timeout of {value} seconds."},
+    {Key::session_counts,
+     "Broadcast the session ids first, and fetch the counts once on each rank."},
+    {Key::session_retries, "Retry a refused request up to {value} times, with back-off."},
+    {Key::checkpoint_rule, "Save the last row that was trained on in each chunk, by its position.",
+     "consumed"},
+    {Key::checkpoint_rule, "Save the epoch, and the batches that were trained on since it began.",
+     "step-count"},
+    {Key::shuffle_buffer, "Shuffle before the rows are split, and not in a buffer."},
+    {Key::restarts, "Resume with the same ranks, workers and batch size."},
+    {Key::batch_cost_size, "Cut batches by rows, and not by cost."},
 });
 
 std::string value_words(const Scenario& scenario, Key key) {
@@ -102,6 +120,25 @@ std::vector<std::string> library_words(const Job& before, const Remedy& remedy) 
     keys = keys - KeySet{Key::batch_size, Key::drop_last, Key::min_batch_size};
   for (const Key key : keys) sentences.push_back(sentence(after, key));
   return sentences;
+}
+
+std::string hint_words(const Scenario& before, const Remedy& hint) {
+  std::vector<std::string> flags;
+  std::vector<std::string> removed;
+  for (const Key key : hint.changed) {
+    if (!hint.scenario.given.contains(key)) {
+      removed.push_back(flag_name(info(key)));
+    } else {
+      std::ranges::move(to_flags(hint.scenario, key), std::back_inserter(flags));
+    }
+  }
+  std::string words = shell_command(flags);
+  if (!removed.empty()) words += ", without " + listed(removed);
+  if (before.elements) return words;
+  words += fmt::format(": {}", fmt::join(library_words(Job(before), hint), " "));
+  if (hint.unread == 0 && hint.repeated == 0) return words;
+  return fmt::format("{} That leaves {} unread, and {} repeated.", words,
+                     counted(hint.unread, "row"), number(hint.repeated));
 }
 
 }  // namespace lockstep

@@ -1,14 +1,13 @@
 // The findings about one pass over the data.
 #include "reports/wording/findings.hpp"
 #include "reports/wording/words.hpp"
+#include "sim/scenario/keys.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
 namespace {
 
 using fmt::format;
-
-constexpr const char* kUseExact = "a planner that evens the ranks out (--strategy exact)";
 
 Wording unequal_steps(const Finding& finding, const Scenario& scenario) {
   const Count steps = finding[Fact::steps];
@@ -27,20 +26,13 @@ Wording unequal_steps(const Finding& finding, const Scenario& scenario) {
             format("{} Join shadows the missing steps, and ranks are idle {} of the time.", what,
                    percent(finding.idle_share.value_or(0)))};
   }
-  const bool can_join =
-      scenario.mode == Mode::train && scenario.sync != Sync::non_ddp && scenario.grad_accum == 1;
-  const std::string limit = steps == 0 ? "Give every rank some rows"
-                                       : format("Stop every rank after {} (--limit-batches {})",
-                                                counted(steps, "batch"), steps);
   return {
       format("the job hangs, because {}", headline),
       format("{} From step {} the others wait in a collective that never completes{}.{}", what,
              number(finding[Fact::step]),
              scenario.epochs > 1 ? ", or that pairs them with another epoch" : "",
              scenario.join && !scenario.joins() ? " Join does not cover this loop's collectives."
-                                                : ""),
-      format("{}, {}or use {}.", limit, can_join ? "train inside DDP's Join (--join), " : "",
-             kUseExact)};
+                                                : "")};
 }
 
 Wording small_batch(const Finding& finding, const Scenario& scenario) {
@@ -53,11 +45,6 @@ Wording small_batch(const Finding& finding, const Scenario& scenario) {
   const std::string what = format("{} {}{}, {}at step {}.", ranks_do(finding.ranks, "gets", "get"),
                                   which, finding.ranks.size() > 1 ? " in all" : "",
                                   batches > 1 ? "the first " : "", number(finding[Fact::step]));
-  const std::string hint =
-      needs > scenario.batch_size
-          ? format("Raise the batch size to {} or more.", needs)
-          : format("Drop short batches (--drop-last), or use {}.",
-                   "a planner that shares the last rows out (--strategy exact)");
   if (finding[Fact::rows] >= needs) {
     return {"a training batch has one row",
             what + " This model can train on it, but BatchNorm would raise (--batch-norm)."};
@@ -67,8 +54,7 @@ Wording small_batch(const Finding& finding, const Scenario& scenario) {
       format("the job crashes on {}", one_row ? "a one-row batch" : "a batch that is too small"),
       is_batch_norm ? what + " BatchNorm raises an error on a single row in training."
                     : format("{} That one has {}, and the model cannot train on it.", what,
-                             counted(finding[Fact::rows], "row")),
-      hint};
+                             counted(finding[Fact::rows], "row"))};
 }
 
 Wording empty_pass(const Finding& finding, const Scenario& scenario) {
@@ -81,14 +67,11 @@ Wording empty_pass(const Finding& finding, const Scenario& scenario) {
         "the optimizer never steps",
         format(
             "No rank has more than {}, and an optimizer step takes {}. The model does not learn.",
-            counted(finding[Fact::most_steps], "batch"), number(scenario.grad_accum)),
-        "Lower --grad-accum, or step at the end of each epoch (--flush-accum)."};
+            counted(finding[Fact::most_steps], "batch"), number(scenario.grad_accum))};
   }
-  return {
-      "the pass is empty",
-      "No rank yields a batch, so nothing is computed, and a mean over the batches divides by "
-      "zero.",
-      "Keep short batches (--no-drop-last), or use fewer ranks or workers, or a smaller batch."};
+  return {"the pass is empty",
+          "No rank yields a batch, so nothing is computed, and a mean over the batches divides by "
+          "zero."};
 }
 
 std::string allowance_words(const Finding& finding) {
@@ -117,8 +100,7 @@ Wording random_draws(const Finding& finding) {
                                             : "The pass is a sample by design.";
   return {format("rows {}, because shards are drawn at random", what),
           format("Shards are drawn at random, so how many rows {} differs from pass to pass. {}",
-                 what, allowance),
-          "Read each shard once (--variant split)."};
+                 what, allowance)};
 }
 
 Wording unread_rows(const Finding& finding, const Scenario& scenario) {
@@ -126,14 +108,9 @@ Wording unread_rows(const Finding& finding, const Scenario& scenario) {
   const Count rows = finding[Fact::rows];
   const std::string what =
       format("{} {} never read", counted(rows, "row"), rows == 1 ? "is" : "are");
-  return {
-      what,
-      format("{}{}. {}", what, first_row(rows == 1 ? ":" : ", starting with", finding, scenario),
-             allowance_words(finding)),
-      format("{}se a planner that reads every row (--strategy exact), or accept the loss "
-             "(--max-unread {}).",
-             scenario.drop_last.value_or(false) ? "Keep short batches (--no-drop-last), u" : "U",
-             rows)};
+  return {what, format("{}{}. {}", what,
+                       first_row(rows == 1 ? ":" : ", starting with", finding, scenario),
+                       allowance_words(finding))};
 }
 
 Wording repeated_rows(const Finding& finding, const Scenario& scenario) {
@@ -141,17 +118,9 @@ Wording repeated_rows(const Finding& finding, const Scenario& scenario) {
   const Count rows = finding[Fact::rows];
   const std::string what =
       format("{} {} a row again", counted(rows, "read"), rows == 1 ? "delivers" : "deliver");
-  const bool padding =
-      scenario.mode != Mode::train && rows < scenario.world_size * scenario.batch_size;
-  return {what,
-          format("{}{}; one row is read {} times. {}", what,
-                 first_row(", starting with", finding, scenario), number(finding[Fact::max_reads]),
-                 allowance_words(finding)),
-          padding ? "If the loop discards the padding, as gather_for_metrics does, say so "
-                    "(--coverage trim). Else use a planner that never pads (--strategy exact)."
-                  : format("Give each rank and worker rows of its own, or accept the repeats "
-                           "(--max-repeated {}).",
-                           rows)};
+  return {what, format("{}{}; one row is read {} times. {}", what,
+                       first_row(", starting with", finding, scenario),
+                       number(finding[Fact::max_reads]), allowance_words(finding))};
 }
 
 Wording wrong_length(const Finding& finding) {
@@ -170,8 +139,7 @@ Wording wrong_length(const Finding& finding) {
           what + (too_long ? " A trainer that waits for the last declared step skips validation "
                              "and never steps its schedule."
                            : " A trainer that believes it cuts the pass short, or ends its "
-                             "learning-rate schedule too soon."),
-          format("Tell the trainer the true length (--declared-steps {}).", steps)};
+                             "learning-rate schedule too soon.")};
 }
 
 Wording loader_error(const Finding& finding, const Scenario& scenario) {
@@ -182,46 +150,62 @@ Wording loader_error(const Finding& finding, const Scenario& scenario) {
                    printable(finding.detail))};
   }
   if (finding.cause == Cause::seen_unending) {
-    return {"the loader does not end",
-            format("The loader of {} had yielded {} and not ended {}.", rank_words(finding.ranks),
-                   counted(finding[Fact::steps], "batch"), finding.detail),
-            "If the trainer stops it, give limit_batches or max_steps. If it is only slow or long, "
-            "raise timeout or give rows."};
+    return {
+        "the loader does not end",
+        format("The loader of {} had yielded {} and not ended {}. One that the trainer stops needs "
+               "limit_batches or max_steps; one that is only slow or long needs a larger timeout, "
+               "or rows.",
+               rank_words(finding.ranks), counted(finding[Fact::steps], "batch"), finding.detail)};
   }
   if (finding.cause == Cause::stalls) {
     return {"the job hangs, because a rank has no batch",
             format("{} no batch at all. This loader then waits for one for ever instead of ending "
                    "the pass.",
-                   ranks_do(finding.ranks, "gets", "get")),
-            "Repartition the data into world_size equal partitions, or a multiple of that."};
+                   ranks_do(finding.ranks, "gets", "get"))};
   }
   return {format("the loader raises an error: {}", finding.detail),
           format("The {} loader raises an error, which ends the job: {}.", scenario.strategy,
-                 finding.detail),
-          finding.hint != nullptr
-              ? finding.hint
-              : "Use more rows, fewer ranks or a smaller batch, or a variant that pads."};
+                 finding.detail)};
+}
+
+std::string why_ignored(Key key, const Scenario& scenario) {
+  switch (key) {
+    case Key::join: return "Join covers training only";
+    case Key::fault_kinds: return "faults are not switched on";
+    case Key::row_cost: return "batch_cost_size is not set";
+    case Key::checkpoint_rule:
+    case Key::checkpoint_every: return "the job has no restarts, so nothing is resumed";
+    case Key::drop_last:
+    case Key::min_batch_size:
+      if (scenario.endless) return "an endless stream has no last batch";
+      if (scenario.mode == Mode::train) break;
+      return format("the {} loader does not honour it in {}", scenario.strategy,
+                    name_of(scenario.mode));
+    default:
+      if (info(key).topic == Topic::run) return "session_counts is off";
+  }
+  return format("the {} loader does not honour it", scenario.strategy);
 }
 
 Wording ignored_setting(const Finding& finding, const Scenario& scenario) {
   const char* headline = "a setting has no effect";
   if (finding.cause == Cause::unmatched_key) {
     const Count others = finding[Fact::elements] - 1;
-    return {headline,
-            format("The checkpoint key {} matches no source, so it is passed over{}.",
-                   in_quotes(finding.detail),
-                   others > 0 ? format(", as are {} more", number(others)) : ""),
-            "Name the sources as the checkpoint does (--sources)."};
+    return {headline, format("The checkpoint key {} matches no source, so it is passed over{}. "
+                             "Sources are named by --sources.",
+                             in_quotes(finding.detail),
+                             others > 0 ? format(", as are {} more", number(others)) : "")};
   }
-  const bool is_threshold = finding.detail == "drop_last" || finding.detail == "min_batch_size";
-  const std::string why = finding.detail == "join" ? "Join covers training only"
-                          : is_threshold && scenario.endless
-                              ? "an endless stream has no last batch"
-                              : format("the {} loader does not honour it{}", scenario.strategy,
-                                       is_threshold && scenario.mode != Mode::train
-                                           ? format(" in {}", name_of(scenario.mode))
-                                           : "");
-  return {headline, format("{} is set but has no effect: {}.", finding.detail, why)};
+  if (finding.cause == Cause::unreached_restart) {
+    const Count restart = finding[Fact::restart];
+    return {"a restart never happens",
+            format("The job ends before restart {}, which is due after {}. So {}.", restart,
+                   counted(scenario.restarts[restart - 1].after_steps, "optimizer step"),
+                   restart == 1 ? "nothing was restarted, and no resume was checked"
+                                : "nothing was restarted from there on")};
+  }
+  return {headline, format("{} is set but has no effect: {}.", finding.detail,
+                           why_ignored(key_named(finding.detail).key, scenario))};
 }
 
 std::optional<Wording> word_in_any_epoch(const Finding& finding, const Scenario& scenario) {
@@ -239,15 +223,13 @@ std::optional<Wording> word_in_any_epoch(const Finding& finding, const Scenario&
                      format("{} a step that is not {} micro-batches of one size: on rank {} it "
                             "breaks after batch {}. A pipeline's stages wait for the rest.",
                             ranks_do(finding.ranks, "has", "have"), number(scenario.grad_accum),
-                            finding.ranks.front(), number(finding[Fact::step])),
-                     "Pad the data to a whole number of steps, or drop the last, short step."};
+                            finding.ranks.front(), number(finding[Fact::step]))};
     case FindingId::accum_leftover:
       return Wording{"batches are left over after the last optimizer step",
                      format("{} the pass between optimizer steps: rank {} has {} left over, whose "
                             "gradients are lost or leak into the next epoch.",
                             ranks_do(finding.ranks, "ends", "end"), finding.ranks.front(),
-                            counted(finding[Fact::batches], "batch")),
-                     "Step at the end of each epoch (--flush-accum)."};
+                            counted(finding[Fact::batches], "batch"))};
     case FindingId::worker_skew:
       return Wording{
           "workers have unequal loads",

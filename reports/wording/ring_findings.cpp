@@ -6,8 +6,6 @@
 namespace lockstep {
 namespace {
 
-constexpr const char* kBalance = "Cut the buffer with --scheme balanced.";
-
 std::string range_words(const Finding& finding) {
   return fmt::format("[{}, {})", finding[Fact::start], finding[Fact::end]);
 }
@@ -20,21 +18,18 @@ Wording gap(const Finding& finding, const Scenario& scenario) {
   return {
       "some elements are never reduced",
       fmt::format("The {} scheme leaves {} in no chunk, so each rank keeps its own values there.",
-                  name_of(scenario.scheme), span_words(finding)),
-      kBalance};
+                  name_of(scenario.scheme), span_words(finding))};
 }
 
 Wording overlap(const Finding& finding, const Scenario& scenario) {
   if (finding.cause == Cause::overrun) {
     return {"a transfer runs past its end",
             fmt::format("A transfer takes in {} past the end of its chunk or of the buffer.",
-                        span_words(finding)),
-            "Narrow the last chunk, and each chunk's last tile, to what remains."};
+                        span_words(finding))};
   }
   return {"some elements are reduced twice",
           fmt::format("The {} scheme puts {} in two chunks, so inputs are added twice there.",
-                      name_of(scenario.scheme), span_words(finding)),
-          kBalance};
+                      name_of(scenario.scheme), span_words(finding))};
 }
 
 Wording size_mismatch(const Finding& finding, const Scenario& scenario) {
@@ -48,8 +43,7 @@ Wording size_mismatch(const Finding& finding, const Scenario& scenario) {
   }
   const char* headline = "ranks disagree on the buffer's length";
   if (finding.cause == Cause::refused) {
-    return {headline, sizes + " The ranks compare lengths first, so all of them fail together.",
-            "Pass the same length on every rank."};
+    return {headline, sizes + " The ranks compare lengths first, so all of them fail together."};
   }
   const char* effect = " Each cuts the buffer by its own length, so their transfers do not match.";
   if (std::ranges::count(scenario.elements->values, 0) > 0) {
@@ -61,14 +55,10 @@ Wording size_mismatch(const Finding& finding, const Scenario& scenario) {
   }
   return {
       finding.cause == Cause::stalls ? "the ring hangs, as ranks disagree on the length" : headline,
-      sizes + effect,
-      "Pass the same length on every rank. To fail cleanly when they differ, compare lengths "
-      "first (--agree)."};
+      sizes + effect};
 }
 
 Wording stale_signal(const Finding& finding, const Scenario& scenario) {
-  const char* hint =
-      "Have each rank subtract just the credits that it used (--signal-reset subtract).";
   const std::string round = round_words(finding[Fact::round], scenario.world_size);
   const Count call = finding[Fact::call];
   if (finding.cause == Cause::erased_credit) {
@@ -77,14 +67,12 @@ Wording stale_signal(const Finding& finding, const Scenario& scenario) {
         fmt::format("Rank {0} is slow to leave call {1}, and rank {2} has already signalled {3} "
                     "of call {4}. Rank {0} then zeroes its signals, which erases that credit, "
                     "and waits for it for ever. It depends on timing, so many runs will pass.",
-                    finding.ranks.front(), call - 1, finding[Fact::peer], round, call),
-        hint};
+                    finding.ranks.front(), call - 1, finding[Fact::peer], round, call)};
   }
   return {"a wait passes on an old signal",
           fmt::format("In {} of call {}, rank {} does not wait for rank {}, because a credit from "
                       "an earlier call is still set. It goes on before that rank is ready.",
-                      round, call, finding.ranks.front(), finding[Fact::peer]),
-          hint};
+                      round, call, finding.ranks.front(), finding[Fact::peer])};
 }
 
 std::string flaw_words(const Finding& finding, const Scenario& scenario) {
@@ -116,8 +104,7 @@ Wording hang(const Finding& finding, const Scenario& scenario) {
       fmt::format("{} for ever. In {} of call {}, rank {} needs a signal that rank {} never sends.",
                   ranks_do(finding.ranks, "waits", "wait"),
                   round_words(finding[Fact::round], scenario.world_size), finding[Fact::call],
-                  finding.ranks.front(), finding[Fact::peer]),
-      "Signal the next rank in every round, even for an empty chunk."};
+                  finding.ranks.front(), finding[Fact::peer])};
 }
 
 }  // namespace

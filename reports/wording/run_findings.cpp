@@ -35,13 +35,10 @@ Wording timeout(const Finding& finding, const Scenario& scenario) {
     return {headline,
             format("{}, which is still waiting for its read sessions when the {} s time-out ends a "
                    "healthy job.",
-                   what, scenario.timeout_s),
-            "Broadcast the session ids first, and let each rank fetch the counts (--session-counts "
-            "per-rank)."};
+                   what, scenario.timeout_s)};
   }
   return {headline,
-          format("{}, which does not come within the {} s time-out.", what, scenario.timeout_s),
-          "If that rank is only slow, raise --timeout-s."};
+          format("{}, which does not come within the {} s time-out.", what, scenario.timeout_s)};
 }
 
 Wording mismatch(const Finding& finding, const Scenario& scenario) {
@@ -53,28 +50,6 @@ Wording mismatch(const Finding& finding, const Scenario& scenario) {
              ranks_do(finding.ranks, "enters", "enter"),
              activity_words(named<Activity>("collective", both[0])), place_words(finding, scenario),
              finding[Fact::peer], activity_words(named<Activity>("collective", both[1])))};
-}
-
-std::string resume_hint(const Scenario& scenario) {
-  if (scenario.checkpoint_rule == CheckpointRule::fetched)
-    return "Save what the training loop has consumed, not what the workers have fetched.";
-  if (scenario.checkpoint_rule == CheckpointRule::since_resume)
-    return "Count the batches from the start of the epoch, the skipped ones included.";
-  if (scenario.checkpoint_rule == CheckpointRule::carried_over)
-    return "Save the epoch with the loader's position, or drop the position at an epoch's end.";
-  if (scenario.checkpoint_rule == CheckpointRule::by_name)
-    return "Key the checkpoint by each source's position (--checkpoint-rule consumed).";
-  const Strategy& strategy = strategy_named(scenario.strategy);
-  if (strategy.keys.contains(Key::batches) && scenario.restarts.empty() && !scenario.faults)
-    return "Save the rows that were trained on, not those that were fetched, in a form that holds "
-           "on any world size (--strategy exact).";
-  if (strategy.resumes == Resumes::by_step_count)
-    return "A count of steps holds for one shape only. Resume on the same, or use a planner that "
-           "saves rows (--strategy exact).";
-  if (scenario.shuffle_buffer > 1)
-    return "Save the shuffle buffer's contents with the checkpoint, or shuffle before the rows are "
-           "dealt.";
-  return "Record the last row consumed from each chunk (--checkpoint-rule consumed).";
 }
 
 Wording resume(const Finding& finding, const Scenario& scenario) {
@@ -95,13 +70,11 @@ Wording resume(const Finding& finding, const Scenario& scenario) {
   if (finding.id == FindingId::resume_skips_rows) {
     return {
         format("the resume loses {}", rows),
-        format("{} resume passes over {} that no surviving step trained on{}.", when, rows, which),
-        resume_hint(scenario)};
+        format("{} resume passes over {} that no surviving step trained on{}.", when, rows, which)};
   }
   return {
       format("the resume repeats {}", rows),
-      format("{} resume reads {} again that surviving steps had trained on{}.", when, rows, which),
-      resume_hint(scenario)};
+      format("{} resume reads {} again that surviving steps had trained on{}.", when, rows, which)};
 }
 
 std::string fetch_words(const Finding& finding, const Scenario& scenario) {
@@ -146,11 +119,7 @@ std::optional<Wording> word_run_finding(const Finding& finding, const Scenario& 
                      format("{}, and is refused with no retry left. That is request {}, and the "
                             "service allows {} a second.",
                             fetch_words(finding, scenario), number(finding[Fact::requests]),
-                            scenario.session_rate),
-                     scenario.session_counts == SessionCounts::per_worker
-                         ? "Fetch the counts once on each rank (--session-counts per-rank), and "
-                           "retry with back-off (--session-retries)."
-                         : "Retry with back-off, or more often (--session-retries)."};
+                            scenario.session_rate)};
     case FindingId::session_failed:
       return Wording{"the job crashes, because a read session fails",
                      format("{}, and the session fails. Other ranks see only a time-out or a "

@@ -1,5 +1,5 @@
-// The changes that a user can really make. None touches the model, the mode, `sync`, `coverage` or
-// a budget.
+// The changes that a user can really make. None touches the model, the mode or `sync`, and only a
+// hint's may touch `coverage` or a budget.
 #pragma once
 
 #include <functional>
@@ -29,6 +29,12 @@ struct Move {
 
 using Moves = std::vector<Move>;
 
+/// Adds the move that gives a key this value.
+template <class Field, class Is>
+void add_move(Moves& moves, Key key, Field Scenario::*field, const Is& value, Count size = 0) {
+  moves.push_back({key, size, [=](Scenario& changed) { changed.set(key).*field = value; }});
+}
+
 /// What the loader does with its last rows.
 Moves loader_setting_moves(const Job& job);
 
@@ -41,7 +47,20 @@ Moves shape_moves(const Job& job);
 /// Workers, batch sizes and world sizes that are further off, the nearest first.
 Moves distant_moves(const Job& job);
 
+Move strategy_move(const Job& job, const Strategy& strategy);
+
+/// To each strategy that can take any data.
 Moves strategy_moves(const Job& job);
+
+/// What a hint may change, by how gladly it is offered.
+struct HintMoves {
+  Moves direct;
+  Moves last_resorts;  ///< Other shapes, for when no direct change is enough.
+  Moves acceptances;   ///< They change what is asked of the job, and not the job.
+  Count work = 0;      ///< The units of the budget that finding these took.
+};
+
+HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const Policy& policy);
 
 /// The keys in which a scenario that was moved differs.
 KeySet changed_keys(const Scenario& before, const Scenario& after);

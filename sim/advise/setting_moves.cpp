@@ -7,11 +7,6 @@
 namespace lockstep {
 namespace {
 
-template <class Field, class Is>
-void add(Moves& moves, Key key, Field Scenario::*field, const Is& value, Count size) {
-  moves.push_back({key, size, [=](Scenario& changed) { changed.set(key).*field = value; }});
-}
-
 /// The most steps that every rank can take, with and without whatever is wrong at its end.
 std::set<Count> step_limits(const Job& job, const CheckResult& result) {
   Count common = result.pass.fewest_steps;
@@ -39,19 +34,21 @@ Moves loader_setting_moves(const Job& job) {
   Moves moves;
 
   if (honoured.contains(Key::drop_last))
-    add(moves, Key::drop_last, &Scenario::drop_last, !shape.drop_last, change_size::kSetting + 1);
+    add_move(moves, Key::drop_last, &Scenario::drop_last, !shape.drop_last,
+             change_size::kSetting + 1);
   if (honoured.contains(Key::min_batch_size) && !shape.drop_last && shape.mode == Mode::train) {
     const Count needed = std::min(scenario.smallest_batch(), shape.batch_size);
     for (const Count rows : std::set<Count>{0, std::max<Count>(needed, 2)}) {
       if (rows != scenario.min_batch_size)
-        add(moves, Key::min_batch_size, &Scenario::min_batch_size, rows, change_size::kSetting);
+        add_move(moves, Key::min_batch_size, &Scenario::min_batch_size, rows,
+                 change_size::kSetting);
     }
   }
   if (honoured.contains(Key::epoch_rows)) {
     const Count share = job.total_rows() / (shape.world_size * shape.num_workers);
     for (const Count rows : std::set<Count>{share, share - share % shape.batch_size}) {
       if (rows > 0 && rows != scenario.epoch_rows)
-        add(moves, Key::epoch_rows, &Scenario::epoch_rows, rows, change_size::kSetting);
+        add_move(moves, Key::epoch_rows, &Scenario::epoch_rows, rows, change_size::kSetting);
     }
   }
   return moves;
@@ -65,15 +62,15 @@ Moves setting_moves(const Job& job, const CheckResult& result) {
 
   const bool unequal = result.pass.fewest_steps != result.pass.most_steps;
   if (scenario.declared_steps && errors.contains(FindingId::wrong_length) && !unequal) {
-    add(moves, Key::declared_steps, &Scenario::declared_steps, PerRank{{result.pass.most_steps}},
-        change_size::kSetting);
+    add_move(moves, Key::declared_steps, &Scenario::declared_steps,
+             PerRank{{result.pass.most_steps}}, change_size::kSetting);
   }
   const bool shuffled = scenario.shuffle_shards && job.order_matters();
   if ((unequal || shuffled) && !scenario.join && scenario.mode == Mode::train)
-    add(moves, Key::join, &Scenario::join, true, change_size::kLoop);
+    add_move(moves, Key::join, &Scenario::join, true, change_size::kLoop);
   for (const Count limit : step_limits(job, result))
-    add(moves, Key::limit_batches, &Scenario::limit_batches, BatchLimit{limit},
-        change_size::kLoop + 1);
+    add_move(moves, Key::limit_batches, &Scenario::limit_batches, BatchLimit{limit},
+             change_size::kLoop + 1);
   return moves;
 }
 

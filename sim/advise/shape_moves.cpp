@@ -80,6 +80,7 @@ void reshard(Scenario& scenario, Count total, Count shards, bool spread) {
   }
   unset_key(scenario, Key::sources);
   unset_key(scenario, Key::part_rows);
+  unset_key(scenario, Key::begins_empty);
 }
 
 void add_reshards(Moves& moves, const Job& job) {
@@ -154,32 +155,32 @@ Moves distant_moves(const Job& job) {
   return moves;
 }
 
+Move strategy_move(const Job& job, const Strategy& strategy) {
+  // For its own users, the reference planner is only an upgrade.
+  const bool upgrade = &strategy == &strategies::kReference && job.strategy().joins_files;
+  const KeySet left_behind = (job.strategy().keys | job.variant().keys) - strategy.keys;
+  return {Key::strategy, change_size::kStrategy + (upgrade ? -change_size::kSetting : 0),
+          [left_behind, name = strategy.name, pipeline = job.pipeline(), rows = job.total_rows(),
+           splits_batch = job.variant().splits_batch](Scenario& changed) {
+            changed.strategy = name;
+            unset_key(changed, Key::variant);
+            for (const Key key : left_behind) unset_key(changed, key);
+            // What the old strategy implied about the job stays true.
+            if (pipeline) changed.set(Key::pipeline).pipeline = true;
+            if (changed.world_size > 1) changed.set(Key::world_size);
+            if (changed.epochs > 1) changed.set(Key::epochs);
+            if (changed.rows.empty()) changed.set(Key::rows).rows = {rows};
+            if (splits_batch) changed.batch_size = ceil_div(changed.batch_size, changed.world_size);
+          }};
+}
+
 Moves strategy_moves(const Job& job) {
-  // These can take any data whose rows can be counted.
-  constexpr std::array kGeneral{&strategies::kExact, &strategies::kTorchSampler,
-                                &strategies::kReference};
-  const Scenario& scenario = job.scenario();
-  const bool splits_batches = job.variant().splits_batch;
   Moves moves;
-  for (const Strategy* strategy : kGeneral) {
-    if (strategy == &job.strategy()) continue;
-    if (job.checkpoint() != nullptr && !strategy->keys.contains(Key::checkpoint)) continue;
-    // For its own users, the reference planner is only an upgrade.
-    const bool upgrade = strategy == &strategies::kReference && job.strategy().joins_files;
-    const Count size = change_size::kStrategy + (upgrade ? -change_size::kSetting : 0);
-    const KeySet left_behind = (job.strategy().keys | job.variant().keys) - strategy->keys;
-    moves.push_back({Key::strategy, size, [=, &job, &scenario](Scenario& changed) {
-                       changed.strategy = strategy->name;
-                       unset_key(changed, Key::variant);
-                       for (const Key key : left_behind) unset_key(changed, key);
-                       // What the old strategy implied about the job stays true.
-                       if (job.pipeline()) changed.set(Key::pipeline).pipeline = true;
-                       if (scenario.world_size > 1) changed.set(Key::world_size);
-                       if (scenario.epochs > 1) changed.set(Key::epochs);
-                       if (changed.rows.empty()) changed.set(Key::rows).rows = {job.total_rows()};
-                       if (splits_batches)
-                         changed.batch_size = ceil_div(scenario.batch_size, scenario.world_size);
-                     }});
+  for (const Strategy* strategy :
+       {&strategies::kExact, &strategies::kTorchSampler, &strategies::kReference}) {
+    const bool keeps_place =
+        job.checkpoint() == nullptr || strategy->keys.contains(Key::checkpoint);
+    if (strategy != &job.strategy() && keeps_place) moves.push_back(strategy_move(job, *strategy));
   }
   return moves;
 }

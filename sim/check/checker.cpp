@@ -37,6 +37,7 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   judgement.findings.clear();
   judgement.doubts = {};
   judgement.orders.reset();
+  judgement.work = policy.budget;
   result_.counted = false;
   result_.step_limit = kMaxCount;
   try {
@@ -47,14 +48,14 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
       check_epochs(job, budget);
     }
     judge_settings(job, judgement);
-    result_.work = policy.budget - budget.left();
+    judgement.work = policy.budget - budget.left();
   } catch (const OverBudget&) {
     judgement.doubts.insert(Doubt::over_budget);
   } catch (const std::bad_alloc&) {
     judgement.doubts.insert(Doubt::over_budget);
   }
   doubt_the_run(job, result_.pass, judgement);
-  if (!judgement.findings.empty()) judgement.conclude(policy);
+  judgement.conclude(policy);
   if (judgement.doubts.contains(Doubt::shuffled_shards)) judge_orders(job, policy, result_);
   return result_;
 }

@@ -17,9 +17,6 @@ struct CheckResult {
 
   /// The batches after which `max_steps` stops that epoch, if it does.
   Count step_limit = kMaxCount;
-
-  /// The units of the budget that one order took.
-  Count work = 0;
 };
 
 /// Keeps its workspace from one job to the next, so that a sweep allocates next to nothing.

@@ -13,11 +13,15 @@ bool limit_stops_all(const JobShape& shape, const PassSummary& pass) {
   return shape.mode != Mode::predict && pass.limit_cut && !pass.limit_missed;
 }
 
+Count optimizer_step_rows(const Scenario& scenario, const JobShape& shape) {
+  return saturating_mul(shape.world_size * shape.batch_size, scenario.grad_accum);
+}
+
 Count base_budget(const Scenario& scenario, const JobShape& shape, Count rows) {
   if (shape.mode == Mode::predict) return 0;
   if (shape.mode == Mode::eval) return rows / 1000;
-  return std::max(saturating_mul(shape.world_size * shape.batch_size, scenario.grad_accum),
-                  rows / 100);
+  // Losing a last optimizer step is ordinary, unless that step is much of the data.
+  return std::max(std::min(optimizer_step_rows(scenario, shape), rows / 4), rows / 100);
 }
 
 Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSummary& pass) {
@@ -26,6 +30,9 @@ Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSumm
   if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::step_limit};
   if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
     return {kMaxCount, Cause::sampled};
+  // Data that fills no optimizer step, and goes wholly unread, is the error empty-pass already.
+  if (shape.mode == Mode::train && pass.rows.unread == job.total_rows())
+    return {optimizer_step_rows(scenario, shape)};
   const Count budget = base_budget(scenario, shape, job.total_rows());
   if (shape.mode != Mode::train || !pass.workers_drop_last) return {budget};
   return {std::max(budget, std::min(shape.world_size * shape.num_workers * shape.batch_size,

@@ -178,7 +178,6 @@ class StepJudge {
 Finding loader_finding(const LoaderFacts& loader) {
   Finding finding(FindingId::loader_error, Severity::error);
   finding.detail = loader.error;
-  finding.hint = loader.hint;
   return finding;
 }
 

@@ -230,7 +230,8 @@ class Witness {
     if (scenario_.mode == Mode::predict) return false;
     if (scenario_.coverage == RowUse::sample) return true;
     if (scenario_.mode == Mode::eval) return rows * 1000 <= of;
-    return rows <= saturating_mul(step_rows(), scenario_.grad_accum) || rows * 100 <= of;
+    const bool one_step = rows <= saturating_mul(step_rows(), scenario_.grad_accum);
+    return (one_step && rows * 4 <= of) || rows * 100 <= of;
   }
 
   bool may_lose(Count rows, bool limited, bool workers_drop) const {
@@ -238,7 +239,9 @@ class Witness {
     const bool last_batches = scenario_.mode == Mode::train && workers_drop &&
                               rows <= step_rows() * job_.shape().num_workers &&
                               rows * 20 <= job_.total_rows();
-    return limited || last_batches || is_ordinary(rows, job_.total_rows());
+    const bool too_few_to_start = scenario_.mode == Mode::train && rows == job_.total_rows() &&
+                                  rows <= saturating_mul(step_rows(), scenario_.grad_accum);
+    return limited || last_batches || too_few_to_start || is_ordinary(rows, job_.total_rows());
   }
 
   bool may_repeat(Count rows, Count of) const {

@@ -42,7 +42,7 @@ class OrderSearch {
         result_(result),
         ascending_(as_given(job)),
         trial_(in_order(job, ascending_)),
-        budget_(policy.budget - result.work),
+        budget_(policy.budget - result.judgement.work),
         allowed_(std::max(effort(policy.budget) / cost(result), kFewestSamples)) {
     keep_if_worst(ascending_, result);
     std::ranges::stable_sort(ascending_, {}, [&](Count source) { return kind(source); });
@@ -74,7 +74,9 @@ class OrderSearch {
   }
 
  private:
-  Count cost(const CheckResult& result) const { return result.work + job_.sources() + kOverhead; }
+  Count cost(const CheckResult& result) const {
+    return result.judgement.work + job_.sources() + kOverhead;
+  }
 
   /// Sources of one kind can change places with no effect.
   Count kind(Count source) const { return job_.checkpoint() != nullptr ? source : rows_[source]; }

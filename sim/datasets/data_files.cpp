@@ -2,12 +2,15 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <mutex>
 
 #include "sim/datasets/formats.hpp"
 #include "sim/datasets/paths.hpp"
 #include "sim/support/error.hpp"
+#include "sim/support/output_guard.hpp"
 #include "sim/support/text.hpp"
 #include "sim/support/value.hpp"
 
@@ -31,7 +34,9 @@ class Counting {
     DataFile& file = files_[index];
     try {
       FileBytes bytes(file.path);
-      file.rows = count_rows(bytes, file.path);
+      const FileRows counted = count_rows(bytes, file.path);
+      file.rows = counted.rows;
+      file.begins_empty = counted.begins_empty;
     } catch (const InputError& error) {
       const std::lock_guard lock(mutex_);
       if (index < first_failed_) {
@@ -61,11 +66,15 @@ class Counting {
 
 }  // namespace
 
-std::vector<DataFile> count_data(const std::vector<DataEntry>& entries, const std::string& folder,
-                                 const Progress& progress) {
-  std::vector<DataFile> files;
+Dataset count_data(const std::vector<DataEntry>& entries, const std::string& folder,
+                   const Progress& progress) {
+  Dataset data;
+  std::vector<DataFile>& files = data.files;
   for (std::size_t entry = 0; entry < entries.size(); ++entry) {
-    for (std::string& path : list_files(entries[entry], folder)) {
+    Listing listing = list_files(entries[entry], folder);
+    std::ranges::move(listing.passed_over, std::back_inserter(data.passed_over));
+    for (std::string& path : listing.files) {
+      require_not_output(path);
       files.push_back({.path = std::move(path), .entry = entry});
     }
     if (files.size() > kMaxListLength) {
@@ -81,7 +90,7 @@ std::vector<DataFile> count_data(const std::vector<DataEntry>& entries, const st
                       [&](std::size_t index) { counting.count(index); });
   }
   counting.throw_first_error();
-  return files;
+  return data;
 }
 
 }  // namespace lockstep

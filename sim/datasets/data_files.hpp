@@ -16,12 +16,18 @@ using DataEntry = std::vector<std::string>;
 struct DataFile {
   std::string path;
   Count rows = 0;
-  std::size_t entry = 0;  ///< Some readers take all the files of one entry as one source.
+  std::size_t entry = 0;      ///< Some readers take all the files of one entry as one source.
+  bool begins_empty = false;  ///< See FileRows.
 };
 
-/// The files of each entry in turn, sorted by path within it. Relative paths start from `folder`,
-/// which is empty for the working directory. A file that cannot be counted is an InputError.
-std::vector<DataFile> count_data(const std::vector<DataEntry>& entries, const std::string& folder,
-                                 const Progress& progress = {});
+struct Dataset {
+  std::vector<DataFile> files;
+  std::vector<std::string> passed_over;  ///< What lay among the files, and was taken for no data.
+};
+
+/// The files of each entry in turn. Relative paths start from `folder`, which is empty for the
+/// working directory. A file that cannot be counted is an InputError.
+Dataset count_data(const std::vector<DataEntry>& entries, const std::string& folder,
+                   const Progress& progress = {});
 
 }  // namespace lockstep

@@ -46,15 +46,11 @@ std::vector<Child> children_of(const std::string& folder) {
   return children;
 }
 
-/// A marker is matched only by a pattern that spells out what makes it one.
-bool matches(const std::string& pattern, const std::string& name) {
-  if (is_marker(name) && !is_marker(pattern)) return false;
-  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
-}
-
 class Search {
  public:
   using Parts = std::span<const std::string_view>;
+
+  explicit Search(SkipName skips) : skips_(skips) {}
 
   /// Adds what `parts` match below `path`. With no parts left, that is all that it holds.
   void match(const std::string& path, bool is_folder, Parts parts) {
@@ -68,16 +64,28 @@ class Search {
     } else if (is_glob(parts[0])) {
       const std::string pattern(parts[0]);
       for (const Child& child : children_of(path)) {
-        if (!matches(pattern, child.name)) continue;
-        match(join_path(path, child.name), child.is_folder, parts.subspan(1));
+        if (fnmatch(pattern.c_str(), child.name.c_str(), 0) != 0) continue;
+        visit(path, child, parts.subspan(1), !skips_(pattern));
       }
     }
   }
 
-  std::vector<std::string> take() { return std::move(files_); }
+  Listing take() {
+    for (std::vector<std::string>* paths : {&found_.files, &found_.passed_over}) {
+      std::ranges::sort(*paths);
+      paths->erase(std::unique(paths->begin(), paths->end()), paths->end());
+    }
+    return std::move(found_);
+  }
 
  private:
   using Identity = std::pair<dev_t, ino_t>;
+
+  void visit(const std::string& folder, const Child& child, Parts parts, bool may_skip) {
+    const std::string path = join_path(folder, child.name);
+    if (!may_skip || !skips_(child.name)) return match(path, child.is_folder, parts);
+    if (child.is_folder || parts.empty()) found_.passed_over.push_back(path);
+  }
 
   void descend(const std::string& folder, Parts parts) {
     struct stat status {};
@@ -87,21 +95,20 @@ class Search {
     if (parts.size() == 1) parts = {};
     if (!parts.empty()) match(folder, true, parts.subspan(1));
     ancestors_.push_back(identity);
-    for (const Child& child : children_of(folder)) {
-      if (!is_marker(child.name)) match(join_path(folder, child.name), child.is_folder, parts);
-    }
+    for (const Child& child : children_of(folder)) visit(folder, child, parts, true);
     ancestors_.pop_back();
   }
 
   void add(const std::string& path) {
-    if (files_.size() == kMaxListLength) {
+    if (found_.files.size() == kMaxListLength) {
       bad_input("{}: over the limit of 10^7 (10000000) sources", printable(path));
     }
-    files_.push_back(path);
+    found_.files.push_back(path);
   }
 
+  SkipName skips_;
   std::vector<Identity> ancestors_;  ///< A link back to one of these would loop.
-  std::vector<std::string> files_;
+  Listing found_;
 };
 
 }  // namespace
@@ -122,32 +129,24 @@ std::string join_path(std::string_view folder, std::string_view name) {
 
 std::string_view last_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-bool is_marker(std::string_view name) {
-  return name.starts_with('_') || name.starts_with('.') || name.ends_with(".crc") ||
-         name.ends_with("_$folder$");
-}
-
 bool is_glob(std::string_view pattern) { return pattern.find_first_of("*?[") != pattern.npos; }
 
-std::vector<std::string> files_under(const std::string& folder) {
-  Search search;
+Listing files_under(const std::string& folder, SkipName skips) {
+  Search search(skips);
   search.match(folder, true, {});
   return search.take();
 }
 
-std::vector<std::string> files_matching(const std::string& folder, std::string_view pattern) {
+Listing files_matching(const std::string& folder, std::string_view pattern, SkipName skips) {
   std::vector<std::string_view> parts = split(pattern, '/');
   std::erase(parts, "");
   const auto both_any = [](std::string_view a, std::string_view b) { return a == "**" && a == b; };
   parts.erase(std::unique(parts.begin(), parts.end(), both_any), parts.end());
   // A final slash asks for folders only.
   if (pattern.ends_with('/') && !parts.empty() && parts.back() != "**") parts.emplace_back("**");
-  Search search;
+  Search search(skips);
   search.match(pattern.starts_with('/') ? "/" : folder, true, parts);
-  std::vector<std::string> files = search.take();
-  std::ranges::sort(files);
-  files.erase(std::unique(files.begin(), files.end()), files.end());
-  return files;
+  return search.take();
 }
 
 }  // namespace lockstep

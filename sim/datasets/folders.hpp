@@ -1,4 +1,4 @@
-// Finds files in folders, passing over the markers that Spark, Hive and others leave there.
+// Finds files in folders and by globs.
 #pragma once
 
 #include <string>
@@ -17,16 +17,23 @@ std::string join_path(std::string_view folder, std::string_view name);
 
 std::string_view last_name(std::string_view path);
 
-/// `_SUCCESS`, `_metadata`, hidden files, checksums and the like.
-bool is_marker(std::string_view name);
-
 bool is_glob(std::string_view pattern);
 
-/// Every file at any depth, in no order.
-std::vector<std::string> files_under(const std::string& folder);
+/// The paths that a search took, and those that it came upon and left.
+struct Listing {
+  std::vector<std::string> files;
+  std::vector<std::string> passed_over;
+};
 
-/// Each file that the pattern matches, or that is under a folder that it matches, once. `**` is any
-/// number of folders. `folder`, where a relative pattern starts, is literal.
-std::vector<std::string> files_matching(const std::string& folder, std::string_view pattern);
+/// Whether a search is to leave the file or folder of this name.
+using SkipName = bool (*)(std::string_view name);
+
+/// Every file at any depth, following links, sorted by path.
+Listing files_under(const std::string& folder, SkipName skips);
+
+/// Each file that the pattern matches, or that is under a folder that it matches, once and sorted.
+/// `**` is any number of folders. `folder`, where a relative pattern starts, is literal. A name
+/// that `skips` holds for is matched only by a pattern that it holds for too.
+Listing files_matching(const std::string& folder, std::string_view pattern, SkipName skips);
 
 }  // namespace lockstep

@@ -68,14 +68,14 @@ DataFormat format_by_name(std::string_view path) {
   return DataFormat::unknown;
 }
 
-Count count_rows(Bytes& file, std::string_view name) {
+FileRows count_rows(Bytes& file, std::string_view name) {
   const DataFormat format = format_by_name(name);
   if (is_parquet(file, format)) return parquet_rows(file);
   const std::unique_ptr<ByteStream> unpacked = decompressed(file);
   PlainStream plain(file);
   ByteStream& content = unpacked ? *unpacked : plain;
   if (format == DataFormat::tar || starts_like_tar(content.peek()))
-    return webdataset_samples(content);
+    return {webdataset_samples(content)};
   if (format == DataFormat::unknown) {
     if (file.size() == 0) bad_input("the file is empty, and its name does not tell its format");
     unknown_format(last_name(name));
@@ -84,10 +84,13 @@ Count count_rows(Bytes& file, std::string_view name) {
     bad_input("the file is truncated or misnamed: it does not begin as compressed data does");
   }
   TextStream text(content);
-  if (format == DataFormat::csv) return csv_rows(text, ',');
-  if (format == DataFormat::tsv) return csv_rows(text, '\t');
+  if (format == DataFormat::csv || format == DataFormat::tsv) {
+    const bool is_blank = trimmed(text.peek()).empty();
+    const Count rows = csv_rows(text, format == DataFormat::csv ? ',' : '\t');
+    return {rows, is_blank && rows == 0};
+  }
   const bool is_plain_json = (lowercase(last_name(name)) + ".").find(".json.") != name.npos;
-  return json_lines_rows(text, is_plain_json);
+  return {json_lines_rows(text, is_plain_json)};
 }
 
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 #include "sim/datasets/manifest_table.hpp"
 #include "sim/support/arithmetic.hpp"
 #include "sim/support/error.hpp"
+#include "sim/support/output_guard.hpp"
 #include "sim/support/text.hpp"
 #include "sim/support/text_file.hpp"
 #include "sim/support/value.hpp"
@@ -50,6 +51,7 @@ std::vector<DataFile> parse_manifest(std::string_view text, std::string_view ori
 }
 
 std::vector<DataFile> read_manifest(const std::string& path) {
+  require_not_output(path);
   const std::string origin = printable(path);
   std::error_code no_size;
   if (std::filesystem::file_size(path, no_size) > kMaxFileBytes && !no_size) {

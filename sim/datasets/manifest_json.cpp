@@ -52,7 +52,9 @@ DataFile file_in(const Value& record, std::size_t index, std::string_view origin
   const Count entry = columns.entry ? count_in((*members)[*columns.entry], origin, kMaxIndex) : 0;
   return {.path = is_named ? *name->as_text() : fmt::format("s{}", index),
           .rows = count_in((*members)[*columns.rows], origin),
-          .entry = static_cast<std::size_t>(entry)};
+          .entry = static_cast<std::size_t>(entry),
+          .begins_empty =
+              columns.begins_empty && count_in((*members)[*columns.begins_empty], origin, 1) == 1};
 }
 
 std::vector<DataFile> files_in(const Array& records, std::string_view origin) {

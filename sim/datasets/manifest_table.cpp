@@ -153,7 +153,9 @@ class Table {
     }
     const auto column = shape_.columns.entry;
     const Count entry = column ? count_in(row, *column, "entry", kMaxListLength - 1) : 0;
-    files_.push_back({name, rows, static_cast<std::size_t>(entry)});
+    const auto flag = shape_.columns.begins_empty;
+    files_.push_back({name, rows, static_cast<std::size_t>(entry),
+                      flag && count_in(row, *flag, "begins_empty", 1) == 1});
     total_ = saturating_add(total_, rows);
     subtotal_ = saturating_add(subtotal_, rows);
     return true;

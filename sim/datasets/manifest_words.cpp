@@ -100,6 +100,7 @@ Columns find_columns(const std::vector<std::string>& headings) {
   for (std::size_t i = 0; i < headings.size(); ++i) {
     const std::string word = plain_word(headings[i]);
     if (word == "entry") columns.entry = i;
+    if (word == "beginsempty") columns.begins_empty = i;
     if (const std::size_t rank = rank_in(kNameWords, word); rank < best_name) {
       best_name = rank;
       columns.name = i;

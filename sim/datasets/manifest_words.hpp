@@ -18,6 +18,7 @@ struct Columns {
   std::optional<std::size_t> rows;
   std::optional<std::size_t> rival_rows;  ///< A second column with as good a claim.
   std::optional<std::size_t> entry;
+  std::optional<std::size_t> begins_empty;
 };
 
 Columns find_columns(const std::vector<std::string>& headings);

@@ -22,9 +22,9 @@ constexpr Count kRowGroupRows = 3;
 
 /// Reads one field of a struct, and skips the others.
 template <class Read>
-Count required_field(ThriftReader& reader, Count id, Type type, std::string_view if_absent,
-                     Read read) {
-  std::optional<Count> value;
+auto required_field(ThriftReader& reader, Count id, Type type, std::string_view if_absent,
+                    Read read) {
+  std::optional<decltype(read(reader))> value;
   for (ThriftReader::Field field; reader.next_field(field);) {
     if (field.id == id && field.type == type) {
       value = read(reader);
@@ -36,9 +36,11 @@ Count required_field(ThriftReader& reader, Count id, Type type, std::string_view
   return *value;
 }
 
-Count sum_row_groups(ThriftReader& reader) {
+FileRows sum_row_groups(ThriftReader& reader) {
   Count total = 0;
-  for (auto groups = reader.list(); groups.length > 0; --groups.length) {
+  bool begins_empty = false;
+  const ThriftReader::List groups = reader.list();
+  for (std::uint64_t index = 0; index < groups.length; ++index) {
     if (groups.type != Type::record) ThriftReader::damaged("its row groups are not structs");
     const Count rows =
         required_field(reader, kRowGroupRows, Type::i64, "a row group has no row count",
@@ -46,8 +48,9 @@ Count sum_row_groups(ThriftReader& reader) {
     if (rows < 0) ThriftReader::damaged("a row group has a negative row count");
     if (rows > kMaxCount - total) ThriftReader::damaged("its rows are over the limit of 2^63 - 1");
     total += rows;
+    begins_empty |= total == 0;
   }
-  return total;
+  return {total, begins_empty};
 }
 
 Count little_endian(std::string_view bytes) {
@@ -69,7 +72,7 @@ bool ends_like_parquet(Bytes& file) {
   return file.size() >= kTailBytes && file.window(file.size() - kHeadBytes, kHeadBytes) == kMagic;
 }
 
-Count parquet_rows(Bytes& file) {
+FileRows parquet_rows(Bytes& file) {
   if (file.size() == 0) bad_input("the file is empty; even Parquet with no rows has a footer");
   if (!starts_like_parquet(file)) {
     bad_input("not a Parquet file: it does not begin with PAR1");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/datasets/bytes.hpp"
+#include "sim/datasets/formats.hpp"
 
 namespace lockstep {
 
@@ -9,6 +10,6 @@ bool starts_like_parquet(Bytes& file);
 bool ends_like_parquet(Bytes& file);
 
 /// The sum over the row groups, which is what readers yield: the footer's own total can be wrong.
-Count parquet_rows(Bytes& file);
+FileRows parquet_rows(Bytes& file);
 
 }  // namespace lockstep

@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "sim/datasets/data_files.hpp"
+#include "sim/datasets/folders.hpp"
 
 namespace lockstep {
 
-/// The files of an entry, sorted by path. A word that stands for no file is an InputError.
-std::vector<std::string> list_files(const DataEntry& entry, const std::string& folder);
+/// The files of an entry. Names keep the order that they were written in, and the files of a folder
+/// or a glob are sorted by path. A word that stands for no file is an InputError.
+Listing list_files(const DataEntry& entry, const std::string& folder);
 
 }  // namespace lockstep

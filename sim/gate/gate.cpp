@@ -1,9 +1,9 @@
 #include "sim/gate/gate.hpp"
 
-#include "sim/check/checker.hpp"
 #include "sim/ring/ring.hpp"
 #include "sim/scenario/reading.hpp"
 #include "sim/simulate/simulate.hpp"
+#include "sim/strategies/job.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/text.hpp"
 
@@ -11,7 +11,7 @@ namespace lockstep {
 namespace {
 
 constexpr auto kGateKeys =
-    names("name", "about", "run", "expect", "allow", "deny", "seeds", "scenario");
+    names("name", "about", "run", "expect", "expect_errors", "allow", "deny", "seeds", "scenario");
 
 FindingIds ids_of(const Value& value, std::string_view key) {
   if (value.as_array() == nullptr)
@@ -32,6 +32,8 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
     gate.runner = named<Runner>("run", text_of(value, key));
   } else if (key == "expect") {
     gate.expect = ids_of(value, key);
+  } else if (key == "expect_errors") {
+    gate.expect_errors = ids_of(value, key);
   } else if (key == "allow") {
     policy.allow = policy.allow | ids_of(value, key);
   } else if (key == "deny") {
@@ -57,19 +59,60 @@ void read_header(const Document& document, GateCase& gate, Policy& policy) {
   }
 }
 
-}  // namespace
-
-Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy, Count seeds) {
-  if (runner == Runner::ring) return check_ring(Ring(scenario), policy).judgement;
-  const Job job(scenario);
-  return runner == Runner::check ? check(job, policy).judgement
-                                 : simulate(job, {.policy = policy, .seeds = seeds}).judgement;
+/// The corpus files of release 0.1.0 have no `expect_errors`. They record one seed, and row budgets
+/// that passed any loss in a case as small as theirs.
+void migrate_first_corpus(const Value& file, GateCase& gate, Policy& policy) {
+  if (!gate.about.starts_with("Found by fuzzing: ") || file.find("expect_errors") != nullptr)
+    return;
+  gate.seeds = gate.seeds.value_or(1);
+  policy.allow =
+      policy.allow | (FindingIds{FindingId::unread_rows, FindingId::repeated_rows} - gate.expect);
 }
+
+/// Whether some data would make the finding a mere warning, for a job with these keys.
+bool may_be_warning(FindingId id, const Scenario& keys, const Policy& policy) {
+  if (policy.allow.contains(id) || policy.deny.contains(id)) return !policy.deny.contains(id);
+  switch (id) {
+    case FindingId::unread_rows:
+      return keys.max_unread.value_or(keys.mode == Mode::predict ? 0 : 1) > 0;
+    case FindingId::repeated_rows: return keys.max_repeated != 0;
+    case FindingId::unequal_steps:
+      return keys.joins() || (keys.sync == Sync::step && keys.grad_accum > 1);
+    case FindingId::small_batch: return keys.smallest_batch() == 1;
+    case FindingId::empty_pass: return !keys.checkpoint.empty();
+    case FindingId::wrong_length:
+      return !keys.declared_steps &&
+             (keys.strategy.empty() || strategy_named(keys.strategy).length_unused);
+    default: return family_of(id) == Family::warning;
+  }
+}
+
+/// The errors of a file just as it stands. It has none if it is incomplete, or if it takes its rows
+/// from other files, which may have changed since it was written.
+FindingIds errors_as_written(const GateCase& gate, const Scenario& keys, const Policy& policy) try {
+  if (keys.given.contains(Key::data) || keys.given.contains(Key::manifest)) return {};
+  return judge_with(gate.runner, keys, policy, gate.seeds).errors();
+} catch (const InputError&) {
+  return {};
+}
+
+/// An id in `expect` excuses an error only if the file's author must have meant an error.
+FindingIds excused_errors(const GateCase& gate, const Scenario& keys, const Policy& policy) {
+  FindingIds excused = gate.expect | gate.expect_errors;
+  FindingIds doubtful;
+  for (const FindingId id : (gate.expect - gate.expect_errors) & gate.judgement.errors()) {
+    if (may_be_warning(id, keys, policy)) doubtful.insert(id);
+  }
+  if (doubtful.empty()) return excused;
+  return excused - (doubtful - errors_as_written(gate, keys, policy));
+}
+
+}  // namespace
 
 FindingIds GateCase::missing() const {
   FindingIds ids = expect;
   for (const Finding& finding : judgement.findings) ids.erase(finding.id);
-  return ids;
+  return ids | (expect_errors - judgement.errors());
 }
 
 bool GateCase::passed() const {
@@ -85,12 +128,15 @@ GateCase run_gate_case(const Document& document, const Scenario& flags, const Po
   GateCase gate{.name = document.place(), .place = document.place()};
   try {
     gate.scenario = read_scenario(document, flags);
-    gate.policy = policy;
-    read_header(document, gate, gate.policy);
+    Policy own{.budget = policy.budget};
+    read_header(document, gate, own);
+    if (flags.given.empty()) migrate_first_corpus(document.value, gate, own);
+    gate.policy = {own.allow | policy.allow, own.deny | policy.deny, policy.budget};
     at_line(document, 0, [&] {
       gate.scenario = gate.runner == Runner::ring ? Ring(gate.scenario).scenario()
                                                   : Job(gate.scenario).scenario();
       gate.judgement = judge_with(gate.runner, gate.scenario, gate.policy, gate.seeds);
+      gate.excused = excused_errors(gate, read_keys(document), own);
     });
   } catch (const InputError& error) {
     gate.error = error.what();

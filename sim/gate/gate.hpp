@@ -3,12 +3,10 @@
 
 #include "sim/scenario/documents.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/sweep/judge_with.hpp"
 #include "sim/verdict/judgement.hpp"
 
 namespace lockstep {
-
-Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy,
-                     Count seeds = 1);
 
 struct GateCase {
   std::string name;
@@ -16,7 +14,8 @@ struct GateCase {
   std::string place;
   Runner runner = Runner::check;
   FindingIds expect;
-  Count seeds = 1;
+  FindingIds expect_errors;
+  std::optional<Count> seeds;
   Policy policy;
   Scenario scenario;
 
@@ -24,13 +23,17 @@ struct GateCase {
   std::string error;
   Judgement judgement;
 
+  /// The expected findings that may be errors. The rest of `expect` must stay warnings.
+  FindingIds excused;
+
   FindingIds missing() const;
-  FindingIds unexpected() const { return judgement.errors() - expect; }
+  FindingIds unexpected() const { return judgement.errors() - excused; }
   bool passed() const;
 };
 
 struct GateResult {
   std::vector<GateCase> cases;
+  std::vector<std::string> not_read;  ///< What lay among the cases' files, and is no case.
 
   Count passed() const { return std::ranges::count_if(cases, &GateCase::passed); }
   Count failed() const { return static_cast<Count>(cases.size()) - passed(); }

@@ -12,7 +12,6 @@ namespace lockstep {
 struct LoaderFacts {
   /// Why the real loader would raise. Any ranks already written then mean nothing.
   std::string_view error;
-  const char* hint = nullptr;  ///< What to try about it.
 
   /// len(loader), where the trainer plans for something else.
   std::optional<Count> loader_len;
@@ -35,11 +34,7 @@ class LayoutSink {
     take(rank_++, layout_);
   }
 
-  /// Without a hint, the cause is taken to be too few rows for the job's shape.
-  void raise(std::string_view reason, const char* hint = nullptr) {
-    facts.error = reason;
-    facts.hint = hint;
-  }
+  void raise(std::string_view reason) { facts.error = reason; }
 
   Budget& budget() { return *budget_; }
 

@@ -12,6 +12,7 @@ enum class Ending {
   finished,  ///< By itself, or because no more batches were wanted.
   raised,
   unending,
+  unobserved,  ///< It could not be run or read as in a real job, which is no fault of its own.
 };
 
 struct ObservedRank {
@@ -19,7 +20,7 @@ struct ObservedRank {
   std::vector<std::vector<Count>> rows;  ///< Of each batch, if rows are identified.
   std::optional<Count> length;
   Ending ending = Ending::finished;
-  std::string detail;  ///< The error, or how far an unending loader had got.
+  std::string detail;  ///< The error, how far an unending loader had got, or what hid it.
 };
 
 /// In order of rank. It stops at the first that did not finish.
@@ -33,6 +34,7 @@ enum class RowIds {
 
 struct Observation {
   RowIds ids = RowIds::none;
+  bool rows_from_dataset = false;  ///< The user gave no total, so any is len(loader.dataset).
 
   /// With no interruption.
   ObservedPass whole;

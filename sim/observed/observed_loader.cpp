@@ -3,6 +3,10 @@
 #include <iterator>
 #include <unordered_map>
 
+#include "sim/advise/moves.hpp"
+#include "sim/scenario/keys.hpp"
+#include "sim/support/error.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -79,13 +83,11 @@ void excuse_empty_pass(Judgement& judgement) {
   }
 }
 
-}  // namespace
-
-ObservedResult judge_loader(const Scenario& scenario, const Observation& seen,
-                            const Policy& policy) {
+ObservedResult judge_observation(const Scenario& scenario, const Observation& seen,
+                                 const Policy& policy) {
   JudgedPass whole = judge_pass(scenario, seen.whole, seen.ids, {}, policy);
   if (seen.before.empty()) return {std::move(whole), seen.ids};
-  if (failure_of(seen.before))
+  if (!has_finished(seen.before))
     return {judge_pass(scenario, seen.before, seen.ids, {}, policy), seen.ids};
 
   Scenario rest = scenario;
@@ -109,6 +111,43 @@ ObservedResult judge_loader(const Scenario& scenario, const Observation& seen,
   for (const ObservedRank& rank : seen.before)
     checkpoint.after_steps = std::max(checkpoint.after_steps, std::ssize(rank.sizes));
   return {std::move(resumed), seen.ids, checkpoint};
+}
+
+/// A change to the loop is tried on what was seen. Another loader is tried on its model.
+Judgement retry_observed(const Scenario& asked, const Observation& seen,
+                         const ObservedResult& first, const Scenario& changed,
+                         const Policy& policy) {
+  const KeySet keys = changed_keys(first.judged.job.scenario(), changed);
+  Scenario scenario = asked;
+  for (const Key key : keys& changed.given) info(key).copy(changed, scenario.set(key));
+  if (!keys.contains(Key::strategy)) {
+    if (first.resumed_from && scenario.limit_batches)
+      bad_input("a resume is judged over a whole pass");
+    Judgement judgement = judge_observation(scenario, seen, policy).judged.result.judgement;
+    if (seen.ids != RowIds::none) judgement.work += first.judged.result.pass.rows.reads;
+    return judgement;
+  }
+  if (asked.rows.empty()) bad_input("another loader needs to know the rows");
+  scenario.set(Key::batch_size).batch_size = changed.batch_size;
+  if (const auto& checkpoint = first.resumed_from) {
+    scenario.set(Key::restarts).restarts = {
+        {checkpoint->after_steps / scenario.grad_accum, seen.resumed_world_size}};
+  }
+  return retry_with(Runner::check)(scenario, policy);
+}
+
+}  // namespace
+
+ObservedResult judge_loader(const Scenario& scenario, const Observation& seen,
+                            const Policy& policy) {
+  ObservedResult result = judge_observation(scenario, seen, policy);
+  result.rows_from_dataset = seen.rows_from_dataset && !scenario.rows.empty();
+  if (!result.judged.result.counted) return result;
+  result.hints = find_hints(result.judged.job.scenario(), result.judged.result.judgement,
+                            [&](const Scenario& changed, const Policy& within) {
+                              return retry_observed(scenario, seen, result, changed, within);
+                            });
+  return result;
 }
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 // The verdict on a real loader, and on how it resumes.
 #pragma once
 
+#include "sim/advise/hints.hpp"
 #include "sim/observed/observed_pass.hpp"
 
 namespace lockstep {
@@ -15,6 +16,8 @@ struct ObservedResult {
     Count after_steps = 0;
   };
   std::optional<Checkpoint> resumed_from;
+  Hints hints;
+  bool rows_from_dataset = false;
 };
 
 ObservedResult judge_loader(const Scenario& scenario, const Observation& seen,

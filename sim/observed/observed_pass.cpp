@@ -26,7 +26,7 @@ Job explicit_job(Scenario scenario, const ObservedPass& pass) {
     has_length |= pass[rank].length.has_value();
   }
   if (!scenario.given.contains(Key::batch_size)) scenario.set(Key::batch_size).batch_size = largest;
-  if (has_length && !scenario.declared_steps && !failure_of(pass))
+  if (has_length && !scenario.declared_steps && has_finished(pass))
     scenario.set(Key::declared_steps).declared_steps = lengths;
   return Job(std::move(scenario));
 }
@@ -91,6 +91,21 @@ void judge_real_rows(JudgedPass& judged, const ObservedPass& pass, RowIds ids,
   }
 }
 
+/// No policy applies: to allow this would pass a loader of which nothing more is known.
+void judge_unfinished(const ObservedPass& pass, Judgement& judgement) {
+  const ObservedRank& last = pass.back();
+  if (last.ending == Ending::unobserved) {
+    judgement.doubts.insert(Doubt::unobserved);
+    judgement.unobserved = last.detail;
+    return;
+  }
+  Finding& finding =
+      judgement.add(FindingId::loader_error, Severity::error,
+                    last.ending == Ending::raised ? Cause::seen_raising : Cause::seen_unending);
+  finding.with(Fact::steps, std::ssize(last.sizes)).detail = last.detail;
+  finding.ranks.add(std::ssize(pass) - 1);
+}
+
 }  // namespace
 
 ObservationScope observation_scope(const Scenario& scenario) {
@@ -109,23 +124,12 @@ ObservationScope observation_scope(const Scenario& scenario) {
   return scope;
 }
 
-std::optional<Finding> failure_of(const ObservedPass& pass) {
-  if (pass.empty() || pass.back().ending == Ending::finished) return std::nullopt;
-  const ObservedRank& last = pass.back();
-  Finding finding(FindingId::loader_error, Severity::error,
-                  last.ending == Ending::raised ? Cause::seen_raising : Cause::seen_unending);
-  finding.with(Fact::steps, std::ssize(last.sizes)).detail = last.detail;
-  finding.ranks.add(std::ssize(pass) - 1);
-  return finding;
-}
-
 JudgedPass judge_pass(Scenario scenario, const ObservedPass& pass, RowIds ids,
                       const ObservedPass& earlier, const Policy& policy) {
   JudgedPass judged{explicit_job(std::move(scenario), pass)};
   Judgement& judgement = judged.result.judgement;
-  if (std::optional<Finding> failure = failure_of(pass)) {
-    // No policy applies: to allow this would pass a loader of which nothing more is known.
-    judgement.findings.push_back(std::move(*failure));
+  if (!has_finished(pass)) {
+    judge_unfinished(pass, judgement);
     return judged;
   }
   judged.result = check(judged.job, policy);

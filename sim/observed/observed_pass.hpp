@@ -25,7 +25,8 @@ struct JudgedPass {
 JudgedPass judge_pass(Scenario scenario, const ObservedPass& pass, RowIds ids,
                       const ObservedPass& earlier, const Policy& policy);
 
-/// The finding for a pass that did not finish.
-std::optional<Finding> failure_of(const ObservedPass& pass);
+inline bool has_finished(const ObservedPass& pass) {
+  return pass.empty() || pass.back().ending == Ending::finished;
+}
 
 }  // namespace lockstep

@@ -121,9 +121,10 @@ std::optional<Timeline> replay_timeline(const Job& job, const SimulationResult& 
 
   Recorder recorder(result, ranks);
   const Count budget = saturating_add(kDefaultBudget, saturating_mul(result.events, 2));
-  const SimulationResult again = simulate(
-      seeded,
-      {.policy = {.budget = budget}, .tracer = [&](const Span& span) { recorder.add(span); }});
+  const SimulationResult again =
+      simulate(seeded, {.policy = {.budget = budget}, .seeds = 1, .tracer = [&](const Span& span) {
+                          recorder.add(span);
+                        }});
   if (again.outcome != result.outcome || again.hash != result.hash) return std::nullopt;
   return recorder.finish();
 }

@@ -72,7 +72,7 @@ PassSummary drawn_pass(const Job& job, const Policy& policy) {
   Job once = job;
   once.edit([](Scenario& scenario) { scenario.set(Key::epochs).epochs = 1; });
   PassSummary pass;
-  for (const Count steps : simulate(once, {policy}).steps) {
+  for (const Count steps : simulate(once, {policy, 1}).steps) {
     BatchSizes batches;
     append_batches(batches, job.shape().batch_size, steps);
     pass.add_rank(batches, std::nullopt);
@@ -137,7 +137,7 @@ Outcome outcome_of(const Loop& loop, Count budget) {
   } else {
     passes.resize(scenario.epochs, JobBatches(passes.back()));
   }
-  return simulate(Job(std::move(scenario)), {Policy{.budget = budget}}).outcome;
+  return simulate(Job(std::move(scenario)), {Policy{.budget = budget}, 1}).outcome;
 }
 
 }  // namespace lockstep

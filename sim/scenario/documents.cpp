@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <iterator>
 
+#include "sim/datasets/formats.hpp"
+#include "sim/datasets/sidecars.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/json.hpp"
+#include "sim/support/output_guard.hpp"
 #include "sim/support/text.hpp"
 #include "sim/support/text_file.hpp"
 #include "sim/support/toml.hpp"
@@ -134,6 +138,7 @@ std::string Document::place() const { return line == 0 ? file : fmt::format("{}:
 void for_each_document(const std::string& path, const DocumentVisitor& visit) {
   Reader reader(path, visit);
   if (path == "-") {
+    require_not_output("/dev/stdin");
     reader.read_standard_input();
   } else {
     reader.read_decoded(
@@ -158,23 +163,36 @@ void for_each_document(std::string_view text, const std::string& path,
   reader.require_some();
 }
 
-std::vector<std::string> scenario_files(const std::string& folder, bool may_be_empty) {
-  std::vector<std::string> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::error_code broken_link;
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (format_of(entry->path()) != Format::unknown && !entry->is_directory(broken_link)) {
-      files.push_back(entry->path());
-    }
+Listing scenario_files_under(const std::string& folder) {
+  Listing found = files_under(folder, [](std::string_view name) { return name.starts_with('.'); });
+  for (const std::string& path : found.files) {
+    std::error_code error;
+    if (!fs::exists(path, error)) bad_input("{}: the link leads nowhere", printable(path));
+    if (format_of(path) != Format::unknown && !fs::is_regular_file(path))
+      bad_input("{}: not a regular file, so reading it might never end", printable(path));
   }
-  if (error) bad_input("{}: {}", printable(folder), error.message());
-  if (files.empty() && !may_be_empty)
-    bad_input("{}: the folder holds no .toml, .json or .jsonl file", printable(folder));
-  std::ranges::sort(files);
-  return files;
+  pass_over(found, [](const std::string& path) { return format_of(path) == Format::unknown; });
+  std::erase_if(found.passed_over, [](const std::string& path) {
+    return format_of(path) == Format::unknown && format_by_name(path) != DataFormat::unknown;
+  });
+  return found;
+}
+
+Listing scenario_files(const std::vector<std::string>& paths) {
+  Listing all;
+  for (const std::string& path : paths) {
+    const bool is_folder = !path.empty() && path_kind(path) == PathKind::folder;
+    Listing found = is_folder ? scenario_files_under(path) : Listing{.files = {path}};
+    if (found.files.empty()) {
+      bad_input("{}: the folder holds no .toml, .json or .jsonl file{}", printable(path),
+                found.passed_over.empty()
+                    ? ""
+                    : "; " + printable(found.passed_over.back()) + " is not read");
+    }
+    std::ranges::move(found.files, std::back_inserter(all.files));
+    std::ranges::move(found.passed_over, std::back_inserter(all.passed_over));
+  }
+  return all;
 }
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "sim/datasets/folders.hpp"
 #include "sim/support/error.hpp"
 #include "sim/support/value.hpp"
 
@@ -43,7 +44,11 @@ void for_each_document(const std::string& path, const DocumentVisitor& visit);
 void for_each_document(std::string_view text, const std::string& path,
                        const DocumentVisitor& visit);
 
-/// The scenario files in a folder and below it, sorted by path.
-std::vector<std::string> scenario_files(const std::string& folder, bool may_be_empty = false);
+/// The scenario files in a folder and below it, following links. Data files and manifests are not
+/// listed as passed over, since scenarios read those. A pipe or a broken link is an InputError.
+Listing scenario_files_under(const std::string& folder);
+
+/// The paths, with the scenario files of each folder in its place. Every folder must hold one.
+Listing scenario_files(const std::vector<std::string>& paths);
 
 }  // namespace lockstep

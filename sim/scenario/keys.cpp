@@ -74,7 +74,9 @@ void override_keys(Scenario& scenario, const Scenario& overrides) {
   constexpr KeySet kRowKeys{Key::rows, Key::data, Key::manifest};
   if (!(overrides.given & kRowKeys).empty()) {
     for (const Key key : kRowKeys) unset_key(scenario, key);
+    unset_key(scenario, Key::begins_empty);
     scenario.files = overrides.files;
+    scenario.passed_over = overrides.passed_over;
   }
   for (const Key key : overrides.given) info(key).copy(overrides, scenario.set(key));
 }

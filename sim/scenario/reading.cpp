@@ -1,5 +1,6 @@
 #include "sim/scenario/reading.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "sim/datasets/manifest.hpp"
@@ -27,6 +28,15 @@ void require_known_schema(const Value& schema) {
   }
 }
 
+std::string manifest_path(const Scenario& scenario, const std::string& folder) {
+  if (scenario.manifest.empty()) bad_input("manifest: the path is empty");
+  if (scenario.manifest.find("://") != std::string::npos)
+    bad_input("manifest: {} is remote; download it first", in_quotes(scenario.manifest));
+  return std::filesystem::path(folder) / scenario.manifest;
+}
+
+}  // namespace
+
 Scenario read_keys(const Document& document) {
   const Value* inner = document.value.find("scenario");
   const Value& body = inner != nullptr ? *inner : document.value;
@@ -50,15 +60,6 @@ Scenario read_keys(const Document& document) {
   return scenario;
 }
 
-std::string manifest_path(const Scenario& scenario, const std::string& folder) {
-  if (scenario.manifest.empty()) bad_input("manifest: the path is empty");
-  if (scenario.manifest.find("://") != std::string::npos)
-    bad_input("manifest: {} is remote; download it first", in_quotes(scenario.manifest));
-  return std::filesystem::path(folder) / scenario.manifest;
-}
-
-}  // namespace
-
 Scenario read_scenario(const Document& document, const Scenario& flags, const Progress& progress) {
   if (!document.error.empty()) throw InputError(document.error);
   Scenario scenario = read_keys(document);
@@ -73,10 +74,18 @@ void count_rows(Scenario& scenario, const std::string& folder, const Progress& p
   const Key key = *counted.begin();
   if (scenario.given.contains(Key::rows)) bad_input("give rows or {}, not both", info(key).name);
   if (counted != KeySet{key}) bad_input("give data or manifest, not both");
-  scenario.files = key == Key::data ? count_data(scenario.data, folder, progress)
-                                    : read_manifest(manifest_path(scenario, folder));
+  use_dataset(scenario, key == Key::data ? count_data(scenario.data, folder, progress)
+                                         : Dataset{read_manifest(manifest_path(scenario, folder))});
   unset_key(scenario, key);
-  for (const DataFile& file : scenario.files) scenario.set(Key::rows).rows.push_back(file.rows);
+}
+
+void use_dataset(Scenario& scenario, Dataset data) {
+  scenario.files = std::move(data.files);
+  scenario.passed_over = std::move(data.passed_over);
+  scenario.set(Key::rows).rows.clear();
+  for (const DataFile& file : scenario.files) scenario.rows.push_back(file.rows);
+  if (std::ranges::any_of(scenario.files, &DataFile::begins_empty))
+    scenario.set(Key::begins_empty).begins_empty = true;
 }
 
 Scenario scenario_from_json(std::string_view text) {

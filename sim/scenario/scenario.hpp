@@ -39,6 +39,8 @@ struct Scenario {
 
   /// What `data` or `manifest` came to. `rows` then has an entry for each.
   std::vector<DataFile> files;
+  /// What lay among those files, and was taken for no data.
+  std::vector<std::string> passed_over;
 
   /// The fewest rows that the model can train on.
   Count smallest_batch() const { return std::max<Count>(needs_rows, batch_norm ? 2 : 1); }

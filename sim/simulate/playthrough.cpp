@@ -4,6 +4,7 @@
 
 #include "sim/actors/stage.hpp"
 #include "sim/check/judge.hpp"
+#include "sim/scenario/keys.hpp"
 #include "sim/simulate/diagnosis.hpp"
 
 namespace lockstep {
@@ -143,6 +144,15 @@ class Playthrough {
     }
   }
 
+  void note_unreached_restart() {
+    const Count restarts = std::ssize(result_.restarts);
+    const bool ended = result_.outcome == Outcome::completed || result_.outcome == Outcome::drifted;
+    if (!ended || restarts >= std::ssize(job_.scenario().restarts)) return;
+    result_.judgement.add(FindingId::ignored_setting, Severity::warning, Cause::unreached_restart)
+        .with(Fact::restart, restarts + 1)
+        .detail = info(Key::restarts).name;
+  }
+
   SimulationResult finish(Stage& stage) {
     Totals totals = world_.epochs.finish([&](Count number, Count epoch) {
       const Rank& rank = stage.ranks[number];
@@ -171,6 +181,7 @@ class Playthrough {
                            return finding.id == FindingId::ignored_setting ||
                                   result_.judgement.find(finding.id) == nullptr;
                          });
+    note_unreached_restart();
     result_.judgement.doubts = result_.judgement.doubts | settings.doubts;
     if (job_.scenario().depends_on_data()) result_.judgement.doubts.insert(Doubt::depends_on_data);
     result_.judgement.conclude(options_.policy);

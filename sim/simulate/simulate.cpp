@@ -45,30 +45,50 @@ SimulationResult unplayed(const Job& job, const Policy& policy) {
   return result;
 }
 
+/// Whether the times, faults or shuffles that a seed draws can change the verdict.
+bool turns_on_chance(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  const double slowest_fetch_s =
+      scenario.session_ready_s + 1.5 * scenario.read_ms / 1000 * static_cast<double>(job.sources());
+  const bool sessions_race = scenario.session_counts != SessionCounts::off &&
+                             (scenario.session_rate > 0 || slowest_fetch_s >= scenario.timeout_s);
+  if (sessions_race || scenario.faults) return true;
+  if (scenario.shuffle_buffer > 1 && !scenario.restarts.empty()) return true;
+  constexpr EnumSet<Doubt> kOfChance{Doubt::slow_ranks, Doubt::shuffle_buffer};
+  return !(check(job).judgement.doubts & kOfChance).empty();
+}
+
+int gravity(const Judgement& judgement) {
+  return !judgement.errors().empty() ? 2 : judgement.first_allowed() != nullptr ? 1 : 0;
+}
+
 SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
   const Count first_seed = job.scenario().seed;
-  if (options.seeds - 1 > kMaxCount - first_seed)
+  if (options.seeds.value_or(1) - 1 > kMaxCount - first_seed)
     bad_input("the last seed is over the limit of 2^63 - 1");
-  const bool several = options.seeds > 1;
+  Count seeds = std::min(seeds_to_play(job, options.seeds) - 1, kMaxCount - first_seed) + 1;
+  const bool several = seeds > 1;
   SimulationOptions each = options;
   if (several) each.tracer = {};
   Count run = 0;
   if (several && options.progress)
-    each.progress = [&](Count, Count) { options.progress(run, options.seeds); };
-
+    each.progress = [&](Count, Count) { options.progress(run, seeds); };
   std::optional<SimulationResult> shown;
   Count failed = 0;
   Count stuck = 0;
+  Budget budget(options.policy.budget);
+  const auto spent = [&] { return options.policy.budget - budget.left(); };
   try {
     const std::vector<Job> reshaped = reshaped_jobs(job);
-    Budget budget(options.policy.budget);
-    for (; run < options.seeds; ++run) {
-      if (several && options.progress) options.progress(run, options.seeds);
+    for (; run < seeds; ++run) {
+      if (several && options.progress) options.progress(run, seeds);
       SimulationResult result = play_through(job, reshaped, first_seed + run, each, budget);
-      const bool fails = result.judgement.verdict() == Verdict::unsafe;
+      failed += result.judgement.verdict() == Verdict::unsafe ? 1 : 0;
       stuck += result.outcome == Outcome::stuck ? 1 : 0;
-      if (!shown || (fails && failed == 0)) shown = std::move(result);
-      failed += fails ? 1 : 0;
+      if (!shown || gravity(result.judgement) > gravity(shown->judgement))
+        shown = std::move(result);
+      // One failure settles the verdict, and odds that nobody asked for are not worth a wait.
+      if (!options.seeds && failed > 0 && spent() > options.policy.budget / 100) seeds = run + 1;
     }
     if (several && options.tracer) {
       each.tracer = options.tracer;
@@ -79,8 +99,9 @@ SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
   } catch (const std::bad_alloc&) {
   }
   if (!shown) shown = unplayed(job, options.policy);
-  if (run < options.seeds) shown->judgement.doubts.insert(Doubt::over_budget);
-  shown->policy = options.policy;
+  if (run < seeds) shown->judgement.doubts.insert(Doubt::over_budget);
+  shown->judgement.policy = options.policy;
+  shown->judgement.work = spent();
   shown->seeds_run = run;
   shown->seeds_failed = failed;
   shown->seeds_stuck = stuck;
@@ -125,6 +146,10 @@ SimulationResult play_shuffled(const Job& job, const SimulationOptions& options)
 }
 
 }  // namespace
+
+Count seeds_to_play(const Job& job, std::optional<Count> asked) {
+  return asked ? *asked : turns_on_chance(job) ? kDefaultSeeds : 1;
+}
 
 SimulationResult simulate(const Job& job, const SimulationOptions& options) {
   return job.scenario().shuffle_shards ? play_shuffled(job, options) : play_seeds(job, options);

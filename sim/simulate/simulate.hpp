@@ -9,6 +9,7 @@
 namespace lockstep {
 
 inline constexpr Count kMaxSeeds = 1'000'000;
+inline constexpr Count kDefaultSeeds = 100;
 
 /// Ranks that are blocked alike when a job is stuck.
 struct Wait {
@@ -47,20 +48,18 @@ struct SimulationResult {
   Tick time = 0;
   std::uint64_t hash = 0;  ///< Of the sequence of events.
 
-  /// All of the above is of this seed: the first that fails, or else the first.
+  /// All of the above is of this seed: the first that fails, allowed or not, or else the first.
   Count seed = 0;
   Count seeds_run = 1;
   Count seeds_failed = 0;
   Count seeds_stuck = 0;
-
-  Policy policy;  ///< For the command that repeats it.
 };
 
 struct SimulationOptions {
   Policy policy;
 
-  /// Runs, from the scenario's seed upward. They share the budget.
-  Count seeds = 1;
+  /// Runs, from the scenario's seed upward. They share the budget. See seeds_to_play.
+  std::optional<Count> seeds;
 
   /// Counts optimizer steps, or seeds if there are several.
   Progress progress;
@@ -73,6 +72,9 @@ struct SimulationOptions {
 
   ResumeRule resume = remainder_by_rule;
 };
+
+/// Those that were asked for; else kDefaultSeeds where chance can decide the outcome, and else one.
+Count seeds_to_play(const Job& job, std::optional<Count> asked);
 
 /// Throws an InputError if a restart's shape is not one that the loader can take.
 SimulationResult simulate(const Job& job, const SimulationOptions& options = {});

@@ -51,6 +51,18 @@ KeySet loader_settings(const Scenario& scenario) {
   return keys;
 }
 
+/// The keys of a run that do nothing without another key, where that is missing.
+KeySet idle_run_settings(const Scenario& scenario) {
+  KeySet keys;
+  if (scenario.session_counts == SessionCounts::off)
+    keys = {Key::session_ready_s, Key::session_rate, Key::session_retries, Key::session_fails};
+  if (!scenario.faults) keys.insert(Key::fault_kinds);
+  if (scenario.batch_cost_size == 0) keys.insert(Key::row_cost);
+  if (scenario.restarts.empty() && !scenario.faults && scenario.checkpoint.empty())
+    keys = keys | KeySet{Key::checkpoint_rule, Key::checkpoint_every};
+  return keys & scenario.given;
+}
+
 }  // namespace
 
 Job::Job(Scenario scenario) : scenario_(std::move(scenario)) {
@@ -119,6 +131,7 @@ void Job::settle_settings() {
   ignored_ = ((scenario_.given & kLoaderKeys) - honoured).empty()
                  ? KeySet{}
                  : loader_settings(scenario_) - honoured;
+  ignored_ = ignored_ | idle_run_settings(scenario_);
   if (scenario_.join && scenario_.mode != Mode::train) ignored_.insert(Key::join);
 
   if (honoured.contains(Key::batches)) {  // The lists tell their own size.

@@ -5,10 +5,6 @@
 
 namespace lockstep {
 
-// Hints for errors that several loaders raise.
-inline constexpr const char* kAddFiles = "Split the data into more files, or use fewer ranks.";
-inline constexpr const char* kLowerThreshold = "Lower --min-batch-size to the batch size or less.";
-
 /// A rank's part of rows [0, rows) when they are dealt to the ranks `block` at a time.
 inline Run dealt_blocks(Count rows, Count block, Count rank, Count ranks) {
   const Count round = block * ranks;

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "sim/support/error.hpp"
+#include "sim/support/output_guard.hpp"
 #include "sim/support/text.hpp"
 
 namespace lockstep {
@@ -49,6 +50,7 @@ std::string decode_text(std::string bytes, std::string_view origin) {
 }
 
 std::string read_text_file(const std::string& path) {
+  require_not_output(path);
   const std::string name = printable(path);
   const auto close = [](std::FILE* stream) { std::fclose(stream); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));

@@ -94,7 +94,7 @@ Axis::Part Axis::read_part(std::string_view text) const {
     Scenario counted;
     set_key(counted, *key_, listed.value);
     count_rows(counted, "");
-    listed.files = std::move(counted.files);
+    listed.data = {std::move(counted.files), std::move(counted.passed_over)};
   }
   return {.listed = std::make_shared<const Listed>(std::move(listed))};
 }
@@ -153,9 +153,8 @@ void Axis::apply(Count index, Scenario& scenario) const {
   } else if (!part.listed) {
     set_key(scenario, *key_, Value(part.at(index)));
   } else if (names_files()) {
-    scenario.files = part.listed->files;
-    scenario.set(Key::rows).rows.clear();
-    for (const DataFile& file : scenario.files) scenario.rows.push_back(file.rows);
+    unset_key(scenario, Key::begins_empty);
+    use_dataset(scenario, part.listed->data);
   } else {
     set_key(scenario, *key_, part.listed->value);
   }

@@ -26,9 +26,7 @@ class Axis {
   /// Whole numbers for `rows` are sizes of the last source.
   bool sizes_last_source() const { return key_->key == Key::rows && !parts_[0].listed; }
 
-  bool names_files() const {
-    return key_->topic == Topic::data && key_->key != Key::rows && key_->key != Key::sources;
-  }
+  bool names_files() const { return key_->key == Key::data || key_->key == Key::manifest; }
 
   /// Empty for a value that is not a whole number.
   std::optional<Count> whole(Count index) const;
@@ -56,7 +54,7 @@ class Axis {
   struct Listed {
     std::string text;
     Value value;
-    std::vector<DataFile> files;  ///< If the axis names files.
+    Dataset data;  ///< If the axis names files.
   };
 
   /// `count` whole numbers, or one listed value. `index` is that of its first on the axis.

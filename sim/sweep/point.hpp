@@ -40,6 +40,7 @@ struct CountsBy {
 
 struct Point {
   FindingIds errors;
+  FindingIds allowed;  ///< Errors that the policy lowered to warnings.
   Promises broken;
   EnumSet<Doubt> doubts;
   Count index = 0;

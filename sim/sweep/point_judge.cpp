@@ -14,6 +14,7 @@ void note(const Judgement& judgement, Point& point) {
       point.errors.insert(finding.id);
     } else {
       ++point.warnings;
+      if (finding.allowed) point.allowed.insert(finding.id);
     }
   }
 }
@@ -79,7 +80,9 @@ inline void PointJudge::check_job(const Job& job, Point& point) {
 }
 
 void PointJudge::simulate_job(const Job& job, Point& point) const {
-  const SimulationResult result = simulate(job, {.policy = method_.policy});
+  SimulationOptions options{.policy = method_.policy};
+  if (grid_.axis(Key::seed) != nullptr) options.seeds = 1;
+  const SimulationResult result = simulate(job, options);
   note(result.judgement, point);
   if (method_.promises && job.promises().contains(Promise::exact_resume) &&
       breaks_exact_resume(job, result.judgement)) {

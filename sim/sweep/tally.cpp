@@ -42,7 +42,7 @@ Tally::Tally(const Grid& grid) {
 
 void Tally::clear() {
   standings = {};
-  errors = {};
+  errors = allowed = {};
   broken = {};
   doubts = {};
   for (AxisTally& axis : axes) {
@@ -62,6 +62,7 @@ void Tally::add(const Point& point, const Place& place, std::size_t changed,
   ++standings[standing];
   switch (standing) {
     case Standing::safe:
+      for (const FindingId id : point.allowed) ++allowed[id];
       if (best.size() < kMostBest || better(point, best.back())) add_safe(point);
       return;
     case Standing::unsafe: return add_unsafe(point, place);
@@ -105,6 +106,7 @@ void Tally::add_invalid(std::string_view reason, Count first, Count points) {
 void Tally::write(WireWriter& wire) const {
   wire.put(standings);
   wire.put(errors);
+  wire.put(allowed);
   wire.put(broken);
   wire.put(doubts);
   for (const AxisTally& axis : axes) {
@@ -124,6 +126,7 @@ void Tally::write(WireWriter& wire) const {
 void Tally::add(WireReader& wire) {
   standings.add(wire.get<CountsBy<Standing>>());
   errors.add(wire.get<CountsBy<FindingId>>());
+  allowed.add(wire.get<CountsBy<FindingId>>());
   broken.add(wire.get<CountsBy<Promise>>());
   doubts.add(wire.get<CountsBy<Doubt>>());
   for (AxisTally& axis : axes) {

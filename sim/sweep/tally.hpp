@@ -55,6 +55,7 @@ class Tally {
 
   CountsBy<Standing> standings;
   CountsBy<FindingId> errors;
+  CountsBy<FindingId> allowed;  ///< Of the safe points.
   CountsBy<Promise> broken;
   CountsBy<Doubt> doubts;  ///< Of the unknown points.
   std::vector<AxisTally> axes;

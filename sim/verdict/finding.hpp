@@ -92,6 +92,7 @@ enum class Cause {
   seen_raising,  ///< A real loader was run, and raised.
   seen_unending,
   unmatched_key,
+  unreached_restart,
   peer_left,
   refused,  ///< The ranks of a ring compared their sizes, and all gave up.
   overrun,  ///< A tile reaches outside its chunk, or a chunk outside the buffer.
@@ -167,8 +168,8 @@ class Finding {
   RankSet ranks;
   std::vector<SourceRows> intervals;
   std::optional<double> idle_share;
-  std::string detail;          ///< A key, a collective or a loader's reason. It may be users' text.
-  const char* hint = nullptr;  ///< The loader's own, for its reason.
+  std::string detail;    ///< A key, a collective or a loader's reason. It may be users' text.
+  bool allowed = false;  ///< It was an error, until the policy lowered it.
 
  private:
   EnumSet<Fact> facts_;

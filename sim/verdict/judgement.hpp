@@ -24,13 +24,14 @@ enum class Doubt {
   faults,
   depends_on_data,
   slow_ranks,
-  uneven_stop
+  uneven_stop,
+  unobserved
 };
 template <>
 inline constexpr auto kNames<Doubt> =
     names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards", "random-draws",
           "shuffle-buffer", "sessions", "restarts", "faults", "depends-on-data", "slow-ranks",
-          "uneven-stop");
+          "uneven-stop", "unobserved");
 
 /// What the user asks of a verdict, apart from the scenario.
 struct Policy {
@@ -47,6 +48,10 @@ struct Judgement {
 
   /// What is known of the other orders of shuffled sources, where the order matters.
   std::shared_ptr<const Orders> orders;
+  /// For Doubt::unobserved: what kept a real loader from being seen as it would run.
+  std::string unobserved;
+  Policy policy;   ///< The one that it was concluded under.
+  Count work = 0;  ///< The units of the budget that it took; with shuffled sources, for one order.
 
   Finding& add(FindingId id, Severity severity, Cause cause = Cause::plain) {
     return findings.emplace_back(id, severity, cause);
@@ -56,7 +61,7 @@ struct Judgement {
   void absorb(Judgement&& other);
 
   /// Applies the policy, then puts errors first and the gravest first among them.
-  void conclude(const Policy& policy);
+  void conclude(const Policy& asked);
 
   const Finding* find(FindingId id) const;
 
@@ -67,6 +72,9 @@ struct Judgement {
     }
     return ids;
   }
+
+  /// The gravest error that the policy lowered to a warning, or null.
+  const Finding* first_allowed() const;
 
   Verdict verdict() const {
     if (!errors().empty()) return Verdict::unsafe;

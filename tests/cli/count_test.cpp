@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(odd_names_survive) {
   std::string names;
   for (const Value& file : *result.find("files")->as_array())
     names += *file.find("path")->as_text() + " ";
-  BOOST_TEST(names == "#x =1+1 ./Total a,\"b\" ./sum ");
+  BOOST_TEST(names == "#x ./Total =1+1 a,\"b\" ./sum ");
 }
 
 BOOST_AUTO_TEST_CASE(a_manifest_lies_beside_its_scenario_and_flags_win) {

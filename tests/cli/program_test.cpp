@@ -55,8 +55,8 @@ BOOST_AUTO_TEST_CASE(the_command_that_repeats_a_run_keeps_its_policy) {
 
 BOOST_AUTO_TEST_CASE(a_loader_that_raises_says_what_to_try) {
   const std::string job = " --strategy webdataset --rows 9 --world-size 2 --batch-size 4";
-  BOOST_TEST(contains(run("simulate" + job).out, "Write at least world_size x num_workers shards"));
-  BOOST_TEST(contains(run("plan" + job).out, "Write at least world_size x num_workers shards"));
+  BOOST_TEST(contains(run("simulate" + job).out, "  - --strategy exact: "));
+  BOOST_TEST(contains(run("plan" + job).out, "  - --strategy exact: "));
 }
 
 BOOST_AUTO_TEST_CASE(mistakes_are_named) {

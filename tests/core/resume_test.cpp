@@ -20,6 +20,17 @@ BOOST_AUTO_TEST_CASE(rows_before_the_first_key_remain) {
   BOOST_TEST(std::ranges::equal(left.intervals(), Intervals{{1, 0, 4}}));
 }
 
+BOOST_AUTO_TEST_CASE(nothing_keeps_a_view_of_its_arguments) {
+  const JobShape shape{.world_size = 1, .num_workers = 2, .batch_size = 4};
+  Rows rows{13, 13};
+  const ReferencePlanner planner(rows, shape);
+  rows.assign(2, 0);
+  BOOST_TEST((planner.worker_intervals(0, 1) == Intervals{{0, 8, 13}, {1, 6, 13}}));
+
+  const auto& left = Remainder(Rows{12, 8}, Keys{{0, 0, 7}}).rows();
+  BOOST_TEST(std::ranges::equal(left, Rows{4, 8}));
+}
+
 BOOST_AUTO_TEST_CASE(a_planned_interval_is_split_around_consumed_rows) {
   const Remainder left(Rows{1000}, Keys{{0, 0, 50}, {0, 500, 599}, {0, 0, 99}});
   Intervals real;

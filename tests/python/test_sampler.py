@@ -77,6 +77,51 @@ def test_a_resume_shortens_one_pass_even_with_workers():
     assert len(loader) == 5
 
 
+def resumed_at_batch_7(**options):
+    sampler = ExactBatchSampler(200, 10, rank=0, world_size=2)
+    sampler.load_state_dict(sampler.state_dict(7))
+    return sampler, DataLoader(range(200), batch_sampler=sampler, **options)
+
+
+LOADERS = [{}, {"num_workers": 2}, {"num_workers": 2, "persistent_workers": True}]
+
+
+@pytest.mark.parametrize("options", LOADERS)
+@pytest.mark.parametrize("names_epoch", [False, True])
+def test_a_peek_does_not_end_a_resumed_pass(options, names_epoch):
+    sampler, loader = resumed_at_batch_7(**options)
+    next(iter(loader))
+    if names_epoch:
+        sampler.set_epoch(0)
+    assert [len(loader) for _ in loader] == [3, 3, 3]
+    assert sampler.state_dict(3)["rows_done"] == 200
+    assert sum(1 for _ in loader) == 10
+
+
+@pytest.mark.parametrize("options", LOADERS)
+@pytest.mark.parametrize("length_first", [False, True])
+@pytest.mark.parametrize("done", [7, 9, 10])
+def test_a_loop_that_never_runs_the_sampler_out_gets_whole_epochs(options, length_first, done):
+    sampler, loader = resumed_at_batch_7(**options)
+    sampler.load_state_dict(sampler.state_dict(done - 7))
+    lengths = []
+    for _ in range(3):
+        length = len(sampler) if length_first else None
+        batches = iter(loader)
+        lengths.append(
+            len([next(batches) for _ in range(length if length_first else len(sampler))])
+        )
+    assert lengths == [10 - done, 10, 10]
+
+
+def test_a_peek_at_the_one_batch_left_is_forgiven_by_set_epoch():
+    sampler, loader = resumed_at_batch_7()
+    sampler.load_state_dict(sampler.state_dict(2))
+    next(iter(loader))
+    sampler.set_epoch(0)
+    assert sum(1 for _ in loader) == 1
+
+
 def test_the_order_is_fixed_for_ever_and_needs_no_table():
     sampler = ExactBatchSampler(10**10, 4, rank=0, world_size=8)
     assert len(sampler) == 312_500_000

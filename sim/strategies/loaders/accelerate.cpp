@@ -53,8 +53,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool splits = pass.variant == "split-batches";
   const bool iterable = pass.variant == "iterable";
   if (splits && pass.batch % pass.ranks != 0)
-    return sink.raise("batch size is not a multiple of the world size",
-                      "Make the batch size a multiple of the world size.");
+    return sink.raise("batch size is not a multiple of the world size");
   const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
   const bool in_rounds = pass.ranks > 1 && (pass.variant != "uneven" || pass.shape.drop_last);
 

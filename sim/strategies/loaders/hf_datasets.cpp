@@ -25,6 +25,8 @@ void deal_rows(const Pass& pass, RankLayout& layout, Count rank) {
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.scenario.begins_empty)
+    return sink.raise("a file begins with an empty row group, or is an empty CSV");
   const bool whole_shards = deals_shards(pass);
   if (!whole_shards) sink.budget().spend(pass.ranks * pass.sources);
   for (Count rank = 0; rank < pass.ranks; ++rank) {

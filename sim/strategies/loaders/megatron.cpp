@@ -11,8 +11,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   if (pass.total == 0) return sink.raise("the dataset is empty");
   const Count left_over = pass.total % (pass.ranks * pass.batch);
   if (!pass.shape.drop_last && left_over > 0 && left_over <= (pass.ranks - 1) * pass.batch) {
-    return sink.raise("a rank gets an empty last batch",
-                      "Drop the incomplete last round (--drop-last).");
+    return sink.raise("a rank gets an empty last batch");
   }
   const Count rows = pass.shape.drop_last ? pass.total - left_over : pass.total;
   for (Count rank = 0; rank < pass.ranks; ++rank) {

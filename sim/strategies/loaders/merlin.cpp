@@ -41,7 +41,7 @@ class Partitions {
 void lay_out(const Pass& pass, LayoutSink& sink) {
   Partitions partitions(pass);
   const Count count = partitions.count();
-  if (count < pass.ranks) return sink.raise("fewer partitions than ranks", kAddFiles);
+  if (count < pass.ranks) return sink.raise("fewer partitions than ranks");
   Count first = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     const Count end = partitions.skip(ceil_div(count, pass.ranks));

@@ -88,8 +88,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count nodes = pass.scenario.num_nodes;
   const Count lists = canonical_nodes(pass);
   if (lists % nodes != 0 && nodes % lists != 0)
-    return sink.raise("neither node count divides the other",
-                      "Make --num-canonical-nodes a multiple or a divisor of --num-nodes.");
+    return sink.raise("neither node count divides the other");
   if (pass.total == 0) return sink.raise("the dataset is empty");
   const Partition partition(pass, nodes, lists);
   if (!partition.can_pad()) return sink.raise("too few rows to pad a canonical node");

@@ -41,8 +41,7 @@ Lengths lengths(const Pass& pass) {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool replicates = pass.variant == "replicate";
-  if (!replicates && pass.sources < pass.ranks)
-    return sink.raise("fewer shards than ranks", kAddFiles);
+  if (!replicates && pass.sources < pass.ranks) return sink.raise("fewer shards than ranks");
   const Count shards = replicates ? pass.sources : pass.sources / pass.ranks;
   sink.budget().spend(pass.ranks * shards);
   const Lengths told = lengths(pass);

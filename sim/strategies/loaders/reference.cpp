@@ -36,7 +36,7 @@ namespace {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (drop_threshold(pass.shape) > pass.batch)
-    return sink.raise("min_batch_size exceeds batch_size", kLowerThreshold);
+    return sink.raise("min_batch_size exceeds batch_size");
   sink.budget().spend(pass.ranks * pass.sources);
   const bool pools = sink.pools_workers && pass.from.remainder == nullptr;
   pools ? lay_out_pooled(pass, sink) : lay_out_workers(pass, sink);

@@ -5,10 +5,9 @@ namespace lockstep::strategies {
 namespace {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
-  if (pass.sources < pass.ranks) return sink.raise("fewer files than ranks", kAddFiles);
+  if (pass.sources < pass.ranks) return sink.raise("fewer files than ranks");
   const Count threshold = drop_threshold(pass.shape);
-  if (threshold > pass.batch)
-    return sink.raise("min_batch_size exceeds batch_size", kLowerThreshold);
+  if (threshold > pass.batch) return sink.raise("min_batch_size exceeds batch_size");
   const Count workers = std::min(pass.workers, pass.sources / pass.ranks);
   Count slice = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {

@@ -36,8 +36,7 @@ Count resampled_rows(const Pass& pass) {
 
 /// The worst draw is the smallest shard that has a row, every time.
 void lay_out_resampled(const Pass& pass, LayoutSink& sink) {
-  if (pass.total == 0)
-    return sink.raise("no shard has a row to draw", "Write some rows into the shards.");
+  if (pass.total == 0) return sink.raise("no shard has a row to draw");
   const std::vector<Count>& rows = pass.scenario.rows;
   const auto smallest =
       std::ranges::min_element(rows, {}, [](Count size) { return std::pair(size == 0, size); });
@@ -59,10 +58,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     deal_sources(pass, layout, rank, pass.sources, pass.ranks);
     for (Stream& stream : layout.streams) {
-      if (stream.lap == 0)
-        return sink.raise(
-            "a worker has no rows",
-            "Write at least world_size x num_workers shards, none empty, or use fewer workers.");
+      if (stream.lap == 0) return sink.raise("a worker has no rows");
       if (pass.variant == "with-epoch") stream.cycled_to = pass.scenario.epoch_rows;
     }
     layout.cut(pass.batch, pass.drop_under);

@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_sample_is_a_run_of_members_with_one_key) {
 BOOST_AUTO_TEST_CASE(a_plain_tar_is_skipped_through) {
   const std::string shard = tar({"a.jpg", "b.jpg", "c.jpg"}, std::string(1 << 20, 'x'));
   WatchedBytes bytes(shard);
-  BOOST_TEST(count_rows(bytes, "no-extension") == 3);
+  BOOST_TEST(count_rows(bytes, "no-extension").rows == 3);
   BOOST_TEST(bytes.asked < shard.size() / 50);
   BOOST_TEST(contains(error_in("a.tar", shard.substr(0, 2 << 20)), "truncated"));
 }

@@ -12,7 +12,7 @@ struct Folder : Scratch {
   void add(std::string_view name, Count rows) const { write(name, parquet_file({rows})); }
 
   std::string count(const DataEntry& entry) const {
-    return summary(count_data({entry}, path()), path().size());
+    return summary(count_data({entry}, path()).files, path().size());
   }
 
   std::string error(const DataEntry& entry) const {
@@ -24,12 +24,12 @@ struct Folder : Scratch {
 
 BOOST_FIXTURE_TEST_SUITE(data_files_test, Folder)
 
-BOOST_AUTO_TEST_CASE(files_are_sorted_within_an_entry_only) {
+BOOST_AUTO_TEST_CASE(a_list_of_files_keeps_its_order) {
   add("a", 1);
   add("b", 2);
   add("c", 0);
-  const auto files = count_data({{"c", "b", "b"}, {path("a")}}, path());
-  BOOST_TEST(summary(files, path().size()) == "b=2 b=2 c=0 a=1");
+  const auto files = count_data({{"c", "b", "b"}, {path("a")}}, path()).files;
+  BOOST_TEST(summary(files, path().size()) == "c=0 b=2 b=2 a=1");
   BOOST_TEST(files[2].entry == 0);
   BOOST_TEST(files[3].entry == 1);
 }
@@ -54,9 +54,12 @@ BOOST_AUTO_TEST_CASE(braces_and_commas_stand_for_several_names) {
   add("s-08", 8);
   add("s-09", 9);
   add("s-10", 10);
-  for (const char* word : {"s-{08..10}", "s-{10..08}", "s-{0{8,9},10}", "s-10,s-0{8..9}"}) {
+  for (const char* word : {"s-{08..10}", "s-{0{8,9},10}", "s-0{8..9},s-10"}) {
     BOOST_TEST(count({word}) == "s-08=8 s-09=9 s-10=10");
   }
+  BOOST_TEST(count({"s-{10..08}"}) == "s-10=10 s-09=9 s-08=8");
+  add("s-9", 1);
+  BOOST_TEST(count({"s-{9..10}"}) == "s-9=1 s-10=10");
   BOOST_TEST(count({"s-{08..10..2}"}) == "s-08=8 s-10=10");
   BOOST_TEST(contains(error({"s-{08..11}"}), "s-11: No such file"));
   for (const char* word : {"{0..10000000}", "{0..99999999999999999999}", "{0..9999}{0..9999}"}) {
@@ -68,7 +71,7 @@ BOOST_AUTO_TEST_CASE(a_path_that_exists_is_literal) {
   add("run[1]/a,b{1..2}*", 4);
   BOOST_TEST(count({"run[1]/a,b{1..2}*"}) == "run[1]/a,b{1..2}*=4");
   BOOST_TEST(count({"run[1]/a*"}) == "run[1]/a,b{1..2}*=4");
-  BOOST_TEST(count_data({{"*"}}, path("run[1]")).at(0).rows == 4);
+  BOOST_TEST(count_data({{"*"}}, path("run[1]")).files.at(0).rows == 4);
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_counted_is_named) {

@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(every_file_has_the_rows_that_pyarrow_reads) {
   for (const std::string_view line : split(trimmed(table), '\n')) {
     const Value row = parse_json(line, "rows.jsonl");
     const std::string name = *row.find("file")->as_text();
-    const auto rows = [&] { return count_data({{name}}, folder).at(0).rows; };
+    const auto rows = [&] { return count_data({{name}}, folder).files.at(0).rows; };
     BOOST_TEST_INFO(name);
     if (const Value* error = row.find("error")) {
       BOOST_TEST(contains(input_error(rows), name + ": " + *error->as_text()));

@@ -12,7 +12,7 @@ namespace {
 
 Count rows(const std::string& file) {
   MemoryBytes bytes(file);
-  return parquet_rows(bytes);
+  return parquet_rows(bytes).rows;
 }
 
 std::string error(const std::string& file) {
@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(rows_are_summed_over_row_groups) {
 }
 
 BOOST_AUTO_TEST_CASE(the_examples_have_the_rows_that_pyarrow_wrote) {
-  const auto files = count_data({{"examples/data/shard-*.parquet"}}, project_path(""));
+  const auto files = count_data({{"examples/data/shard-*.parquet"}}, project_path("")).files;
   BOOST_REQUIRE(files.size() == 8);
   Count expected = 0;
   for (const DataFile& file : files) BOOST_TEST(file.rows == (expected += 1000));
@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(the_examples_have_the_rows_that_pyarrow_wrote) {
 BOOST_AUTO_TEST_CASE(a_footer_may_be_longer_than_the_window) {
   const Scratch scratch;
   const std::string path = scratch.write("a.parquet", parquet_file(std::vector<Count>(90'000, 2)));
-  BOOST_TEST(count_data({{path}}, "").at(0).rows == 180'000);
+  BOOST_TEST(count_data({{path}}, "").files.at(0).rows == 180'000);
 }
 
 BOOST_AUTO_TEST_CASE(fields_of_every_type_are_skipped) {

@@ -36,7 +36,7 @@ inline std::string parquet_file(const std::vector<Count>& groups) {
 
 inline Count rows_in(std::string_view name, std::string_view content) {
   MemoryBytes bytes(content);
-  return count_rows(bytes, name);
+  return count_rows(bytes, name).rows;
 }
 
 inline std::string error_in(std::string_view name, std::string_view content) {

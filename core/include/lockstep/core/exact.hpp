@@ -35,7 +35,8 @@ class ExactPlanner {
   Count rows_after(Count steps) const;
 
   /// Every batch that has rows, in order of step, then rank: full ones, then two sizes one apart.
-  const std::array<Phase, 3>& phases() const { return phases_; }
+  const std::array<Phase, 3>& phases() const& { return phases_; }
+  std::array<Phase, 3> phases() const&& { return phases_; }
 
  private:
   Batch locate(Count step, Count rank) const;

@@ -41,7 +41,7 @@ Count total_rows(std::span<const Count> rows);
 
 }  // namespace detail
 
-/// Plans one pass. It refers to `rows`, the size of each source, which must outlive it.
+/// Plans one pass. It keeps its own copy of `rows`, the size of each source.
 class ReferencePlanner {
  public:
   /// Throws if drop_threshold(shape) exceeds the batch size.
@@ -73,7 +73,7 @@ class ReferencePlanner {
     return detail::Deal::of(rows, shape_.batch_size * shape_.num_workers);
   }
 
-  std::span<const Count> rows_;
+  std::vector<Count> rows_;
   JobShape shape_;
   detail::Deal kept_;
 };

@@ -28,10 +28,14 @@ class Remainder {
   Remainder(std::span<const Count> rows, std::span<const CheckpointKey> keys);
 
   /// How many rows remain in each source.
-  std::span<const Count> rows() const { return rows_; }
+  std::span<const Count> rows() const& { return rows_; }
 
   /// The rows that remain, ascending.
-  std::span<const Interval> intervals() const { return intervals_; }
+  std::span<const Interval> intervals() const& { return intervals_; }
+
+  /// A temporary Remainder gives copies, because a view of it would dangle.
+  std::vector<Count> rows() const&& { return rows_; }
+  std::vector<Interval> intervals() const&& { return intervals_; }
 
   /// Calls visit(interval) with the real rows of `planned`, where position x of a source stands for
   /// its x-th remaining row.
