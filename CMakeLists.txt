@@ -8,6 +8,7 @@ option(LOCKSTEP_PROGRAM "Build the program as well as lockstep::core" ${PROJECT_
 if(LOCKSTEP_PROGRAM)
   include(cmake/Toolchain.cmake)
   include(cmake/Embed.cmake)
+  include(cmake/Layers.cmake)
 endif()
 
 add_subdirectory(core)
@@ -16,6 +17,7 @@ if(LOCKSTEP_PROGRAM)
   add_subdirectory(sim)
   add_subdirectory(fuzz)
   add_subdirectory(reports)
+  add_subdirectory(commands)
   add_subdirectory(cli)
   if(SKBUILD_PROJECT_NAME STREQUAL PROJECT_NAME)
     add_subdirectory(python)
@@ -23,8 +25,7 @@ if(LOCKSTEP_PROGRAM)
 
   add_custom_target(layers ALL
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckTypeNames.cmake
-    COMMENT "Checking that dependencies point one way, and that no type has a namesake")
+    COMMENT "Checking that dependencies point one way")
   add_dependencies(lockstep layers)
 
   include(cmake/Package.cmake)

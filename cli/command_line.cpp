@@ -6,11 +6,11 @@
 #include <CLI/CLI.hpp>
 
 #include "reports/formats/printer.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/scenario/flags.hpp"
-#include "sim/support/error.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/scenario/flags.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -24,7 +24,7 @@ class HelpFormatter final : public CLI::Formatter {
     std::string name = is_positional ? option->get_name() : "--" + option->get_lnames().front();
     if (option->get_lnames().size() == 2) name.insert(2, "[no-]");
     if (!is_positional) name += " " + option->get_type_name();
-    return paragraph(fmt::format("  {:<27} ", name), option->get_description());
+    return reports::paragraph(fmt::format("  {:<27} ", name), option->get_description());
   }
 };
 
@@ -53,7 +53,7 @@ void add_key(CLI::App& app, const KeyInfo& key, Scenario& flags) {
     option->trigger_on_parse();
   } else {
     option = app.add_option_function<std::string>(
-        name, [&](const std::string& text) { set_key(flags, key, flag_value(key, text)); });
+        name, [&](const std::string& text) { set_flag(flags, key, text); });
     option->take_last();
   }
   option->description(key_help(key))
@@ -63,18 +63,50 @@ void add_key(CLI::App& app, const KeyInfo& key, Scenario& flags) {
       ->group(std::string(kTopicTitles[static_cast<std::size_t>(key.topic)]));
 }
 
-void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
-  const auto record = [&arguments, name = option.name](const std::string& text) {
-    arguments.options[name].push_back(text);
+void add_option(CLI::App& app, const commands::Option& option, commands::Options& options) {
+  std::string name = "--" + option.name;
+  std::ranges::replace(name, '_', '-');
+  const auto add_text = [&options, option, name](const std::string& text) {
+    const bool is_number = option.kind == commands::Option::Kind::whole ||
+                           option.kind == commands::Option::Kind::seconds;
+    options.add(option, is_number ? parse_number(text) : Value(text), name);
   };
-  if (option.value.empty()) {
-    app.add_flag_callback(
-           option.name, [record] { record(""); }, option.help)
-        ->type_name("");
-  } else {
-    app.add_option_function<std::string>(option.name, record, option.help)
-        ->type_name(option.value)
-        ->trigger_on_parse();
+  const auto add_flag = [&options, option, name] { options.add(option, Value(true), name); };
+  CLI::Option* added =
+      option.kind == commands::Option::Kind::flag
+          ? app.add_flag_callback(name, add_flag, option.help)
+          : app.add_option_function<std::string>(name, add_text, option.help)->trigger_on_parse();
+  added->type_name(option.placeholder);
+}
+
+void add_output(CLI::App& app, Arguments& arguments) {
+  const auto set_format = [&](const std::string& name) {
+    arguments.request.format = named<reports::Format>("format", name);
+  };
+  app.add_option_function<std::string>("--format", set_format,
+                                       fmt::format("One of {} (default: by --out, else text)",
+                                                   fmt::join(kNames<reports::Format>, ", ")))
+      ->type_name("NAME")
+      ->take_last();
+  app.add_option("--out", arguments.out, "Write the report there, whole or not at all")
+      ->type_name("FILE")
+      ->take_last();
+}
+
+void add_inputs(CLI::App& app, const commands::Command& command, commands::Request& request) {
+  if (command.paths == commands::Command::Paths::data) {
+    app.add_option("PATH", request.files, "Files, folders or globs, as for one --data");
+    for (const Key key : {Key::data, Key::csv_separator, Key::csv_header})
+      add_key(app, info(key), request.scenario);
+  } else if (command.paths != commands::Command::Paths::none) {
+    app.add_option("FILE", request.files,
+                   "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "
+                   "standard input. Flags win over files");
+  }
+  for (const KeyInfo& key : all_keys()) {
+    if (std::ranges::any_of(command.subjects,
+                            [&](Subject subject) { return key.describes(subject); }))
+      add_key(app, key, request.scenario);
   }
 }
 
@@ -91,42 +123,19 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> all_options(const Verb& verb) {
-  std::vector<Option> options = verb.options;
-  options.push_back(
-      {"--format", "NAME",
-       fmt::format("One of {} (default: by --out, else text)", fmt::join(kNames<Format>, ", "))});
-  options.push_back({"--out", "FILE", "Write the report there, whole or not at all"});
-  if (verb.subjects.empty()) return options;
-  options.push_back({"--allow", "ID", "Lower a finding to a warning"});
-  options.push_back({"--deny", "ID", "Raise a finding to an error"});
-  options.push_back(
-      {"--budget", "N",
-       fmt::format("Intervals and events to spend on a scenario before it is unknown (default: {})",
-                   kDefaultBudget)});
-  return options;
-}
-
-std::optional<Arguments> parse_command_line(const Verb& verb, std::vector<std::string> words) {
-  Arguments arguments{verb.name};
-  CLI::App app(fmt::format("{}.\n\n  {}\n", verb.summary, verb.example), "lockstep " + verb.name);
+std::optional<Arguments> parse_command_line(const commands::Command& command,
+                                            std::vector<std::string> words) {
+  Arguments arguments;
+  commands::Request& request = arguments.request;
+  CLI::App app(fmt::format("{}.\n\n  {}\n", command.summary, command.example),
+               "lockstep " + command.name);
   app.formatter(std::make_shared<HelpFormatter>());
   app.allow_extras();
   app.get_help_ptr()->type_name("");
-  for (const Option& option : all_options(verb)) add_option(app, option, arguments);
-  if (!verb.subjects.empty()) {
-    app.add_option("FILE", arguments.files,
-                   "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "
-                   "standard input. Flags win over files");
-  }
-  if (verb.takes_data) {
-    app.add_option("PATH", arguments.files, "Files, folders or globs, as for one --data");
-    add_key(app, info(Key::data), arguments.flags);
-  }
-  for (const KeyInfo& key : all_keys()) {
-    if (std::ranges::any_of(verb.subjects, [&](Subject subject) { return key.describes(subject); }))
-      add_key(app, key, arguments.flags);
-  }
+  for (const commands::Option& option : command.all_options())
+    add_option(app, option, request.options);
+  add_output(app, arguments);
+  add_inputs(app, command, request);
 
   std::ranges::reverse(words);
   try {
@@ -139,6 +148,10 @@ std::optional<Arguments> parse_command_line(const Verb& verb, std::vector<std::s
   }
   for (const std::string& extra : app.remaining()) {
     if (extra != "--") reject_extra(app, extra);
+  }
+  if (command.paths == commands::Command::Paths::data && !request.files.empty()) {
+    std::vector<DataEntry>& data = request.scenario.set(Key::data).data;
+    data.insert(data.begin(), std::exchange(request.files, {}));
   }
   return arguments;
 }

@@ -1,13 +1,20 @@
 #pragma once
 
-#include "cli/verb.hpp"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/command.hpp"
 
 namespace lockstep::cli {
 
-/// Parses the words after the verb. It gives nothing if they asked for help, which it has printed.
-std::optional<Arguments> parse_command_line(const Verb& verb, std::vector<std::string> words);
+struct Arguments {
+  commands::Request request;
+  std::string out;
+};
 
-/// The verb's own options and the common ones.
-std::vector<Option> all_options(const Verb& verb);
+/// Gives nothing if the words ask for help, which is then printed.
+std::optional<Arguments> parse_command_line(const commands::Command& command,
+                                            std::vector<std::string> words);
 
 }  // namespace lockstep::cli

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "sim/parallel/crew.hpp"
+#include "sim/base/executor.hpp"
 
 namespace lockstep::cli {
 
 /// The whole program, from the arguments after its name to its exit status.
-int run_program(const std::vector<std::string>& words, const Crew& crew = own_threads());
+int run_program(const std::vector<std::string>& words, const Executor& executor = local_executor());
 
 }  // namespace lockstep::cli

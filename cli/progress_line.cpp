@@ -5,7 +5,7 @@
 #include <chrono>
 #include <memory>
 
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -26,12 +26,12 @@ class Line {
     if (now - last_ < std::chrono::milliseconds(250) || done == 0) return;
     last_ = now;
     shown_ = true;
-    if (total < done) return fmt::print(stderr, "\r\033[K{}", counted(done, noun_));
+    if (total < done) return fmt::print(stderr, "\r\033[K{}", reports::counted(done, noun_));
     const double share = static_cast<double>(done) / static_cast<double>(total);
     const double seconds_left =
         std::chrono::duration<double>(now - start_).count() * (1 / share - 1);
-    fmt::print(stderr, "\r\033[K{} of {} ({}), {:.0f} s left", number(done), counted(total, noun_),
-               percent(share), seconds_left);
+    fmt::print(stderr, "\r\033[K{} of {} ({}), {:.0f} s left", reports::number(done),
+               reports::counted(total, noun_), reports::percent(share), seconds_left);
   }
 
  private:

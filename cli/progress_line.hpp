@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/support/progress.hpp"
+#include "sim/base/progress.hpp"
 
 namespace lockstep::cli {
 

@@ -8,7 +8,8 @@ function(lockstep_embed target function header)
     string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  string(MAKE_C_IDENTIFIER ${function} stem)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 #include "@header@"
 

@@ -1,8 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/libfuzzer/entry\\.cpp$")
-add_library(lockstep_fuzz STATIC ${sources})
-lockstep_precompile(lockstep_fuzz)
-target_link_libraries(lockstep_fuzz PUBLIC lockstep_sim)
+lockstep_layer(${CMAKE_CURRENT_SOURCE_DIR} EXCLUDE "/libfuzzer/entry\\.cpp$")
 
 if(LOCKSTEP_SANITIZERS MATCHES "fuzzer-no-link")
   add_executable(lockstep-libfuzzer EXCLUDE_FROM_ALL libfuzzer/entry.cpp)

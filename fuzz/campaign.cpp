@@ -4,100 +4,28 @@
 #include <iterator>
 #include <set>
 
+#include "fuzz/case_blocks.hpp"
 #include "fuzz/corpus.hpp"
 #include "fuzz/edges.hpp"
-#include "fuzz/hunt.hpp"
+#include "fuzz/goal.hpp"
 #include "fuzz/oracles/finder.hpp"
 #include "fuzz/recorded_choices.hpp"
 #include "fuzz/shrinker.hpp"
-#include "sim/parallel/wire.hpp"
-#include "sim/scenario/keys.hpp"
+#include "sim/base/error.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr Count kCasesInBlock = 32;
-
-/// What a worker tells of one case. Whoever merges draws a failing one again.
-struct CaseNote {
-  std::uint64_t edges = 0;
-  bool is_valid = true;
-};
-
-std::uint64_t edges_of(const Scenario& scenario) {
-  std::uint64_t reached = 0;
-  for (std::size_t edge = 0; edge < all_edges().size(); ++edge)
-    reached |= std::uint64_t{all_edges()[edge].reached(scenario)} << edge;
-  return reached;
-}
-
-/// Runs blocks of cases. Each case has a strand of the seed to itself, so any thread draws it
-/// alike.
-class CaseRunner {
- public:
-  CaseRunner(Hunt hunt, Count cases, std::function<bool()> should_stop,
-             const std::atomic<bool>* stop)
-      : hunt_(std::move(hunt)),
-        space_(space_of(hunt_)),
-        oracle_(oracle_of(hunt_, stop)),
-        cases_(cases),
-        should_stop_(std::move(should_stop)) {}
-
-  std::string operator()(Count block) {
-    WireWriter part;
-    const Count first = block * kCasesInBlock;
-    for (Count index = first; index - first < kCasesInBlock && index < std::min(cases_, fatal_at_);
-         ++index) {
-      if (should_stop_ && should_stop_()) break;
-      SeededChoices choices(hunt_.fixed.seed, index);
-      const Scenario scenario = generate(space_, choices);
-      try {
-        const Violations violations = judge(hunt_, *oracle_, scenario);
-        part.put(CaseNote{edges_of(scenario)});
-        part.put(violations.size());
-        for (const Violation& violation : violations) put(part, violation, index);
-      } catch (const InputError& error) {
-        part.put(CaseNote{.is_valid = false});
-        part.put(error.what());
-      } catch (const Interrupted&) {
-        break;
-      }
-    }
-    return part.take();
-  }
-
- private:
-  void put(WireWriter& part, const Violation& violation, Count index) {
-    part.put(violation.id);
-    part.put(violation.detail);
-    part.put(violation.is_fatal);
-    part.put(violation.is_slow);
-    if (violation.is_fatal) fatal_at_ = index;
-  }
-
-  Hunt hunt_;
-  Space space_;
-  std::shared_ptr<Oracle> oracle_;
-  Count cases_;
-  Count fatal_at_ = kMaxCount;
-  std::function<bool()> should_stop_;
-};
-
-MakeWorker runners_from_brief(std::string_view brief) {
-  WireReader wire(brief);
-  const auto cases = wire.get<Count>();
-  return [cases, hunt = from_brief(wire.text())] { return CaseRunner(hunt, cases, {}, nullptr); };
-}
-
 class Campaign {
  public:
-  Campaign(const Hunt& hunt, const CampaignOptions& options)
-      : hunt_(hunt),
+  Campaign(const FuzzGoal& goal, const CampaignOptions& options)
+      : goal_(goal),
         options_(options),
-        space_(space_of(hunt)),
-        oracle_(oracle_of(hunt, options.stop)),
+        space_(space_of(goal)),
+        oracle_(oracle_of(goal, options.stop)),
         cases_(options.cases.value_or(options.seconds ? kMaxCount : kDefaultCases)),
         edge_counts_(all_edges().size()) {}
 
@@ -131,7 +59,7 @@ class Campaign {
   }
 
   void judge_as_it_is(const Scenario& scenario) {
-    const Violations violations = judge(hunt_, *oracle_, scenario);
+    const Violations violations = judge(goal_, *oracle_, scenario);
     ++result_.cases;
     for (const Violation& violation : violations) {
       if (is_new(violation)) add_failure(violation, scenario);
@@ -139,7 +67,7 @@ class Campaign {
   }
 
   void replay() {
-    Scenario scenario = hunt_.fixed;
+    Scenario scenario = goal_.fixed;
     if (space_.jobs) override_keys(scenario, space_.fixed);
     judge_as_it_is(scenario);
   }
@@ -157,43 +85,31 @@ class Campaign {
   }
 
   void draw_cases() {
-    const BlockWork work{
-        .blocks = ceil_div(cases_, kCasesInBlock),
-        .make_worker =
-            [this] {
-              return CaseRunner(
-                  hunt_, cases_, [this] { return ended_ || should_stop(); }, options_.stop);
-            },
-        .merge = [this](Count block,
-                        std::string_view part) { return merge(block, WireReader(part)); },
-        .kind = hunt_.make_planner ? "" : kCampaignWork.name,
-        .brief =
-            [this] {
-              WireWriter wire;
-              wire.put(cases_);
-              wire.put(to_brief(hunt_));
-              return wire.take();
-            }};
-    options_.crew->run(work, options_.threads);
+    const CaseBlocks blocks{goal_, cases_};
+    const auto should_end = [this] { return ended_ || should_stop(); };
+    options_.executor->run({.blocks = ceil_div(cases_, kCasesInBlock),
+                            .make_worker = [&] { return blocks.worker(should_end, options_.stop); },
+                            .merge =
+                                [this](Count block, const std::any& done) {
+                                  return merge(block,
+                                               std::any_cast<const std::vector<CaseResult>&>(done));
+                                },
+                            .task = goal_.make_planner ? std::any() : blocks},
+                           options_.threads);
   }
 
-  bool merge(Count block, WireReader part) {
+  bool merge(Count block, const std::vector<CaseResult>& results) {
     Count index = block * kCasesInBlock;
-    for (; !part.done() && !ended_; ++index) {
+    for (const CaseResult& result : results) {
+      if (ended_) break;
       ++result_.cases;
-      const auto note = part.get<CaseNote>();
       for (std::size_t edge = 0; edge < edge_counts_.size(); ++edge)
-        edge_counts_[edge] += static_cast<Count>(note.edges >> edge & 1);
-      if (!note.is_valid) {
-        const std::string_view refusal = part.text();
-        if (result_.invalid++ == 0) first_refusal_ = refusal;
-        continue;
-      }
-      for (auto violations = part.get<std::size_t>(); violations > 0; --violations) {
-        const Violation violation{std::string(part.text()), std::string(part.text()),
-                                  part.get<bool>(), part.get<bool>()};
+        edge_counts_[edge] += static_cast<Count>(result.edges >> edge & 1);
+      if (!result.refusal.empty() && result_.invalid++ == 0) first_refusal_ = result.refusal;
+      for (const Violation& violation : result.violations) {
         if (is_new(violation)) shrink_and_add(violation, index);
       }
+      ++index;
     }
     report_progress();
     constexpr Count kCasesToGiveUp = 2000;
@@ -218,14 +134,14 @@ class Campaign {
   }
 
   void shrink_and_add(Violation violation, Count index) {
-    RecordedChoices choices(hunt_.fixed.seed, index);
+    RecordedChoices choices(goal_.fixed.seed, index);
     generate(space_, choices);
     // A subject that has hung once is not made to do so again.
     bool has_hung = violation.is_slow;
     const auto still_fails = [&](const Scenario& candidate) {
       if (has_hung || is_stopped()) return false;
       try {
-        for (const Violation& found : judge(hunt_, *oracle_, candidate)) {
+        for (const Violation& found : judge(goal_, *oracle_, candidate)) {
           has_hung |= found.is_slow;
           if (found.id != violation.id) continue;
           violation = found;
@@ -243,14 +159,14 @@ class Campaign {
   }
 
   void add_failure(const Violation& violation, const Scenario& scenario) {
-    Failure& failure = result_.failures.emplace_back(describe_failure(hunt_, violation, scenario));
+    Failure& failure = result_.failures.emplace_back(describe_failure(goal_, violation, scenario));
     failure.found_after = result_.cases;
     if (options_.corpus.empty()) return;
     failure.saved_as = save_to_corpus(
-        options_.corpus, failure, hunt_.find ? policy_for(*hunt_.find, hunt_.policy) : Policy{});
+        options_.corpus, failure, goal_.find ? policy_for(*goal_.find, goal_.policy) : Policy{});
   }
 
-  const Hunt& hunt_;
+  const FuzzGoal& goal_;
   const CampaignOptions& options_;
   Space space_;
   std::unique_ptr<Oracle> oracle_;
@@ -268,33 +184,31 @@ class Campaign {
 
 }  // namespace
 
-const WorkKind kCampaignWork{"campaign", runners_from_brief};
-
-CampaignResult run_campaign(const Hunt& hunt, const CampaignOptions& options) {
-  return Campaign(hunt, options).run();
+CampaignResult run_campaign(const FuzzGoal& goal, const CampaignOptions& options) {
+  return Campaign(goal, options).run();
 }
 
 Count MutantsResult::survivors() const {
-  return std::ranges::count_if(hunts,
-                               [](const auto& hunt) { return hunt.second.failures.empty(); });
+  return std::ranges::count_if(campaigns,
+                               [](const auto& goal) { return goal.second.failures.empty(); });
 }
 
-MutantsResult hunt_mutants(const Hunt& hunt, CampaignOptions options) {
-  if (!(hunt.fixed.given - KeySet{Key::seed}).empty())
+MutantsResult fuzz_mutants(const FuzzGoal& goal, CampaignOptions options) {
+  if (!(goal.fixed.given - KeySet{Key::seed}).empty())
     bad_input("--mutants takes no scenario keys but --seed");
   options.stop_at_first = true;
   const Progress progress = std::exchange(options.progress, {});
   MutantsResult result;
   for (const Mutant& mutant : all_mutants()) {
-    Hunt one = hunt;
+    FuzzGoal one = goal;
     one.mutant = mutant.name;
     CampaignResult campaign = run_campaign(one, options);
     result.interrupted = campaign.interrupted;
     if (result.interrupted) break;
-    result.hunts.emplace_back(&mutant, std::move(campaign));
-    if (progress) progress(std::ssize(result.hunts), std::ssize(all_mutants()));
+    result.campaigns.emplace_back(&mutant, std::move(campaign));
+    if (progress) progress(std::ssize(result.campaigns), std::ssize(all_mutants()));
   }
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

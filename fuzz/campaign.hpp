@@ -6,16 +6,16 @@
 #include "fuzz/mutants/mutant.hpp"
 #include "fuzz/oracles/oracle.hpp"
 #include "fuzz/subjects/outside_planner.hpp"
-#include "sim/gate/gate.hpp"
-#include "sim/parallel/crew.hpp"
+#include "sim/base/executor.hpp"
+#include "sim/explore/judge_with.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 inline constexpr Count kDefaultCases = 50'000;
 
 /// What is looked for. With none of `find`, `subject` and `mutant`, it is a flaw in lockstep
 /// itself.
-struct Hunt {
+struct FuzzGoal {
   /// Keys that every case keeps. `seed` is the campaign's. `strategy` may be "all"; without it, it
   /// is `reference`, and where nothing else is fixed some cases are rings.
   Scenario fixed;
@@ -48,7 +48,7 @@ struct CampaignOptions {
   /// Once this is set, the campaign ends with what it has found.
   const std::atomic<bool>* stop = nullptr;
   Progress progress;
-  const Crew* crew = &own_threads();
+  const Executor* executor = &local_executor();
 };
 
 struct Failure {
@@ -92,11 +92,11 @@ struct CampaignResult {
 
 /// With a seed and `cases`, the result is the same on any number of threads. Throws an InputError
 /// if the fixed keys allow no valid case.
-CampaignResult run_campaign(const Hunt& hunt, const CampaignOptions& options = {});
+CampaignResult run_campaign(const FuzzGoal& goal, const CampaignOptions& options = {});
 
 /// Each mutant, with the campaign that ended at its first failure.
 struct MutantsResult {
-  std::vector<std::pair<const Mutant*, CampaignResult>> hunts;
+  std::vector<std::pair<const Mutant*, CampaignResult>> campaigns;
 
   /// The mutants whose campaign was interrupted before it caught them are not in `hunts`.
   bool interrupted = false;
@@ -107,9 +107,6 @@ struct MutantsResult {
   }
 };
 
-MutantsResult hunt_mutants(const Hunt& hunt, CampaignOptions options = {});
+MutantsResult fuzz_mutants(const FuzzGoal& goal, CampaignOptions options = {});
 
-/// How other processes of a cluster join in a campaign.
-extern const WorkKind kCampaignWork;
-
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "sim/scenario/keys.hpp"
-#include "sim/scenario/reading.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/scenario/keys.hpp"
+#include "sim/model/scenario/reading.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
@@ -47,7 +47,7 @@ std::vector<Scenario> read_corpus(const std::string& folder) {
   std::vector<Scenario> cases;
   for (const std::string& file : scenario_files_under(folder).files) {
     for_each_document(
-        file, [&](const Document& document) { cases.push_back(read_scenario(document, {})); });
+        file, [&](const Document& document) { cases.push_back(ScenarioReader().read(document)); });
   }
   return cases;
 }
@@ -75,4 +75,4 @@ std::string save_to_corpus(const std::string& folder, const Failure& failure,
   bad_input("cannot write {}", printable(path.string()));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

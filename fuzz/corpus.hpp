@@ -4,7 +4,7 @@
 
 #include "fuzz/campaign.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// Makes the folder if there is none. A file that cannot be read is an InputError.
 std::vector<Scenario> read_corpus(const std::string& folder);
@@ -13,4 +13,4 @@ std::vector<Scenario> read_corpus(const std::string& folder);
 /// path.
 std::string save_to_corpus(const std::string& folder, const Failure& failure, const Policy& policy);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

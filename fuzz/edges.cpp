@@ -4,9 +4,9 @@
 #include <numeric>
 #include <set>
 
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 using S = const Scenario&;
@@ -95,4 +95,4 @@ bool applies(const Edge& edge, const Space& space) {
          !space.excluded.contains(edge.needs);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -6,7 +6,7 @@
 
 #include "fuzz/generators/generate.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 struct Edge {
   std::string_view name;
@@ -20,4 +20,4 @@ std::span<const Edge> all_edges();
 
 bool applies(const Edge& edge, const Space& space);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

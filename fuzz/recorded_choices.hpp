@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "sim/engine/choices.hpp"
+#include "sim/base/choices.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// Keeps every choice that it gives, so that a case can be made again from an edited record.
 class RecordedChoices final : public Choices {
@@ -31,4 +31,4 @@ class RecordedChoices final : public Choices {
   std::vector<Count> record_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "fuzz/recorded_choices.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/support/json_writer.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 using Weight = __int128_t;
@@ -221,4 +221,4 @@ Scenario shrink(const Space& space, std::vector<Count> record, const StillFails&
   return Shrinker(space, std::move(record), still_fails, tries).run();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -4,7 +4,7 @@
 
 #include "fuzz/generators/generate.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// Whether a scenario is valid, and fails in the way that is being shrunk.
 using StillFails = std::function<bool(const Scenario&)>;
@@ -15,4 +15,4 @@ using StillFails = std::function<bool(const Scenario&)>;
 Scenario shrink(const Space& space, std::vector<Count> record, const StillFails& still_fails,
                 Count tries);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
-target_link_libraries(_native PRIVATE lockstep_reports Threads::Threads)
+target_link_libraries(_native PRIVATE lockstep_commands Threads::Threads)
 target_compile_definitions(_native PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 install(TARGETS _native DESTINATION lockstep COMPONENT python)

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/support/json_writer.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/model/findings/judgement.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// A test case in JUnit, or a row in CSV.
 struct Case {
@@ -34,6 +34,11 @@ struct Report {
   /// The body of its page. Pictures are worked out only when this is called. Without it, the page
   /// is made from the text.
   std::function<std::string()> html;
+
+  /// Replaces the row for each case in CSV.
+  std::function<std::string()> csv;
+
+  bool is_script = false;  ///< The text is a program, so nothing may be put before it.
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

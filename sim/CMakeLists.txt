@@ -4,15 +4,15 @@ find_package(tomlplusplus REQUIRED)
 find_package(TBB REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(LIBCSV csv REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(lockstep_sim STATIC ${sources})
-lockstep_precompile(lockstep_sim)
-target_include_directories(lockstep_sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(lockstep_sim
-  PUBLIC lockstep::core fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus TBB::tbb
-          LibArchive::LibArchive ZLIB::ZLIB)
+lockstep_layer(base LIBRARIES tomlplusplus::tomlplusplus TBB::tbb)
+target_include_directories(lockstep_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(lockstep_base PUBLIC lockstep::core fmt::fmt nlohmann_json::nlohmann_json)
 
-file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.toml)
-lockstep_embed(lockstep_sim catalogue_files sim/gate/catalogue.hpp ${catalogue})
+lockstep_layer(model LIBRARIES TBB::tbb LibArchive::LibArchive ZLIB::ZLIB ${LIBCSV})
+lockstep_layer(check)
+lockstep_layer(simulate)
+lockstep_layer(ring)
+lockstep_layer(referee)
+lockstep_layer(explore)

@@ -8,7 +8,7 @@ add_executable(lockstep_tests ${support} ${suites})
 lockstep_precompile(lockstep_tests <boost/test/unit_test.hpp>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(lockstep_tests programs)
-target_link_libraries(lockstep_tests PRIVATE Boost::unit_test_framework lockstep_reports)
+target_link_libraries(lockstep_tests PRIVATE Boost::unit_test_framework lockstep_commands)
 target_compile_definitions(lockstep_tests PRIVATE BOOST_TEST_DYN_LINK)
 set_source_files_properties(${support} PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")

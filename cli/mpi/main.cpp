@@ -1,20 +1,18 @@
 // lockstep-mpi: the first process is the program, and the others take a share of its long work.
-#include <array>
 #include <cstdio>
 
 #include "cli/mpi/mpi_links.hpp"
+#include "cli/mpi/work_kinds.hpp"
 #include "cli/program.hpp"
-#include "fuzz/campaign.hpp"
-#include "sim/sweep/sweep_blocks.hpp"
 
 int main(int argc, char** argv) try {
   using namespace lockstep;
   cli::MpiLinks links;
   if (links.self() != 0) {
-    serve(links, std::array{kSweepWork, kCampaignWork});
+    serve(links, cli::work_kinds());
     return 0;
   }
-  const Cluster cluster(links);
+  const Cluster cluster(links, cli::work_kinds());
   const int status = cli::run_program({argv + 1, argv + argc}, cluster);
   cluster.dismiss();
   return status;

@@ -5,7 +5,7 @@
 #include <deque>
 #include <vector>
 
-#include "sim/parallel/cluster.hpp"
+#include "sim/base/cluster.hpp"
 
 namespace lockstep::cli {
 

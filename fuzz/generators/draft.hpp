@@ -4,7 +4,7 @@
 
 #include "fuzz/generators/generate.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// A scenario that is being drawn. Fixed keys are there from the start, so what is drawn can aim at
 /// their edges.
@@ -35,9 +35,9 @@ struct Draft {
   Count size(Count usual, Count most);
 };
 
-/// A loader that `deals_sources` more often gets about as many of them as it has readers.
-void draw_rows(Draft& draft, bool deals_sources);
+/// A loader that `assigns_sources` more often gets about as many of them as it has readers.
+void draw_rows(Draft& draft, bool assigns_sources);
 void draw_job(Draft& draft);
 void draw_ring(Draft& draft);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

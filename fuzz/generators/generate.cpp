@@ -1,9 +1,9 @@
 #include <bit>
 
 #include "fuzz/generators/draft.hpp"
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 Count Draft::size(Count usual, Count most) {
   if (!draw.one_in(6)) return draw.between(1, usual);
@@ -25,4 +25,4 @@ Scenario generate(const Space& space, Choices& choices) {
   return std::move(draft.scenario);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

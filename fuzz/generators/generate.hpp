@@ -2,10 +2,10 @@
 // cases.
 #pragma once
 
-#include "sim/engine/choices.hpp"
-#include "sim/scenario/scenario.hpp"
+#include "sim/base/choices.hpp"
+#include "sim/model/scenario/scenario.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// The scenarios that a campaign ranges over.
 struct Space {
@@ -30,4 +30,4 @@ Scenario generate(const Space& space, Choices& choices);
 
 inline bool is_ring(const Scenario& scenario) { return scenario.elements.has_value(); }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "fuzz/generators/draft.hpp"
-#include "sim/strategies/strategy.hpp"
+#include "sim/model/loaders/strategy.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 class JobDrawer {
@@ -38,7 +38,7 @@ class JobDrawer {
     if (!variants.empty()) variant_ = named != variants.end() ? *named : variants[0];
   }
 
-  Count batch_size() { return variant_.needs_batch_of_one ? 1 : draft_.size(6, 4096); }
+  Count batch_size() { return variant_.largest_batch == 1 ? 1 : draft_.size(6, 4096); }
 
   void shape() {
     if (sets(Key::num_workers)) job_.num_workers = draft_.size(4, 64);
@@ -93,7 +93,8 @@ class JobDrawer {
       if (job_.batches_by_epoch.empty() && sets(Key::batches)) job_.batches = listed_batches();
       return;
     }
-    if (sets(Key::rows)) draw_rows(draft_, strategy_->order_matters || variant_.order_matters);
+    if (sets(Key::rows))
+      draw_rows(draft_, strategy_->shuffle_bounds != nullptr || variant_.shuffle_bounds != nullptr);
     if (job_.rows.size() > 1 && job_.files.empty() && sets(Key::sources, 6)) {
       for (std::size_t source = 0; source < job_.rows.size(); ++source)
         job_.sources.emplace_back(1, static_cast<char>('a' + draw_.up_to(2)));
@@ -183,4 +184,4 @@ class JobDrawer {
 
 void draw_job(Draft& draft) { JobDrawer(draft).draw(); }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -1,6 +1,6 @@
 #include "fuzz/generators/draft.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 void draw_ring(Draft& draft) {
   Choices& draw = draft.draw;
@@ -30,4 +30,4 @@ void draw_ring(Draft& draft) {
       draft.one_of({Count{0}, elements + 1, elements / 2});
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -1,8 +1,8 @@
 // Planners go wrong beside multiples, and at sources that are empty, tiny or all alike.
 #include "fuzz/generators/draft.hpp"
-#include "sim/support/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 /// A count beside a multiple of one of the job's own units, from 0 to `most`.
@@ -31,14 +31,14 @@ Count near_edge(Draft& draft, bool huge, Count most) {
   return std::clamp<Count>(std::min(times, most / 2 / unit) * unit + beside + nudge, 0, most);
 }
 
-Count count_sources(Draft& draft, bool deals_sources) {
+Count count_sources(Draft& draft, bool assigns_sources) {
   constexpr Count kMostReaders = 200;
   const Scenario& job = draft.scenario;
   if (job.given.contains(Key::sources)) return std::max<Count>(std::ssize(job.sources), 1);
   const Count readers = job.world_size * std::max<Count>(job.num_workers, 1);
-  if (draft.draw.one_in(deals_sources ? 2 : 12)) {
+  if (draft.draw.one_in(assigns_sources ? 2 : 12)) {
     const Count unit = draft.one_of({job.world_size, readers});
-    if (unit <= kMostReaders / (deals_sources ? 1 : 8) || !draft.space.is_free(Key::world_size)) {
+    if (unit <= kMostReaders / (assigns_sources ? 1 : 8) || !draft.space.is_free(Key::world_size)) {
       return std::clamp<Count>(unit * draft.draw.between(1, 2) + draft.one_of({0, 1, -1}), 1,
                                1 << 16);
     }
@@ -48,9 +48,9 @@ Count count_sources(Draft& draft, bool deals_sources) {
 
 }  // namespace
 
-void draw_rows(Draft& draft, bool deals_sources) {
+void draw_rows(Draft& draft, bool assigns_sources) {
   Choices& draw = draft.draw;
-  const Count sources = count_sources(draft, deals_sources);
+  const Count sources = count_sources(draft, assigns_sources);
   const bool huge = draw.one_in(7);
   std::vector<Count> rows(sources);
   switch (draw.up_to(3)) {
@@ -76,4 +76,4 @@ void draw_rows(Draft& draft, bool deals_sources) {
   draft.scenario.rows = std::move(rows);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

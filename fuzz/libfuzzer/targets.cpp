@@ -4,17 +4,17 @@
 
 #include "fuzz/oracles/own_oracle.hpp"
 #include "fuzz/subjects/subject_oracle.hpp"
-#include "sim/datasets/braces.hpp"
-#include "sim/datasets/formats.hpp"
-#include "sim/datasets/manifest.hpp"
-#include "sim/gate/gate.hpp"
-#include "sim/scenario/flags.hpp"
-#include "sim/scenario/reading.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
-#include "sim/support/text_file.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
+#include "sim/explore/judge_with.hpp"
+#include "sim/model/datasets/braces.hpp"
+#include "sim/model/datasets/formats.hpp"
+#include "sim/model/datasets/manifest.hpp"
+#include "sim/model/scenario/flags.hpp"
+#include "sim/model/scenario/reading.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 /// Each choice takes as many bytes as its range needs. Past the end, all are 0.
@@ -66,7 +66,7 @@ std::string planner(std::string_view input) {
 std::string resume(std::string_view input) {
   std::vector<std::string_view> resumable;
   for (const Strategy* strategy : all_strategies()) {
-    if (strategy->resumes != Resumes::by_step_count) resumable.push_back(strategy->name);
+    if (strategy->resumes != Resumes::by_batch_count) resumable.push_back(strategy->name);
   }
   Space space{.excluded = {Key::session_counts}, .always_restarts = true};
   space.fixed.set(Key::strategy).strategy = resumable[input.size() % resumable.size()];
@@ -86,7 +86,8 @@ std::string survives(const Scenario& scenario) {
   if (to_json(to_value(scenario_from_json(json))) != json) return "it does not read back: " + json;
   for (const Runner runner : {Runner::check, Runner::simulate, Runner::ring}) {
     unless_refused([&] {
-      return std::string(name_of(judge_with(runner, scenario, {.budget = 2000}).verdict()));
+      return std::string(
+          name_of(explore::judge_with(runner, scenario, {.budget = 2000}).verdict()));
     });
   }
   return "";
@@ -98,12 +99,12 @@ std::string scenario_file(std::string_view input) {
   for (const char* name : {"input.toml", "input.json", "input.jsonl"}) {
     problem += unless_refused([&] {
       std::string found;
-      for_each_document(decode_text(std::string(input), name), name, [&](const Document& document) {
+      for_each_document(decode_text(input, name), name, [&](const Document& document) {
         const std::string text = to_json(document.value);
         const bool names_files =
             text.find("\"data\"") != text.npos || text.find("\"manifest\"") != text.npos;
         if (!names_files)
-          found += unless_refused([&] { return survives(read_scenario(document, {})); });
+          found += unless_refused([&] { return survives(ScenarioReader().read(document)); });
       });
       return found;
     });
@@ -155,7 +156,7 @@ std::string data_file(std::string_view input) {
 
 std::string manifest(std::string_view input) {
   return unless_refused([&] {
-    return parse_manifest(decode_text(std::string(input), "input"), "input").empty()
+    return parse_manifest(decode_text(input, "input"), "input").files.empty()
                ? std::string("no files")
                : "";
   });
@@ -185,4 +186,4 @@ constexpr std::array kTargets{
 
 std::span<const FuzzTarget> fuzz_targets() { return kTargets; }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 struct FuzzTarget {
   std::string_view name;
@@ -16,4 +16,4 @@ struct FuzzTarget {
 
 std::span<const FuzzTarget> fuzz_targets();
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

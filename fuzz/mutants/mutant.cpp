@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 const std::vector<Mutant>& all_mutants() {
   static const std::vector<Mutant> mutants = [] {
@@ -20,4 +20,4 @@ const Mutant& mutant_named(std::string_view name) {
   return all_mutants()[index_of("mutant", name, known)];
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -4,14 +4,13 @@
 #include <memory>
 
 #include "fuzz/generators/generate.hpp"
+#include "sim/model/loaders/job.hpp"
 #include "sim/ring/protocol.hpp"
-#include "sim/strategies/job.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 enum class Part { planner, resume, sessions, ring };
-template <>
-inline constexpr auto kNames<Part> = names("planner", "resume", "sessions", "ring");
+constexpr auto names_of(Part /*any*/) { return names("planner", "resume", "sessions", "ring"); }
 
 /// It replaces one of the four things below.
 struct Mutant {
@@ -21,7 +20,7 @@ struct Mutant {
 
   const Strategy* planner = nullptr;
   Remainder (*resume)(const Job&, std::vector<CheckpointKey>) = nullptr;
-  std::unique_ptr<RingProtocol> (*protocol)(const Ring&) = nullptr;
+  std::unique_ptr<ring::RingProtocol> (*protocol)(const ring::Ring&) = nullptr;
 
   /// Changes what the job really does, while it is held to what its scenario says.
   void (*rewrite)(Scenario&) = nullptr;
@@ -38,4 +37,4 @@ std::vector<Mutant> ring_mutants();
 /// The planner that the planner mutants are changes to. It must break no promise.
 const Strategy& unmutated_planner();
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

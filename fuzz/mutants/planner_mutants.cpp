@@ -1,7 +1,7 @@
 // A second, plainer reference planner, with a place for each flaw.
 #include "fuzz/mutants/mutant.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 enum class Flaw {
@@ -11,7 +11,7 @@ enum class Flaw {
   two_intervals,
   world_from_environment,
   keyed_by_path,
-  deal_starts_over,
+  shares_start_over,
   no_trim,
   trim_by_own_total,
   trim_in_predict,
@@ -57,9 +57,9 @@ class FlawedPlanner {
   Count share_of(Count rank, Count source) const {
     const Count rows = pass_.scenario.rows[source];
     if (is(Flaw::sources_alone)) return rows / ranks_;
-    if (is(Flaw::deal_starts_over)) return dealt(rows, rank, ranks_);
-    return dealt(pass_.starts[source + 1], rank, ranks_) -
-           dealt(pass_.starts[source], rank, ranks_);
+    if (is(Flaw::shares_start_over)) return round_robin_share(rows, rank, ranks_);
+    return round_robin_share(pass_.starts[source + 1], rank, ranks_) -
+           round_robin_share(pass_.starts[source], rank, ranks_);
   }
 
   Count quota_of(Count rank) const {
@@ -72,15 +72,15 @@ class FlawedPlanner {
     }
     const Count threshold = drop_threshold(shape) + (is(Flaw::threshold_too_high) ? 1 : 0) -
                             (is(Flaw::threshold_too_low) ? 1 : 0);
-    const Count rows =
-        is(Flaw::trim_by_own_total) ? dealt(pass_.total, rank, ranks_) : pass_.total / ranks_;
+    const Count rows = is(Flaw::trim_by_own_total) ? round_robin_share(pass_.total, rank, ranks_)
+                                                   : pass_.total / ranks_;
     const Count rest = rows % pass_.batch;
     return rest == 0 || rest < threshold ? rows - rest : kMaxCount;
   }
 
   /// How many of a share's rows a worker gets, when the rank has `taken` rows before it.
   Count rows_for(Count worker, Count workers, Count taken, Count kept) const {
-    if (is(Flaw::workers_split_evenly)) return dealt(kept, worker, workers);
+    if (is(Flaw::workers_split_evenly)) return round_robin_share(kept, worker, workers);
     const Count batch = pass_.batch;
     const auto held = [&](Count turn, Count rows) {
       return rows / (batch * workers) * batch +
@@ -109,8 +109,7 @@ class FlawedPlanner {
       if (is(Flaw::offsets_of_32_bits)) start = static_cast<std::int32_t>(row);
       if (is(Flaw::offsets_as_doubles) && row < Count{1} << 62)
         start = static_cast<Count>(static_cast<double>(row));
-      layout.streams[worker].add(
-          Run::range(saturating_add(start, first_row(source)), rows, source));
+      layout.streams[worker].add(Run::range(saturating_add(start, first_row(source)), rows));
       sizes[worker] -= rows;
       row += rows;
     };
@@ -172,8 +171,8 @@ std::vector<Mutant> planner_mutants() {
       mutant<world_from_environment>("world-from-environment",
                                      "a lone reader takes the job's world size"),
       mutant<keyed_by_path>("keyed-by-path", "a path given twice shares one plan"),
-      mutant<deal_starts_over>("deal-starts-over",
-                               "each source's spare rows go to the first ranks"),
+      mutant<shares_start_over>("deal-starts-over",
+                                "each source's spare rows go to the first ranks"),
       mutant<no_trim>("no-trim", "keeps a rank's one extra row"),
       mutant<trim_by_own_total>("trim-by-own-total", "each rank decides its own trim"),
       mutant<trim_in_predict>("trim-in-predict", "drops rows in predict"),
@@ -192,4 +191,4 @@ std::vector<Mutant> planner_mutants() {
   };
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

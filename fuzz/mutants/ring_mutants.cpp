@@ -1,49 +1,49 @@
 #include "fuzz/mutants/mutant.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
-struct OverlappingChunks : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct OverlappingChunks : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   RingChunk chunk(Count rank, Count index, Count pass) const override {
-    const RingChunk right = RingProtocol::chunk(rank, index, pass);
+    const RingChunk right = ring::RingProtocol::chunk(rank, index, pass);
     return {right.start, right.end + (index == 0 ? 1 : 0)};
   }
 };
 
-struct AddsWhileGathering : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct AddsWhileGathering : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   RingRound round(Count rank, Count index) const override {
-    RingRound wrong = RingProtocol::round(rank, index);
+    RingRound wrong = ring::RingProtocol::round(rank, index);
     wrong.adds = true;
     return wrong;
   }
 };
 
-struct SignalsTheWrongWay : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct SignalsTheWrongWay : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   RingRound round(Count rank, Count index) const override {
-    RingRound wrong = RingProtocol::round(rank, index);
+    RingRound wrong = ring::RingProtocol::round(rank, index);
     wrong.to = wrong.from;
     return wrong;
   }
 };
 
-struct NoClosingBarrier : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct NoClosingBarrier : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   bool has_closing_barrier() const override { return false; }
 };
 
-struct FullLastTile : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct FullLastTile : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   RingChunk tile(RingChunk whole, Count index) const override {
-    const Count start = RingProtocol::tile(whole, index).start;
+    const Count start = ring::RingProtocol::tile(whole, index).start;
     return {start, start + ring().scenario().tile};
   }
 };
 
-struct SilentEmptyChunks : RingProtocol {
-  using RingProtocol::RingProtocol;
+struct SilentEmptyChunks : ring::RingProtocol {
+  using ring::RingProtocol::RingProtocol;
   bool signals_empty_chunks() const override { return false; }
 };
 
@@ -52,7 +52,7 @@ Mutant mutant(std::string_view name, std::string_view about) {
   return {.name = name,
           .part = Part::ring,
           .about = about,
-          .protocol = [](const Ring& ring) -> std::unique_ptr<RingProtocol> {
+          .protocol = [](const ring::Ring& ring) -> std::unique_ptr<ring::RingProtocol> {
             return std::make_unique<Protocol>(ring);
           }};
 }
@@ -85,4 +85,4 @@ std::vector<Mutant> ring_mutants() {
   };
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -1,7 +1,7 @@
 // Mutants of resume and of read sessions.
 #include "fuzz/mutants/mutant.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 using Keys = std::vector<CheckpointKey>;
@@ -82,4 +82,4 @@ std::vector<Mutant> run_mutants() {
   };
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -6,9 +6,9 @@
 
 #include "sim/check/plan.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
-std::string checker_disagrees(const CheckResult& checked, const RowModel& model) {
+std::string checker_disagrees(const check::CheckResult& checked, const RowModel& model) {
   std::map<FindingId, Severity> found;
   for (const Finding& finding : checked.judgement.findings) found[finding.id] = finding.severity;
   found.erase(FindingId::ignored_setting);
@@ -26,13 +26,13 @@ std::string checker_disagrees(const CheckResult& checked, const RowModel& model)
     return "the checker says safe, but the job does not complete";
   if (model.raises) return "";
 
-  const RowCounts& rows = checked.pass.rows;
+  const check::RowCounts& rows = checked.pass.rows;
   if (rows.unread != model.unread || rows.repeated != model.repeated ||
       rows.max_reads != model.max_reads)
     return "the unread or repeated rows differ";
   auto rank = model.ranks.begin();
   bool same = true;
-  checked.pass.for_each_rank([&](const RankGroup& group) {
+  checked.pass.for_each_rank([&](const check::RankGroup& group) {
     BatchSizes sizes;
     for (const auto& batch : rank->batches) append_batches(sizes, std::ssize(batch.rows), 1);
     same &= std::ranges::equal(sizes, checked.pass.batches(group)) &&
@@ -43,8 +43,8 @@ std::string checker_disagrees(const CheckResult& checked, const RowModel& model)
 }
 
 std::string plan_disagrees(const Job& job, const RowModel& model) {
-  const PlanResult listing = plan(job);
-  if (std::ssize(listing.readers) != (model.raises || job.variant().draws_at_random
+  const check::PlanResult listing = check::plan(job);
+  if (std::ssize(listing.readers) != (model.raises || job.draws_at_random()
                                           ? 0
                                           : job.shape().world_size * job.shape().num_workers))
     return "the number of workers differs";
@@ -72,35 +72,36 @@ std::string plan_disagrees(const Job& job, const RowModel& model) {
   return "";
 }
 
-std::string simulator_disagrees(const Job& job, const SimulationResult& played,
-                                const CheckResult& checked, const RowModel& model) {
+std::string simulator_disagrees(const Job& job, const simulate::SimulationResult& simulated,
+                                const check::CheckResult& checked, const RowModel& model) {
   const Scenario& scenario = job.scenario();
   // Which of a hang and a crash comes first under Join is a matter of time, which the model lacks.
-  const bool raced =
-      scenario.joins() &&
-      (checked.judgement.doubts.contains(Doubt::uneven_stop) || job.strategy().can_stall) &&
-      played.outcome != Outcome::completed && model.outcome != Outcome::completed;
-  if (played.outcome != model.outcome && !raced) {
-    return fmt::format("the simulator says {}, and the model {}", name_of(played.outcome),
+  const bool raced = scenario.joins() &&
+                     (checked.judgement.unknown_reasons.contains(UnknownReason::uneven_stop) ||
+                      checked.pass.loader.stalled_ranks) &&
+                     simulated.outcome != Outcome::completed && model.outcome != Outcome::completed;
+  if (simulated.outcome != model.outcome && !raced) {
+    return fmt::format("the simulator says {}, and the model {}", name_of(simulated.outcome),
                        name_of(model.outcome));
   }
-  if (played.outcome != Outcome::completed && played.judgement.verdict() != Verdict::unsafe)
+  if (simulated.outcome != Outcome::completed && simulated.judgement.verdict() != Verdict::unsafe)
     return "the job fails with no error";
-  if (checked.judgement.verdict() == Verdict::safe && played.judgement.verdict() != Verdict::safe)
+  if (checked.judgement.verdict() == Verdict::safe &&
+      simulated.judgement.verdict() != Verdict::safe)
     return "only the checker says safe";
   if (scenario.max_steps || scenario.epochs > 1 || model.raises) return "";
 
-  constexpr FindingIds kOfPlaying{FindingId::collective_timeout, FindingId::collective_mismatch,
-                                  FindingId::epoch_drift};
-  if (played.judgement.errors() - kOfPlaying != checked.judgement.errors())
+  constexpr FindingIds kOfSimulation{FindingId::collective_timeout, FindingId::collective_mismatch,
+                                     FindingId::epoch_drift};
+  if (simulated.judgement.errors() - kOfSimulation != checked.judgement.errors())
     return "its errors are not the checker's";
-  if (played.unread != model.unread || played.repeated != model.repeated)
+  if (simulated.unread != model.unread || simulated.repeated != model.repeated)
     return "the unread or repeated rows differ";
-  for (std::size_t rank = 0; rank < model.ranks.size() && played.outcome == Outcome::completed;
+  for (std::size_t rank = 0; rank < model.ranks.size() && simulated.outcome == Outcome::completed;
        ++rank) {
-    if (played.steps[rank] != std::ssize(model.ranks[rank].batches)) return "the steps differ";
+    if (simulated.steps[rank] != std::ssize(model.ranks[rank].batches)) return "the steps differ";
   }
   return "";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

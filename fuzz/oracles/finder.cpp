@@ -1,11 +1,11 @@
 #include "fuzz/oracles/finder.hpp"
 
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
-bool needs_playing(FindingId id) {
+bool needs_simulation(FindingId id) {
   return EnumSet{Family::run, Family::resume, Family::session}.contains(family_of(id));
 }
 
@@ -13,8 +13,8 @@ bool needs_playing(FindingId id) {
 
 Runner runner_for(FindingId id, const Scenario& fixed) {
   if (family_of(id) == Family::ring) return Runner::ring;
-  return needs_playing(id) || !(fixed.given & keys_about(Topic::run)).empty() ? Runner::simulate
-                                                                              : Runner::check;
+  return needs_simulation(id) || !(fixed.given & keys_about(Topic::run)).empty() ? Runner::simulate
+                                                                                 : Runner::check;
 }
 
 Policy policy_for(FindingId id, Policy policy) {
@@ -27,7 +27,7 @@ Space space_for(FindingId id, Scenario fixed) {
   KeySet excluded{Key::declared_steps, Key::limit_batches, Key::max_unread,
                   Key::max_repeated,   Key::needs_rows,    Key::checkpoint,
                   Key::shuffle_shards, Key::timeout_s,     Key::endless};
-  if (!needs_playing(id)) excluded = excluded | keys_about(Topic::run);
+  if (!needs_simulation(id)) excluded = excluded | keys_about(Topic::run);
   if (id != FindingId::session_failed) excluded.insert(Key::session_fails);
   // A question about one rule is not answered by a buffer that defeats them all.
   if (fixed.checkpoint_rule) excluded.insert(Key::shuffle_buffer);
@@ -47,8 +47,8 @@ Finder::Finder(FindingId id, Runner runner, const Policy& policy)
 }
 
 Violations Finder::judge(const Scenario& scenario) {
-  if (!judge_with(runner_, scenario, policy_, 1).errors().contains(id_)) return {};
+  if (!explore::judge_with(runner_, scenario, policy_, 1).errors().contains(id_)) return {};
   return {{.id = std::string(name_of(id_)), .is_fatal = true}};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -3,9 +3,9 @@
 
 #include "fuzz/generators/generate.hpp"
 #include "fuzz/oracles/oracle.hpp"
-#include "sim/gate/gate.hpp"
+#include "sim/explore/judge_with.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// The verb that can give the finding, for scenarios with these keys.
 Runner runner_for(FindingId id, const Scenario& fixed);
@@ -29,4 +29,4 @@ class Finder final : public Oracle {
   Policy policy_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

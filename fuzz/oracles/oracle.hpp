@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/scenario/scenario.hpp"
+#include "sim/model/scenario/scenario.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// One way in which a case fails. Two cases fail alike if their ids are equal.
 struct Violation {
@@ -28,4 +28,4 @@ class Oracle {
   virtual Violations judge(const Scenario& scenario) = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -3,17 +3,17 @@
 #include "fuzz/generators/generate.hpp"
 #include "fuzz/oracles/agreement.hpp"
 #include "fuzz/oracles/promise_violations.hpp"
-#include "sim/promises/exact_resume.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
+#include "sim/check/promises/exact_resume.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 // Larger cases are still held to the promises, which cost the same for any number of rows.
 constexpr Count kRowsToModel = 3000;
 constexpr Policy kToCheck{.budget = 10'000'000};
-constexpr Policy kToPlay{.budget = 20'000};
+constexpr Policy kToSimulate{.budget = 20'000};
 
 /// What the model knows nothing of.
 constexpr KeySet kOfTheRun{
@@ -60,32 +60,32 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   if (planted != nullptr) return;
 
   const Job calm(calmed(scenario));
-  const SimulationResult played_calm =
-      simulate(calm, {.policy = kToPlay, .seeds = 1, .choices = order_});
-  judge_agreement(calm, checker_.check(calm, kToCheck), played_calm);
+  const simulate::SimulationResult simulated_calm =
+      simulate::simulate_job(calm, {.policy = kToSimulate, .seeds = 1, .choices = order_});
+  judge_agreement(calm, checker_.check(calm, kToCheck), simulated_calm);
   if ((scenario.given & kOfTheRun).empty()) return;
 
-  SimulationOptions options{.policy = kToPlay, .seeds = 1, .choices = order_};
+  simulate::SimulationOptions options{.policy = kToSimulate, .seeds = 1, .choices = order_};
   if (mutant_ != nullptr && mutant_->resume != nullptr) options.resume = mutant_->resume;
   const Job really(as_mutant_has_it(scenario));
-  const SimulationResult played = simulate(really, options);
-  if (played.outcome == Outcome::unknown) return;
-  if (order_ == nullptr && simulate(really, options).hash != played.hash)
+  const simulate::SimulationResult simulated = simulate::simulate_job(really, options);
+  if (simulated.outcome == Outcome::unknown) return;
+  if (order_ == nullptr && simulate::simulate_job(really, options).hash != simulated.hash)
     fail("not-repeatable", "one seed gives two sequences of events");
-  if (played.outcome != Outcome::completed && played.judgement.verdict() != Verdict::unsafe)
+  if (simulated.outcome != Outcome::completed && simulated.judgement.verdict() != Verdict::unsafe)
     fail("simulator-disagrees", "the job fails with no error");
-  if (played.judgement.verdict() == Verdict::unsafe &&
+  if (simulated.judgement.verdict() == Verdict::unsafe &&
       checker_.check(really, kToCheck).judgement.verdict() == Verdict::safe) {
     fail("checker-disagrees", "it says safe, but the simulator finds an error");
   }
-  judge_resume(job, played);
-  judge_sessions(job, played);
-  judge_survival(job, played_calm, played);
+  judge_resume(job, simulated);
+  judge_sessions(job, simulated);
+  judge_survival(job, simulated_calm, simulated);
 }
 
-void OwnOracle::judge_agreement(const Job& calm, const CheckResult& checked,
-                                const SimulationResult& played) {
-  if (checked.judgement.doubts.contains(Doubt::over_budget)) return;
+void OwnOracle::judge_agreement(const Job& calm, const check::CheckResult& checked,
+                                const simulate::SimulationResult& simulated) {
+  if (checked.judgement.unknown_reasons.contains(UnknownReason::over_budget)) return;
   RowModel model;
   try {
     model = model_rows(calm, kRowsToModel);
@@ -94,36 +94,36 @@ void OwnOracle::judge_agreement(const Job& calm, const CheckResult& checked,
   }
   fail("checker-disagrees", checker_disagrees(checked, model));
   fail("plan-disagrees", plan_disagrees(calm, model));
-  if (played.outcome != Outcome::unknown)
-    fail("simulator-disagrees", simulator_disagrees(calm, played, checked, model));
+  if (simulated.outcome != Outcome::unknown)
+    fail("simulator-disagrees", simulator_disagrees(calm, simulated, checked, model));
 }
 
-void OwnOracle::judge_resume(const Job& job, const SimulationResult& played) {
+void OwnOracle::judge_resume(const Job& job, const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
-  if (!job.promises().contains(Promise::exact_resume) || !exact_resume_applies(job)) return;
-  if (breaks_exact_resume(job, played.judgement) || played.repeated > 0)
+  if (!job.promises().contains(Promise::exact_resume) || !check::exact_resume_applies(job)) return;
+  if (check::breaks_exact_resume(job, simulated.judgement) || simulated.repeated > 0)
     return fail("exact-resume", "a resume skips or repeats rows");
 
   Count most_dropped = job.shape().world_size * job.shape().batch_size;
-  for (const RestartRecord& restart : played.restarts)
+  for (const simulate::RestartRecord& restart : simulated.restarts)
     most_dropped = std::max(most_dropped, restart.shape.world_size * restart.shape.batch_size);
   const bool reads_all = !scenario.limit_batches && !scenario.depends_on_data();
   if (reads_all &&
-      played.unread >
+      simulated.unread >
           saturating_mul(scenario.epochs, scenario.mode == Mode::predict ? 0 : most_dropped - 1)) {
     fail("exact-resume",
-         fmt::format("{} rows are unread, more than a last pass may drop", played.unread));
+         fmt::format("{} rows are unread, more than a last pass may drop", simulated.unread));
   }
 }
 
-void OwnOracle::judge_sessions(const Job& job, const SimulationResult& played) {
+void OwnOracle::judge_sessions(const Job& job, const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
-  if (played.judgement.find(FindingId::session_throttled) != nullptr &&
-      seconds_in(played.time) < static_cast<double>(scenario.session_retries)) {
+  if (simulated.judgement.find(FindingId::session_throttled) != nullptr &&
+      simulate::seconds_in(simulated.time) < static_cast<double>(scenario.session_retries)) {
     fail("retries",
          "a request gave up before its retries, a second apart at least, could have run");
   }
-  if (played.outcome != Outcome::completed || !played.restarts.empty() ||
+  if (simulated.outcome != Outcome::completed || !simulated.restarts.empty() ||
       scenario.session_rate > 0 || scenario.faults || scenario.max_steps)
     return;
   const JobShape& shape = job.shape();
@@ -131,22 +131,22 @@ void OwnOracle::judge_sessions(const Job& job, const SimulationResult& played) {
                             Count{1}, shape.world_size};
   const Count expected =
       fetchers[static_cast<std::size_t>(scenario.session_counts)] * job.sources();
-  if (played.count_requests != expected)
+  if (simulated.count_requests != expected)
     fail("request-count",
-         fmt::format("{} requests were made, not {}", played.count_requests, expected));
+         fmt::format("{} requests were made, not {}", simulated.count_requests, expected));
 }
 
 /// Faults, slow sessions and restarts on the same shape must not harm a job that is safe without
 /// them.
-void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
-                               const SimulationResult& played) {
+void OwnOracle::judge_survival(const Job& job, const simulate::SimulationResult& calm,
+                               const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
   constexpr KeySet kMayHarm{Key::shuffle_buffer, Key::keep_rate, Key::batch_cost_size,
                             Key::shuffle_shards, Key::timeout_s, Key::session_rate,
                             Key::session_fails};
   if (calm.judgement.verdict() != Verdict::safe || !(scenario.given & kMayHarm).empty()) return;
   if (scenario.session_counts == SessionCounts::rank0 && scenario.session_ready_s > 1) return;
-  if (!played.restarts.empty()) {
+  if (!simulated.restarts.empty()) {
     // A new process rebuilds DDP's buckets again, which can expose steps that no_sync was hiding.
     // And a pass that is planned again may end in other batches.
     const bool hides_steps =
@@ -163,10 +163,10 @@ void OwnOracle::judge_survival(const Job& job, const SimulationResult& calm,
         std::ranges::any_of(scenario.restarts, &Restart::states_shape))
       return;
   }
-  if (played.judgement.verdict() == Verdict::unsafe) {
+  if (simulated.judgement.verdict() == Verdict::unsafe) {
     fail("survives-faults", fmt::format("a job that is safe without them ends in {}",
-                                        name_of(played.judgement.findings.front().id)));
+                                        name_of(simulated.judgement.findings.front().id)));
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -4,10 +4,10 @@
 #include "fuzz/mutants/mutant.hpp"
 #include "fuzz/oracles/oracle.hpp"
 #include "sim/check/checker.hpp"
-#include "sim/promises/promise_checker.hpp"
+#include "sim/check/promises/promise_checker.hpp"
 #include "sim/simulate/simulate.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 class OwnOracle final : public Oracle {
  public:
@@ -19,10 +19,12 @@ class OwnOracle final : public Oracle {
 
  private:
   void judge_job(const Scenario& scenario);
-  void judge_agreement(const Job& calm, const CheckResult& checked, const SimulationResult& played);
-  void judge_resume(const Job& job, const SimulationResult& played);
-  void judge_sessions(const Job& job, const SimulationResult& played);
-  void judge_survival(const Job& job, const SimulationResult& calm, const SimulationResult& played);
+  void judge_agreement(const Job& calm, const check::CheckResult& checked,
+                       const simulate::SimulationResult& simulated);
+  void judge_resume(const Job& job, const simulate::SimulationResult& simulated);
+  void judge_sessions(const Job& job, const simulate::SimulationResult& simulated);
+  void judge_survival(const Job& job, const simulate::SimulationResult& calm,
+                      const simulate::SimulationResult& simulated);
   void judge_ring(const Scenario& scenario);
 
   Scenario as_mutant_has_it(Scenario scenario) const;
@@ -30,9 +32,9 @@ class OwnOracle final : public Oracle {
 
   const Mutant* mutant_;
   Choices* order_;
-  Checker checker_;
-  PromiseChecker promises_;
+  check::Checker checker_;
+  check::PromiseChecker promises_;
   Violations violations_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
-std::string evidence(const BrokenPromise& broken) {
+std::string evidence(const check::BrokenPromise& broken) {
   using fmt::format;
   const auto [promise, found, allowed, rank, source] = broken;
   switch (promise) {
@@ -36,9 +36,9 @@ std::string evidence(const BrokenPromise& broken) {
 
 }  // namespace
 
-void add_broken_promises(const PromiseResult& result, Violations& violations) {
-  for (const BrokenPromise& broken : result.broken)
+void add_broken_promises(const check::PromiseResult& result, Violations& violations) {
+  for (const check::BrokenPromise& broken : result.broken)
     violations.push_back({std::string(name_of(broken.promise)), evidence(broken)});
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

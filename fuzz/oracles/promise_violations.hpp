@@ -1,10 +1,10 @@
 #pragma once
 
 #include "fuzz/oracles/oracle.hpp"
-#include "sim/promises/promise_checker.hpp"
+#include "sim/check/promises/promise_checker.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
-void add_broken_promises(const PromiseResult& result, Violations& violations);
+void add_broken_promises(const check::PromiseResult& result, Violations& violations);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -3,14 +3,14 @@
 
 #include "fuzz/oracles/own_oracle.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 void OwnOracle::judge_ring(const Scenario& scenario) {
-  const Ring ring(as_mutant_has_it(scenario));
+  const ring::Ring ring(as_mutant_has_it(scenario));
   const bool planted = mutant_ != nullptr && mutant_->protocol != nullptr;
-  const std::unique_ptr<RingProtocol> protocol =
-      planted ? mutant_->protocol(ring) : std::make_unique<RingProtocol>(ring);
-  const RingResult result = check_ring(*protocol, {.budget = 1'000'000}, order_);
+  const std::unique_ptr<ring::RingProtocol> protocol =
+      planted ? mutant_->protocol(ring) : std::make_unique<ring::RingProtocol>(ring);
+  const ring::RingResult result = ring::check_ring(*protocol, {.budget = 1'000'000}, order_);
   const Verdict verdict = result.judgement.verdict();
 
   const std::vector<Count>& lengths = scenario.elements->values;
@@ -36,4 +36,4 @@ void OwnOracle::judge_ring(const Scenario& scenario) {
     fail("ring-balance", "balanced chunks differ by more than one element");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// The planner died, answered nonsense, or fell silent.
 struct SubjectError : std::runtime_error {
@@ -35,4 +35,4 @@ class OutsidePlanner {
 std::unique_ptr<OutsidePlanner> planner_process(std::string command, double timeout_s,
                                                 const std::atomic<bool>* stop);
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "fuzz/subjects/outside_planner.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -183,4 +183,4 @@ std::unique_ptr<OutsidePlanner> planner_process(std::string command, double time
   return std::make_unique<PlannerProcess>(std::move(command), timeout_s, stop);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

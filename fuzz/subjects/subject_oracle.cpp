@@ -4,13 +4,13 @@
 #include <set>
 
 #include "fuzz/oracles/promise_violations.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/support/error.hpp"
-#include "sim/support/json.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 namespace {
 
 constexpr Promises kAsked{Promise::in_bounds,       Promise::no_repeats,  Promise::equal_steps,
@@ -20,7 +20,7 @@ constexpr Promises kAsked{Promise::in_bounds,       Promise::no_repeats,  Promis
 /// An answer that is being judged. A strategy is a plain function, so it finds the answer here.
 struct Answer {
   Value json;
-  std::optional<BrokenPromise> split_source;
+  std::optional<check::BrokenPromise> split_source;
 };
 thread_local Answer* current_answer = nullptr;
 
@@ -52,12 +52,12 @@ Run to_run(const Pass& pass, const std::vector<Count>& interval) {
   if (source < 0 || source >= pass.sources || start < 0 || end < start ||
       end > pass.scenario.rows[source])
     return Run::range(-1, 1);
-  if (interval.size() == 3) return Run::range(pass.starts[source] + start, end - start, source);
+  if (interval.size() == 3) return Run::range(pass.starts[source] + start, end - start);
   const Count block = interval[3];
   const Count stride = interval[4];
   if (block < 1 || block > std::min(stride, kMaxBatchSize))
     bad_input("an interval's block must be from 1 to its stride");
-  Run run = Run::strided(pass.starts[source] + start, end - start, block, stride, source);
+  Run run = Run::strided(pass.starts[source] + start, end - start, block, stride);
   run.count = run.rows_below(pass.starts[source] + end);
   return run;
 }
@@ -99,12 +99,13 @@ void lay_out_answer(const Pass& pass, LayoutSink& sink) {
       Stream& stream = layout.streams[worker];
       std::set<Count> sources;
       for (const Value& interval : list_of(&workers[worker], -1, "intervals")) {
-        const Run run = to_run(pass, numbers_of(interval, "an interval's bound"));
+        const std::vector<Count> bounds = numbers_of(interval, "an interval's bound");
+        const Run run = to_run(pass, bounds);
         add_reads(stream.lap, run.count);
         stream.add(run);
         // Even two that touch would cost a reader a second connection.
-        if (run.count > 0 && run.first >= 0 && !sources.insert(run.track).second)
-          answer.split_source = {Promise::one_interval, 2, 1, rank, run.track};
+        if (run.count > 0 && run.first >= 0 && !sources.insert(bounds[0]).second)
+          answer.split_source = {Promise::one_interval, 2, 1, rank, bounds[0]};
       }
     }
     layout.cut(pass.batch, 0);
@@ -137,7 +138,7 @@ Violations SubjectOracle::judge(const Scenario& scenario) {
     line = planner_->ask(to_json(to_value(job.scenario())));
     Answer answer{parse_json(line, "line")};
     current_answer = &answer;
-    PromiseResult result = promises_.check(job, kAsked);
+    check::PromiseResult result = promises_.check(job, kAsked);
     current_answer = nullptr;
     if (result.over_budget) bad_input("it is too large to judge");
     if (answer.split_source && !result.ids().contains(Promise::one_interval))
@@ -156,4 +157,4 @@ Violations SubjectOracle::judge(const Scenario& scenario) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

@@ -3,9 +3,9 @@
 #include "fuzz/generators/generate.hpp"
 #include "fuzz/oracles/oracle.hpp"
 #include "fuzz/subjects/outside_planner.hpp"
-#include "sim/promises/promise_checker.hpp"
+#include "sim/check/promises/promise_checker.hpp"
 
-namespace lockstep {
+namespace lockstep::fuzz {
 
 /// All that a subject is told, every time.
 inline constexpr KeySet kSubjectKeys{Key::rows,          Key::world_size, Key::num_workers,
@@ -24,7 +24,7 @@ class SubjectOracle final : public Oracle {
 
  private:
   std::unique_ptr<OutsidePlanner> planner_;
-  PromiseChecker promises_;
+  check::PromiseChecker promises_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::fuzz

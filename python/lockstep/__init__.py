@@ -4,7 +4,7 @@ from lockstep._fuzz import fuzz
 from lockstep._loaders import check_loader, check_resume
 from lockstep._native import version as __version__
 from lockstep._result import Result
-from lockstep._verbs import advise, check, plan, ring, simulate, sweep
+from lockstep._verbs import advise, check, count, gate, plan, reproduce, ring, simulate, sweep
 
 __all__ = [
     "Result",
@@ -13,8 +13,11 @@ __all__ = [
     "check",
     "check_loader",
     "check_resume",
+    "count",
     "fuzz",
+    "gate",
     "plan",
+    "reproduce",
     "ring",
     "simulate",
     "sweep",

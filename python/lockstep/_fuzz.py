@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lockstep import _native
 from lockstep._keywords import AnyKeywords, Whole
-from lockstep._request import request, to_json
+from lockstep._request import request, run, to_json
 from lockstep._result import Record, Result
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def fuzz(
     `subject` is a planner to hold to the promises: a shell command, or a function from a scenario
     to its intervals as `plan` gives them. `allow` waives a promise. Keys that are given stay fixed.
     """
-    options = {
+    options: dict[str, Any] = {
         "find": find,
         "cases": cases,
         "seconds": seconds,
@@ -43,7 +43,7 @@ def fuzz(
         "replay": replay,
     }
     if not callable(subject):
-        return Result("fuzz", _native.fuzz(request(None, keys, subject=subject, **options)))
+        return run("fuzz", None, keys, subject=subject, **options)
     name = getattr(subject, "__name__", "")
     asked = request(None, keys, subject=name if name.isidentifier() else "planner", **options)
     return Result("fuzz", _native.fuzz_function(asked, lambda scenario: _ask(subject, scenario)))

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from lockstep import _native
 from lockstep._result import Result
 
 Base = Mapping[str, Any] | Result | str | os.PathLike[str] | None
@@ -34,8 +35,15 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=plain, allow_nan=False)
 
 
-def request(base: Base, keywords: Mapping[str, object], **options: object) -> str:
-    """A keyword that is None counts as not given."""
+def request(
+    base: Base, keywords: Mapping[str, object], files: Iterable[object] = (), **options: object
+) -> str:
+    """A keyword or an option that is None counts as not given."""
     keys = {name: value for name, value in keywords.items() if value is not None}
-    policy = {name: keys.pop(name, None) for name in POLICY}
-    return to_json({"base": base, "keys": keys, **policy, **options})
+    options |= {name: keys.pop(name, None) for name in POLICY}
+    given = {name: value for name, value in options.items() if value is not None}
+    return to_json({"base": {} if base is None else base, "keys": keys, "files": files, "options": given})
+
+
+def run(verb: str, base: Base, keywords: Mapping[str, object], **options: Any) -> Result:
+    return Result(verb, _native.run(verb, request(base, keywords, **options)))

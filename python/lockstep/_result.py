@@ -41,8 +41,8 @@ class Result:
         return fields
 
     def __bool__(self) -> bool:
-        """So that a bare `assert check(...)` cannot pass an unsafe job."""
-        return self.verdict == "safe"
+        """So that a bare `assert check(...)` cannot pass an unsafe job. A count has no verdict."""
+        return bool(self._fields.get("verdict", "safe") == "safe")
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

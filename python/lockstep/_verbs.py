@@ -4,12 +4,13 @@ earlier result, or the path of a scenario file. Bad input raises ValueError."""
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 from lockstep import _native
 from lockstep._axes import axis_text
-from lockstep._keywords import AnyKeywords, JobKeywords, RingKeywords, Whole
-from lockstep._request import Base, request
+from lockstep._keywords import AnyKeywords, JobKeywords, Paths, RingKeywords, Whole
+from lockstep._request import Base, request, run
 from lockstep._result import Result
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def check(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     """Gives the verdict on a pass over the data, by arithmetic."""
-    return Result("check", _native.check(request(scenario, keys)))
+    return run("check", scenario, keys)
 
 
 def plan(
@@ -30,19 +31,19 @@ def plan(
     **keys: Unpack[JobKeywords],
 ) -> Result:
     """Lists the rows that each worker reads. `rank` and `worker` pick one."""
-    return Result("plan", _native.plan(request(scenario, keys, rank=rank, worker=worker)))
+    return run("plan", scenario, keys, rank=rank, worker=worker)
 
 
 def simulate(
     scenario: Base = None, /, *, seeds: Whole = None, **keys: Unpack[JobKeywords]
 ) -> Result:
-    """Plays the job event by event. With `seeds` it plays so many, and gives the odds."""
-    return Result("simulate", _native.simulate(request(scenario, keys, seeds=seeds)))
+    """Simulates the job event by event. With `seeds` it runs so many, and gives the odds."""
+    return run("simulate", scenario, keys, seeds=seeds)
 
 
 def ring(scenario: Base = None, /, **keys: Unpack[RingKeywords]) -> Result:
     """Partitions a ring all-reduce, and proves that every rank ends with the whole sum."""
-    return Result("ring", _native.ring(request(scenario, keys)))
+    return run("ring", scenario, keys)
 
 
 def sweep(
@@ -59,16 +60,38 @@ def sweep(
     """Judges a grid in parallel. `vary` gives keys their values: a list, a range, or "1..64"."""
     if not isinstance(vary, Mapping | None):
         raise ValueError("vary must map keys to values, as in {'world_size': range(1, 9)}")
+    if by not in ("check", "simulate", "ring"):
+        raise ValueError(f"by must be 'check', 'simulate' or 'ring', not {by!r}")
     options = {
         "vary": [axis_text(key, values) for key, values in (vary or {}).items()],
-        "by": by,
+        "simulate": by == "simulate",
+        "ring": by == "ring",
         "every_row_count": every_row_count,
         "promises": promises,
         "threads": threads,
     }
-    return Result("sweep", _native.sweep(request(scenario, keys, **options)))
+    return run("sweep", scenario, keys, **options)
 
 
 def advise(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     """Finds the cheapest changes that make a job safe."""
-    return Result("advise", _native.advise(request(scenario, keys)))
+    return run("advise", scenario, keys)
+
+
+def reproduce(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
+    """Gives, as `script`, a small DDP job that ends on CPU as this one is predicted to."""
+    return run("reproduce", scenario, keys)
+
+
+def gate(*paths: str | PathLike[str], **keys: Unpack[AnyKeywords]) -> Result:
+    """Holds gate files, or folders of them, to their `expect`. With none, runs the catalogue."""
+    answer = _native.run("gate", request(None, keys, files=paths))
+    if answer.is_bad_input:
+        raise ValueError("\n".join(filter(None, answer.notes)))
+    return Result("gate", answer)
+
+
+def count(*data: Paths, csv_separator: str | None = None, csv_header: bool | None = None) -> Result:
+    """Counts the rows of files, and prints as a manifest. Each argument is one entry of `data`."""
+    keys = {"data": data, "csv_separator": csv_separator, "csv_header": csv_header}
+    return run("count", None, keys)

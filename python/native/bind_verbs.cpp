@@ -1,25 +1,53 @@
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "python/native/bindings.hpp"
-#include "python/native/fuzzing.hpp"
 #include "python/native/interruptible.hpp"
-#include "python/native/verbs.hpp"
+#include "python/native/request.hpp"
 #include "reports/formats/printer.hpp"
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::python {
 namespace {
 
-template <Answer (*Run)(const Request&, const Progress&)>
-Answer call(const std::string& json) {
+/// The function gives whether it answered, and then its answer or its error. What it raises, which
+/// is Ctrl-C, ends the campaign.
+class FunctionPlanner final : public fuzz::OutsidePlanner {
+ public:
+  explicit FunctionPlanner(nb::handle function) : function_(function) {}
+
+  std::string ask(const std::string& scenario) override {
+    const nb::gil_scoped_acquire held;
+    const auto [answered, text] = nb::cast<std::pair<bool, std::string>>(function_(scenario));
+    if (!answered) throw fuzz::SubjectError(text);
+    return text;
+  }
+
+ private:
+  nb::handle function_;  ///< Not owned: the caller holds it for as long as the campaign runs.
+};
+
+commands::Answer run(const std::string& verb, const std::string& json) {
   return run_interruptibly(
-      [json](const Progress& progress) { return Run(Request(json), progress); });
+      [&command = commands::command_named(verb), json](const Progress& progress) {
+        return command.answer(read_request(command, json, progress));
+      });
 }
 
-std::string render(const Answer& answer, const std::string& format, const std::string& verb) {
+/// The campaign stays on this thread, which is the one that may call the function.
+Answer fuzz_function(const std::string& json, nb::handle function) {
+  const commands::Command& command = commands::command_named("fuzz");
+  commands::Request request = read_request(command, json);
+  request.host.make_planner = [function] { return std::make_unique<FunctionPlanner>(function); };
+  return command.answer(std::move(request));
+}
+
+std::string render(const commands::Answer& answer, const std::string& format,
+                   const std::string& verb) {
   std::string text;
-  Printer printer(named<Format>("format", format), verb,
-                  [&](std::string_view part) { text += part; });
+  reports::Printer printer(named<reports::Format>("format", format), verb,
+                           [&](std::string_view part) { text += part; });
   printer.print(answer.report);
   printer.finish();
   return text;
@@ -42,15 +70,15 @@ std::string key_table() {
 }  // namespace
 
 void bind_verbs(nb::module_& module) {
-  nb::class_<Answer>(module, "Answer")
-      .def("render", render, nb::call_guard<nb::gil_scoped_release>());
-  module.def("check", call<run_check>)
-      .def("plan", call<run_plan>)
-      .def("simulate", call<run_simulate>)
-      .def("ring", call<run_ring>)
-      .def("sweep", call<run_sweep>)
-      .def("advise", call<run_advise>)
-      .def("fuzz", call<run_fuzz>)
+  nb::class_<commands::Answer>(module, "Answer")
+      .def("render", render, nb::call_guard<nb::gil_scoped_release>())
+      .def_prop_ro("is_bad_input",
+                   [](const commands::Answer& answer) {
+                     return answer.status == commands::Status::bad_input;
+                   })
+      .def_ro("notes", &commands::Answer::notes);
+  module.def("run", run)
+      .def("fuzz_function", fuzz_function, nb::call_guard<nb::gil_scoped_release>())
       .def("key_table", key_table);
 }
 

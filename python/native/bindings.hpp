@@ -8,7 +8,6 @@ namespace lockstep::python {
 namespace nb = nanobind;
 
 void bind_verbs(nb::module_& module);
-void bind_function_subject(nb::module_& module);
 void bind_observation(nb::module_& module);
 void bind_exact_pass(nb::module_& module);
 

@@ -11,21 +11,21 @@ namespace {
 
 struct Interrupted : std::exception {};
 
-bool ready_soon(const std::future<Answer>& answer) {
+bool ready_soon(const std::future<commands::Answer>& answer) {
   const nanobind::gil_scoped_release released;
   return answer.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
 }
 
 }  // namespace
 
-Answer run_interruptibly(std::function<Answer(const Progress&)> work) {
+commands::Answer run_interruptibly(std::function<commands::Answer(const Progress&)> work) {
   const auto interrupted = std::make_shared<std::atomic<bool>>(false);
-  std::packaged_task<Answer()> task([interrupted, work = std::move(work)] {
+  std::packaged_task<commands::Answer()> task([interrupted, work = std::move(work)] {
     return work([&](Count, Count) {
       if (*interrupted) throw Interrupted();
     });
   });
-  std::future<Answer> answer = task.get_future();
+  std::future<commands::Answer> answer = task.get_future();
   std::thread(std::move(task)).detach();
   while (!ready_soon(answer)) {
     if (PyErr_CheckSignals() == 0) continue;

@@ -1,5 +1,5 @@
 #include "python/native/bindings.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it.
 NB_MODULE(_native, module) {
@@ -15,7 +15,6 @@ NB_MODULE(_native, module) {
   });
   module.attr("version") = LOCKSTEP_VERSION;
   bind_verbs(module);
-  bind_function_subject(module);
   bind_observation(module);
   bind_exact_pass(module);
 }

@@ -1,11 +1,10 @@
 #include "python/native/request.hpp"
 
-#include "sim/scenario/reading.hpp"
-#include "sim/support/arithmetic.hpp"
-#include "sim/support/json.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
-#include "sim/verdict/policy.hpp"
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/scenario/reading.hpp"
 
 namespace lockstep::python {
 namespace {
@@ -25,57 +24,27 @@ Document only_document(const std::string& path) {
 
 }  // namespace
 
-Request::Request(std::string_view json) : value_(parse_json(json, kOrigin)) {}
-
-const Value* Request::find(std::string_view name) const {
-  const Value* value = value_.find(name);
-  return value == nullptr || value->is_null() ? nullptr : value;
-}
-
-Scenario Request::scenario(const Progress& progress) const {
-  Scenario keys = read_scenario(document_of(*find("keys")), {}, progress);
-  const Value* base = find("base");
-  if (base == nullptr) return keys;
-  const std::string* path = base->as_text();
-  return read_scenario(path != nullptr ? only_document(*path) : document_of(*base), keys, progress);
-}
-
-Policy Request::policy() const {
-  return named_policy(words("allow"), words("deny"), whole("budget", 0, kMaxCount));
-}
-
-std::optional<Count> Request::whole(std::string_view name, Count least, Count most) const {
-  const Value* value = find(name);
-  if (value == nullptr) return std::nullopt;
-  return whole_number(*value, name, least, most);
-}
-
-std::optional<double> Request::decimal(std::string_view name, double least, double most) const {
-  const Value* value = find(name);
-  if (value == nullptr) return std::nullopt;
-  return decimal_number(*value, name, least, most);
-}
-
-std::optional<std::string> Request::word(std::string_view name) const {
-  const Value* value = find(name);
-  if (value == nullptr) return std::nullopt;
-  return text_of(*value, name);
-}
-
-bool Request::flag(std::string_view name) const {
-  const Value* value = find(name);
-  return value != nullptr && flag_of(*value, name);
-}
-
-std::vector<std::string> Request::words(std::string_view name) const {
-  const Value* value = find(name);
-  if (value == nullptr) return {};
-  std::vector<std::string> words;
-  for (const Value& word :
-       value->as_array() != nullptr ? std::span(*value->as_array()) : std::span(value, 1)) {
-    words.push_back(text_of(word, name));
+commands::Request read_request(const commands::Command& command, std::string_view json,
+                               const Progress& progress) {
+  const Value call = parse_json(json, kOrigin);
+  commands::Request request{
+      .scenario = read_keys(document_of(*call.find("keys"))),
+      .host = {.progress = [progress](const std::string&) { return progress; }}};
+  for (const commands::Option& option : command.all_options()) {
+    if (const Value* value = call.find("options")->find(option.name))
+      request.options.add(option, *value, option.name);
   }
-  return words;
+  if (command.paths == commands::Command::Paths::gate_files) {
+    for (const Value& path : *call.find("files")->as_array())
+      request.files.push_back(text_of(path, "a path"));
+    return request;
+  }
+  const Value& base = *call.find("base");
+  const std::string* path = base.as_text();
+  request.scenario =
+      ScenarioReader(std::move(request.scenario))
+          .read(path != nullptr ? only_document(*path) : document_of(base), progress);
+  return request;
 }
 
 }  // namespace lockstep::python

@@ -4,9 +4,9 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/lanes.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 constexpr Count kMostMarks = 64;
@@ -33,7 +33,7 @@ std::vector<LaneChart::Mark> chunk_marks(const RingPartition& partition, Count r
 
 }  // namespace
 
-Markup chunks_figure(const Ring& ring, const RingResult& result) {
+Markup chunks_figure(const ring::Ring& ring, const ring::RingResult& result) {
   const Count ranks = ring.scenario().world_size;
   std::vector<Count> cutters;  // The first rank with each length.
   std::set<Count> lengths;
@@ -64,4 +64,4 @@ Markup chunks_figure(const Ring& ring, const RingResult& result) {
   return section("Chunks", chart.html("How the buffer is cut"));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

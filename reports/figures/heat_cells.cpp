@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "reports/wording/sweep_words.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/sweep.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 /// Past these a cell goes without its command, and then without its words too.
@@ -31,27 +31,27 @@ constexpr auto kLooks = std::to_array<Look>({{"clear", "safe"},
                                              {"dotted", "some unknown"},
                                              {"void", "not valid"}});
 
-std::string_view look_of(const HeatCell& cell) {
-  if (cell.example_standing == Standing::safe) return "clear";
-  if (cell.example_standing == Standing::unknown) return "dotted";
-  if (cell.example_standing == Standing::invalid) return "void";
-  const Count unsafe = cell.standings[Standing::unsafe];
-  const Count valid = cell.standings.total() - cell.standings[Standing::invalid];
+std::string_view look_of(const explore::HeatCell& cell) {
+  if (cell.example_verdict == explore::PointVerdict::safe) return "clear";
+  if (cell.example_verdict == explore::PointVerdict::unknown) return "dotted";
+  if (cell.example_verdict == explore::PointVerdict::invalid) return "void";
+  const Count unsafe = cell.verdicts[explore::PointVerdict::unsafe];
+  const Count valid = cell.verdicts.total() - cell.verdicts[explore::PointVerdict::invalid];
   if (unsafe == valid) return "u5";
   const double share = static_cast<double>(unsafe) / static_cast<double>(valid);
   return share <= 0.05 ? "u1" : share <= 0.25 ? "u2" : share <= 0.6 ? "u3" : "u4";
 }
 
-std::string standings_words(const HeatCell& cell) {
-  if (cell.standings.total() == 1) return capitalised(std::string(name_of(cell.example_standing)));
+std::string verdicts_words(const explore::HeatCell& cell) {
+  if (cell.verdicts.total() == 1) return capitalised(std::string(name_of(cell.example_verdict)));
   std::vector<std::string> parts;
-  cell.standings.for_each([&](Standing standing, Count points) {
-    parts.push_back(fmt::format("{} {}", number(points), name_of(standing)));
+  cell.verdicts.for_each([&](explore::PointVerdict verdict, Count points) {
+    parts.push_back(fmt::format("{} {}", number(points), name_of(verdict)));
   });
   return listed(parts);
 }
 
-std::string findings_words(const HeatCell& cell) {
+std::string findings_words(const explore::HeatCell& cell) {
   std::vector<std::string> parts;
   for (const FindingId id : cell.errors) parts.emplace_back(name_of(id));
   for (const Promise id : cell.broken) parts.push_back(fmt::format("broken {}", name_of(id)));
@@ -59,7 +59,7 @@ std::string findings_words(const HeatCell& cell) {
 }
 
 /// The values in a bin: "8", or "8 to 64".
-std::string bin_words(const Axis& axis, const Bins& bins, Count bin) {
+std::string bin_words(const explore::Axis& axis, const explore::Bins& bins, Count bin) {
   const auto label = [&](Count index) { return shortened(printable(axis.label(index)), 40); };
   const std::string first = label(bins.first(bin));
   return bins.first(bin) == bins.last(bin) ? first : first + " to " + label(bins.last(bin));
@@ -67,8 +67,8 @@ std::string bin_words(const Axis& axis, const Bins& bins, Count bin) {
 
 }  // namespace
 
-std::string HeatCells::command(const HeatCell& cell) {
-  if (cell.example_standing == Standing::invalid) return "";
+std::string HeatCells::command(const explore::HeatCell& cell) {
+  if (cell.example_verdict == explore::PointVerdict::invalid) return "";
   // Scenarios of very many sources are slow to write out, so a few too long stand for the rest.
   if (book_.bytes() < kRoomForCommands && long_commands_ < kMostLongCommands) {
     std::string words = point_command(sweep_, cell.example);
@@ -78,28 +78,28 @@ std::string HeatCells::command(const HeatCell& cell) {
   return "# Too long for this page: give those values to the sweep's own scenario.";
 }
 
-HeatCells::Detail HeatCells::detail(const HeatMap& map, Count row, Count column) {
-  const auto along = [&](std::size_t index, const Bins& bins, Count bin) {
-    const Axis& axis = sweep_.grid().axes()[index];
+HeatCells::Detail HeatCells::detail(const explore::HeatMap& map, Count row, Count column) {
+  const auto along = [&](std::size_t index, const explore::Bins& bins, Count bin) {
+    const explore::Axis& axis = sweep_.grid().axes()[index];
     return fmt::format("{} {}", axis.key().name, bin_words(axis, bins, bin));
   };
-  const HeatCell& cell = map.cell(row, column);
-  const bool needs_example = cell.standings.total() > 1;
+  const explore::HeatCell& cell = map.cell(row, column);
+  const bool needs_example = cell.verdicts.total() > 1;
   return {along(map.across, map.columns, column) +
               (map.down ? ", " + along(*map.down, *map.rows, row) : ""),
-          standings_words(cell), findings_words(cell),
-          needs_example ? fmt::format("First {}: {}", name_of(cell.example_standing),
+          verdicts_words(cell), findings_words(cell),
+          needs_example ? fmt::format("First {}: {}", name_of(cell.example_verdict),
                                       shortened(point_words(sweep_.grid(), cell.example), 400))
                         : "",
           command(cell)};
 }
 
-Markup HeatCells::cell(const HeatMap& map, Count row, Count column, bool picked) {
+Markup HeatCells::cell(const explore::HeatMap& map, Count row, Count column, bool picked) {
   std::string numbers = book_.phrase("This page has no room for more: see --format csv.");
   if (book_.bytes() < kRoomForWords) {
-    const auto [where, standings, findings, example, repeat] = detail(map, row, column);
+    const auto [where, verdicts, findings, example, repeat] = detail(map, row, column);
     numbers = book_.words(where);
-    for (const std::string& part : {book_.phrase(standings), book_.phrase(findings),
+    for (const std::string& part : {book_.phrase(verdicts), book_.phrase(findings),
                                     book_.words(example), book_.words(repeat)}) {
       numbers += ',' + part;
     }
@@ -108,22 +108,22 @@ Markup HeatCells::cell(const HeatMap& map, Count row, Count column, bool picked)
                 Markup{picked ? R"( tabindex="0")" : ""});
 }
 
-Markup HeatCells::panel(const HeatMap& map, Count row, Count column) {
-  const auto [where, standings, findings, example, repeat] = detail(map, row, column);
+Markup HeatCells::panel(const explore::HeatMap& map, Count row, Count column) {
+  const auto [where, verdicts, findings, example, repeat] = detail(map, row, column);
   return markup(
       "<div class=\"detail\" aria-live=\"polite\"><b>{}</b><span>{}</span><code>{}</code>"
       "<p class=\"note\">{}</p><pre class=\"command\" tabindex=\"0\">{}</pre></div>\n",
-      where, standings, findings, example, repeat);
+      where, verdicts, findings, example, repeat);
 }
 
-Markup HeatCells::legend(const HeatMap& map) {
+Markup HeatCells::legend(const explore::HeatMap& map) {
   Markup items;
   for (const Look& look : kLooks) {
-    const auto has_look = [&](const HeatCell& cell) { return look_of(cell) == look.name; };
+    const auto has_look = [&](const explore::HeatCell& cell) { return look_of(cell) == look.name; };
     if (std::ranges::any_of(map.cells, has_look))
       items += markup(R"(<li><span class="square {}"></span>{}</li>)", look.name, look.meaning);
   }
   return markup("<ul class=\"legend\">{}</ul>\n", items);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,21 +3,21 @@
 
 #include "reports/html/markup.hpp"
 #include "reports/html/phrase_book.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/explore/sweep/sweep.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 class HeatCells {
  public:
-  explicit HeatCells(const Sweep& sweep) : sweep_(sweep) {}
+  explicit HeatCells(const explore::Sweep& sweep) : sweep_(sweep) {}
 
   /// A table cell. The one that is `picked` is where the keyboard enters its map.
-  Markup cell(const HeatMap& map, Count row, Count column, bool picked);
+  Markup cell(const explore::HeatMap& map, Count row, Count column, bool picked);
 
   /// The panel under a map, filled in for one cell so that it needs no script to begin with.
-  Markup panel(const HeatMap& map, Count row, Count column);
+  Markup panel(const explore::HeatMap& map, Count row, Count column);
 
-  static Markup legend(const HeatMap& map);
+  static Markup legend(const explore::HeatMap& map);
 
   /// What the cells so far refer to.
   const std::string& phrases() const { return book_.pieces(); }
@@ -26,12 +26,12 @@ class HeatCells {
   /// Where the cell is, its counts, its findings, its example, and the command for that.
   using Detail = std::array<std::string, 5>;
 
-  Detail detail(const HeatMap& map, Count row, Count column);
-  std::string command(const HeatCell& cell);
+  Detail detail(const explore::HeatMap& map, Count row, Count column);
+  std::string command(const explore::HeatCell& cell);
 
-  const Sweep& sweep_;
+  const explore::Sweep& sweep_;
   PhraseBook book_;
   Count long_commands_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

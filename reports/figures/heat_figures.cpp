@@ -4,20 +4,20 @@
 
 #include "reports/figures/heat_cells.hpp"
 #include "reports/html/parts.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 constexpr Count kMostLabels = 16;
 constexpr Count kLongestLine = 32;
 
-std::string first_label(const Axis& axis, const Bins& bins, Count bin) {
+std::string first_label(const explore::Axis& axis, const explore::Bins& bins, Count bin) {
   return shortened(printable(axis.label(bins.first(bin))), 24);
 }
 
 /// Words too long to stand side by side are turned upright.
-Markup column_labels(const Axis& axis, const Bins& bins) {
+Markup column_labels(const explore::Axis& axis, const explore::Bins& bins) {
   const Count each = axis.whole(0) ? ceil_div(bins.count, kMostLabels) : 1;
   Markup labels;
   std::size_t longest = 0;
@@ -32,17 +32,19 @@ Markup column_labels(const Axis& axis, const Bins& bins) {
 }
 
 /// The first cell that is unsafe, or else unknown, or else the first.
-Count cell_to_open(const HeatMap& map) {
-  for (const Standing standing : {Standing::unsafe, Standing::unknown, Standing::safe}) {
-    const auto found = std::ranges::find(map.cells, standing, &HeatCell::example_standing);
+Count cell_to_open(const explore::HeatMap& map) {
+  for (const explore::PointVerdict verdict :
+       {explore::PointVerdict::unsafe, explore::PointVerdict::unknown,
+        explore::PointVerdict::safe}) {
+    const auto found = std::ranges::find(map.cells, verdict, &explore::HeatCell::example_verdict);
     if (found != map.cells.end()) return found - map.cells.begin();
   }
   return 0;
 }
 
 /// The one row of a single axis wraps like text, and each line is labelled by its first value.
-Markup map_html(const Grid& grid, const HeatMap& map, HeatCells& cells) {
-  const Axis& across = grid.axes()[map.across];
+Markup map_html(const explore::Grid& grid, const explore::HeatMap& map, HeatCells& cells) {
+  const explore::Axis& across = grid.axes()[map.across];
   const Count columns = map.columns.count;
   const Count width = map.down ? columns : std::min(columns, kLongestLine);
   const bool wraps = columns > width;
@@ -55,7 +57,7 @@ Markup map_html(const Grid& grid, const HeatMap& map, HeatCells& cells) {
   for (Count line = 0; line < lines; ++line) {
     std::string label = wraps ? first_label(across, map.columns, line * width) : "";
     if (map.down) {
-      const Axis& down = grid.axes()[*map.down];
+      const explore::Axis& down = grid.axes()[*map.down];
       if (!down.whole(0) || line % ceil_div(lines, kMostLabels) == 0)
         label = first_label(down, *map.rows, line);
     }
@@ -79,11 +81,11 @@ Markup map_html(const Grid& grid, const HeatMap& map, HeatCells& cells) {
 
 }  // namespace
 
-Markup heat_figures(const Sweep& sweep, const std::vector<HeatMap>& maps) {
+Markup heat_figures(const explore::Sweep& sweep, const std::vector<explore::HeatMap>& maps) {
   if (maps.empty()) return {};
   HeatCells cells(sweep);
   Markup sections;
-  for (const HeatMap& map : maps) sections += map_html(sweep.grid(), map, cells);
+  for (const explore::HeatMap& map : maps) sections += map_html(sweep.grid(), map, cells);
   return markup(
       "<div data-phrases=\"{}\"><p class=\"note\">Pick a cell, by a click or the arrow keys, for "
       "its "
@@ -91,4 +93,4 @@ Markup heat_figures(const Sweep& sweep, const std::vector<HeatMap>& maps) {
       cells.phrases(), sections);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

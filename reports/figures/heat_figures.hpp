@@ -1,12 +1,12 @@
 #pragma once
 
 #include "reports/html/markup.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/explore/sweep/sweep.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// A section for each map. A cell that is picked shows its findings and the command that repeats
 /// it.
-Markup heat_figures(const Sweep& sweep, const std::vector<HeatMap>& maps);
+Markup heat_figures(const explore::Sweep& sweep, const std::vector<explore::HeatMap>& maps);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

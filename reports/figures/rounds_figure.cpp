@@ -3,10 +3,10 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/lanes.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 #include "sim/ring/result.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 constexpr Count kGap = -1;
@@ -25,7 +25,7 @@ std::vector<Count> abridged(Count first, Count last, Count few, std::set<Count> 
   return shown;
 }
 
-Markup round_cell(const Ring& ring, Count rank, Count round, const RingWait* wait) {
+Markup round_cell(const ring::Ring& ring, Count rank, Count round, const ring::RingWait* wait) {
   if (round == kGap) return markup("<td>&hellip;</td>");
   if (wait != nullptr && wait->round == round) {
     return markup(R"(<td class="{}" title="call {}, pass {}">waits&nbsp;for&nbsp;{}</td>)",
@@ -33,7 +33,7 @@ Markup round_cell(const Ring& ring, Count rank, Count round, const RingWait* wai
   }
   const bool never_comes = ring.elements(rank) == 0 || (wait != nullptr && round > wait->round);
   if (never_comes) return markup("<td></td>");
-  if (round == closing_round(ring.scenario().world_size)) return markup("<td>&middot;</td>");
+  if (round == ring::closing_round(ring.scenario().world_size)) return markup("<td>&middot;</td>");
   const RingRound move = ring.partition(rank).round(rank, round - 1);
   return markup(R"(<td class="{}">{}{}</td>)", class_of(move.adds ? Ink::solid : Ink::pale),
                 move.adds ? "+" : "", move.receive_chunk);
@@ -41,15 +41,15 @@ Markup round_cell(const Ring& ring, Count rank, Count round, const RingWait* wai
 
 }  // namespace
 
-Markup rounds_figure(const Ring& ring, const RingResult& result) {
+Markup rounds_figure(const ring::Ring& ring, const ring::RingResult& result) {
   constexpr std::size_t kMostWaits = 3;
   const Count ranks = ring.scenario().world_size;
   if (ranks == 1) return {};
-  const std::vector<RingWait>& waits = result.run.waits;
-  const Count closing = closing_round(ranks);
+  const std::vector<ring::RingWait>& waits = result.run.waits;
+  const Count closing = ring::closing_round(ranks);
   std::set<Count> wanted_ranks;
   std::set<Count> wanted_rounds{ranks - 2, ranks - 1, ranks, ranks + 1, closing - 1};
-  for (const RingWait& wait : std::span(waits).first(std::min(waits.size(), kMostWaits))) {
+  for (const ring::RingWait& wait : std::span(waits).first(std::min(waits.size(), kMostWaits))) {
     wanted_ranks.insert({wait.rank, wait.peer});
     wanted_rounds.insert(wait.round);
   }
@@ -66,7 +66,7 @@ Markup rounds_figure(const Ring& ring, const RingResult& result) {
       rows += markup("</tr>\n<tr><th>&hellip;</th>");
       continue;
     }
-    const auto wait = std::ranges::find(waits, rank, &RingWait::rank);
+    const auto wait = std::ranges::find(waits, rank, &ring::RingWait::rank);
     rows += markup("</tr>\n<tr><th>rank {}</th>", rank);
     for (const Count round : rounds)
       rows += round_cell(ring, rank, round, wait == waits.end() ? nullptr : &*wait);
@@ -82,4 +82,4 @@ Markup rounds_figure(const Ring& ring, const RingResult& result) {
           waits.empty() ? Markup{} : legend_item(Ink::fault, "waits for that rank for ever")));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

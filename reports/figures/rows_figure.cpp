@@ -3,11 +3,11 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/lanes.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/pictures/judged_job.hpp"
-#include "sim/pictures/row_map.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/check/judged_job.hpp"
+#include "sim/check/row_map.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using Marks = std::vector<LaneChart::Mark>;
@@ -19,7 +19,7 @@ std::string range_label(std::string_view noun, RankSet::Range range) {
   return fmt::format("{}s {}-{}", noun, range.first, range.first + range.count - 1);
 }
 
-std::string lane_label(const RowMap::Lane& lane) {
+std::string lane_label(const check::RowMap::Lane& lane) {
   return range_label("rank", lane.ranks) +
          (lane.workers ? ", " + range_label("worker", *lane.workers) : "");
 }
@@ -40,10 +40,10 @@ Marks source_marks(const Job& job) {
   return marks;
 }
 
-Marks reader_marks(const RowMap& map, const RowMap::Bins& bins) {
+Marks reader_marks(const check::RowMap& map, const check::RowMap::Bins& bins) {
   Marks marks;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-    const RowMap::Bin& rows = bins[bin];
+    const check::RowMap::Bin& rows = bins[bin];
     if (rows.read == 0) continue;
     LaneChart::append(marks, rows.read == rows.end - rows.first
                                  ? LaneChart::Mark{rows.first, rows.end, Ink::solid}
@@ -54,7 +54,7 @@ Marks reader_marks(const RowMap& map, const RowMap::Bins& bins) {
 
 /// Marks each stretch of bins where `rows_in(bin)` is not 0, and says how many rows that is.
 template <class RowsIn>
-Marks flaw_marks(const RowMap& map, Ink ink, std::string_view flaw, RowsIn rows_in) {
+Marks flaw_marks(const check::RowMap& map, Ink ink, std::string_view flaw, RowsIn rows_in) {
   Marks marks;
   Count rows = 0;
   for (std::size_t bin = 0; bin < map.whole_job.size(); ++bin) {
@@ -67,7 +67,7 @@ Marks flaw_marks(const RowMap& map, Ink ink, std::string_view flaw, RowsIn rows_
   return marks;
 }
 
-void add_flaws(LaneChart& chart, const RowMap& map, const RowCounts& rows) {
+void add_flaws(LaneChart& chart, const check::RowMap& map, const check::RowCounts& rows) {
   const auto unread = [&](std::size_t bin) {
     return map.edges[bin + 1] - map.edges[bin] - map.whole_job[bin].read;
   };
@@ -80,10 +80,11 @@ void add_flaws(LaneChart& chart, const RowMap& map, const RowCounts& rows) {
 }
 
 /// Who reads which rows, with those that are unread or repeated.
-Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelection& selection) {
+Markup rows_figure(const Job& job, const check::CheckResult& result,
+                   const check::PlanSelection& selection) {
   constexpr const char* kTitle = "Who reads which rows";
-  if (!result.counted || job.rows_in(0) == 0 || job.variant().draws_at_random) return {};
-  const std::optional<RowMap> map = map_rows(job, result, selection);
+  if (!result.counted || job.rows_in(0) == 0 || job.draws_at_random()) return {};
+  const std::optional<check::RowMap> map = check::map_rows(job, result, selection);
   if (!map) return section(kTitle, markup("<p class=\"note\">Too much work to draw.</p>"));
 
   LaneChart chart(0, map->edges.back());
@@ -95,7 +96,7 @@ Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelectio
     chart.add_lane("checkpoint", reader_marks(*map, map->consumed),
                    counted(job.checkpoint()->consumed_rows, "row"));
   }
-  for (const RowMap::Lane& lane : map->lanes)
+  for (const check::RowMap::Lane& lane : map->lanes)
     chart.add_lane(lane_label(lane), reader_marks(*map, lane.bins), counted(lane.reads, "row"));
   add_flaws(chart, *map, result.pass.rows);
   chart.add_number_axis("row");
@@ -111,12 +112,13 @@ Markup rows_figure(const Job& job, const CheckResult& result, const PlanSelectio
 
 }  // namespace
 
-Markup pass_figures(const Job& job, const CheckResult& result, const PlanSelection& selection) {
+Markup pass_figures(const Job& job, const check::CheckResult& result,
+                    const check::PlanSelection& selection) {
   const FindingIds of_steps =
       result.judgement.errors() - FindingIds{FindingId::unread_rows, FindingId::repeated_rows};
-  const Markup rows = rows_figure(judged_job(job, result.judgement), result, selection);
+  const Markup rows = rows_figure(check::judged_job(job, result.judgement), result, selection);
   const Markup steps = steps_figure(job, result);
   return of_steps.empty() ? rows + steps : steps + rows;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,30 +3,30 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/lanes.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 constexpr Count kMostLanes = 12;
 
 struct Kind {
   RankSet ranks;
-  const RankGroup* group = nullptr;
+  const check::RankGroup* group = nullptr;
 };
 
 /// A few ranks get a lane each. Of many, those alike share one, in order of their steps.
-std::vector<Kind> kinds_of(const PassSummary& pass, Count ranks) {
+std::vector<Kind> kinds_of(const check::PassSummary& pass, Count ranks) {
   std::vector<Kind> kinds;
   if (ranks <= kMostLanes) {
-    pass.for_each_rank([&](const RankGroup& group) {
+    pass.for_each_rank([&](const check::RankGroup& group) {
       const auto rank = static_cast<Count>(kinds.size());
       kinds.emplace_back(Kind{.group = &group}).ranks.add(rank);
     });
     return kinds;
   }
   std::map<std::tuple<Count, std::optional<Count>, std::string>, Kind> alike;
-  for (const RankGroup& group : pass.groups()) {
+  for (const check::RankGroup& group : pass.groups()) {
     Kind& kind = alike[{group.steps, group.declared_steps, batch_words(pass.batches(group))}];
     kind.ranks.add(group.first, group.ranks);
     kind.group = &group;
@@ -36,15 +36,15 @@ std::vector<Kind> kinds_of(const PassSummary& pass, Count ranks) {
   return kinds;
 }
 
-std::vector<LaneChart::Mark> step_marks(const Job& job, const PassSummary& pass,
-                                        const RankGroup& group) {
+std::vector<LaneChart::Mark> step_marks(const Job& job, const check::PassSummary& pass,
+                                        const check::RankGroup& group) {
   constexpr std::size_t kMostMarks = 24;
   std::vector<LaneChart::Mark> marks;
   if (group.steps > 0)
     marks.push_back({0, group.steps, Ink::solid, batch_words(pass.batches(group))});
-  if (job.scenario().mode != Mode::predict && group.steps < pass.most_steps) {
-    marks.push_back({group.steps, pass.most_steps, Ink::hatched,
-                     counted(pass.most_steps - group.steps, "step") + " fewer than the busiest"});
+  if (job.scenario().mode != Mode::predict && group.steps < pass.most_batches) {
+    marks.push_back({group.steps, pass.most_batches, Ink::hatched,
+                     counted(pass.most_batches - group.steps, "step") + " fewer than the busiest"});
   }
   const Count needed = job.scenario().mode == Mode::train ? job.scenario().smallest_batch() : 0;
   Count step = 0;
@@ -68,12 +68,12 @@ std::string kind_label(const RankSet& ranks) {
 
 }  // namespace
 
-Markup steps_figure(const Job& job, const CheckResult& result) {
+Markup steps_figure(const Job& job, const check::CheckResult& result) {
   constexpr const char* kTitle = "Steps by rank";
   if (!result.counted) return {};
-  const PassSummary& pass = result.pass;
-  Count end = pass.most_steps;
-  for (const RankGroup& group : pass.groups())
+  const check::PassSummary& pass = result.pass;
+  Count end = pass.most_batches;
+  for (const check::RankGroup& group : pass.groups())
     end = std::max(end, group.declared_steps.value_or(0));
 
   LaneChart chart(0, end);
@@ -96,4 +96,4 @@ Markup steps_figure(const Job& job, const CheckResult& result) {
   return section(kTitle, chart.html(kTitle));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "reports/wording/escapes.hpp"
+#include "reports/messages/escapes.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 std::string junit_xml(std::string_view suite, const std::vector<Case>& cases) {
   const std::string totals =
@@ -29,4 +29,4 @@ std::string junit_xml(std::string_view suite, const std::vector<Case>& cases) {
   return xml + "  </testsuite>\n</testsuites>\n";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

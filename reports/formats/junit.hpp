@@ -2,8 +2,8 @@
 
 #include "reports/report.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 std::string junit_xml(std::string_view suite, const std::vector<Case>& cases);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,12 +3,12 @@
 #include <filesystem>
 
 #include "reports/formats/junit.hpp"
-#include "reports/wording/escapes.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/support/error.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/escapes.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 std::string json_line(const Report& report) {
@@ -38,6 +38,7 @@ void Printer::print(const Report& report, const std::string& place) {
     if (!place.empty()) write_(fmt::format("{}== {}\n", first ? "" : "\n", place));
     return write_(report.text());
   }
+  if (format_ == Format::csv && report.csv) return write_(report.csv());
   if (!report.cases) bad_input("--format: {} has no {} report", verb_, name_of(format_));
   if (format_ == Format::csv && first)
     write_(csv_line({"name", "passed", "verdict", "errors", "summary"}));
@@ -69,4 +70,4 @@ void Printer::finish() {
   if (format_ == Format::html) write_(page_.html(verb_));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,11 +3,10 @@
 #include "reports/html/run_page.hpp"
 #include "reports/report.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 enum class Format { text, json, junit, csv, html };
-template <>
-inline constexpr auto kNames<Format> = names("text", "json", "junit", "csv", "html");
+constexpr auto names_of(Format /*any*/) { return names("text", "json", "junit", "csv", "html"); }
 
 /// By a file's extension; text if it tells nothing.
 Format format_for(const std::string& path);
@@ -40,4 +39,4 @@ class Printer {
   bool first_ = true;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "reports/wording/escapes.hpp"
+#include "reports/messages/escapes.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 void append_number(std::string& line, Count value) {
@@ -24,37 +24,39 @@ void append_ids(std::string& line, Ids ids) {
 
 }  // namespace
 
-PointVisitor SweepCsv::rows_of(const Sweep& sweep) {
-  const std::vector<Axis>& axes = sweep.grid().axes();
+explore::PointVisitor SweepCsv::rows_of(const explore::Sweep& sweep) {
+  const std::vector<explore::Axis>& axes = sweep.grid().axes();
   if (!std::exchange(headed_, true)) {
     std::string header;
-    for (const Axis& axis : axes) header.append(axis.key().name) += ',';
+    for (const explore::Axis& axis : axes) header.append(axis.key().name) += ',';
     write_(header + "verdict,errors,unread,repeated,fewest_steps,most_steps,reason\n");
   }
-  return [this, &axes, line = std::string()](const Point& point, const Place& place,
-                                             std::string_view reason) mutable {
-    line.clear();
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-      const std::optional<Count> whole = axes[i].whole(place[i]);
-      whole ? append_number(line, *whole) : append_text(line, axes[i].label(place[i]));
-      line += ',';
-    }
-    line.append(name_of(point.standing)) += ',';
-    append_ids(line, point.errors);
-    append_ids(line, point.broken);
-    for (const Count count : {point.unread, point.repeated}) {
-      line += ',';
-      if (point.counted && !point.sampled) append_number(line, count);
-    }
-    for (const Count count : {point.fewest_steps, point.most_steps}) {
-      line += ',';
-      if (point.counted) append_number(line, count);
-    }
-    line += ',';
-    if (point.standing == Standing::unknown) append_ids(line, point.doubts);
-    if (!reason.empty()) append_text(line, std::string(reason));
-    write_(line += '\n');
-  };
+  return
+      [this, &axes, line = std::string()](const explore::Point& point, const explore::Place& place,
+                                          std::string_view reason) mutable {
+        line.clear();
+        for (std::size_t i = 0; i < axes.size(); ++i) {
+          const std::optional<Count> whole = axes[i].whole(place[i]);
+          whole ? append_number(line, *whole) : append_text(line, axes[i].label(place[i]));
+          line += ',';
+        }
+        line.append(name_of(point.verdict)) += ',';
+        append_ids(line, point.errors);
+        append_ids(line, point.broken);
+        for (const Count count : {point.unread, point.repeated}) {
+          line += ',';
+          if (point.counted && !point.sampled) append_number(line, count);
+        }
+        for (const Count count : {point.fewest_batches, point.most_batches}) {
+          line += ',';
+          if (point.counted) append_number(line, count);
+        }
+        line += ',';
+        if (point.verdict == explore::PointVerdict::unknown)
+          append_ids(line, point.unknown_reasons);
+        if (!reason.empty()) append_text(line, std::string(reason));
+        write_(line += '\n');
+      };
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

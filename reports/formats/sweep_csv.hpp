@@ -1,9 +1,9 @@
 #pragma once
 
 #include "reports/formats/printer.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/explore/sweep/sweep.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// A row for each point, written as it comes.
 class SweepCsv {
@@ -12,11 +12,11 @@ class SweepCsv {
 
   /// For SweepOptions::each_point. The first call writes the header, so later sweeps must vary the
   /// same keys.
-  PointVisitor rows_of(const Sweep& sweep);
+  explore::PointVisitor rows_of(const explore::Sweep& sweep);
 
  private:
   Printer::Write write_;
   bool headed_ = false;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

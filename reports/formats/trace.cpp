@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace lockstep {
+namespace lockstep::reports {
 
 TraceWriter::TraceWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {
   write_(R"({"traceEvents":[)");
@@ -26,8 +26,8 @@ void TraceWriter::name_track(Count rank, Count worker) {
              worker < 0 ? fmt::format("rank {}", rank) : fmt::format("worker {}", worker));
 }
 
-void TraceWriter::add(const Span& span) {
-  if (++spans_ > kMostSpans && !span.stuck && span.activity != Activity::crash) {
+void TraceWriter::add(const simulate::Span& span) {
+  if (++spans_ > kMostSpans && !span.stuck && span.activity != simulate::Activity::crash) {
     ++left_out_;
     return;
   }
@@ -36,8 +36,8 @@ void TraceWriter::add(const Span& span) {
   write_event(fmt::format(
       R"("ph":"X","name":"{}{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"epoch":{},"step":{}}})",
       span.stuck ? "STUCK in " : "", name_of(span.activity), span.rank + 1, span.worker + 2,
-      span.start * kMicrosecondsPerTick, (span.end - span.start) * kMicrosecondsPerTick, span.epoch,
-      span.step));
+      span.start * simulate::kMicrosecondsPerTick,
+      (span.end - span.start) * simulate::kMicrosecondsPerTick, span.epoch, span.step));
 }
 
 Count TraceWriter::finish() {
@@ -45,4 +45,4 @@ Count TraceWriter::finish() {
   return left_out_;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

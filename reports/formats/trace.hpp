@@ -4,9 +4,9 @@
 #include <set>
 #include <string_view>
 
-#include "sim/engine/tracer.hpp"
+#include "sim/simulate/engine/tracer.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// Writes Chrome trace JSON, which Perfetto opens, as the spans come: a process for each rank, and
 /// a thread for its loop and for each worker.
@@ -17,7 +17,7 @@ class TraceWriter {
 
   explicit TraceWriter(std::function<void(std::string_view)> write);
 
-  void add(const Span& span);
+  void add(const simulate::Span& span);
 
   /// Returns how many spans were left out.
   Count finish();
@@ -33,4 +33,4 @@ class TraceWriter {
   bool first_ = true;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/support/embedded.hpp"
+#include "sim/base/embedded.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// The files of assets/, in order of name.
 std::span<const EmbeddedFile> page_assets();
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,9 +1,9 @@
 #include "reports/html/gallery.hpp"
 
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 /// The bytes that the page may already hold for an entry to get its body, or its line.
@@ -53,4 +53,4 @@ Markup Gallery::html() const {
       left_out_ > 0 ? fmt::format(", and leaves out {} more", number(left_out_)) : "", html);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

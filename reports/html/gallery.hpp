@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "reports/html/markup.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "sim/model/findings/judgement.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 class Gallery {
  public:
@@ -36,4 +36,4 @@ class Gallery {
   Count left_out_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

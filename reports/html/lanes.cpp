@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 /// "12k" or "1.5M" where that is exact, as an axis has little room.
@@ -94,4 +94,4 @@ Markup LaneChart::html(std::string_view description) const {
       description, lanes_, legend_);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "reports/html/markup.hpp"
-#include "sim/support/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// How a mark is filled. Each differs from the others in pattern or height as well as colour.
 enum class Ink { solid, thin, pale, dotted, hatched, crossed, fault, rule };
@@ -62,4 +62,4 @@ Markup legend_item(Ink ink, std::string_view meaning);
 
 std::string_view class_of(Ink ink);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

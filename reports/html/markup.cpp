@@ -1,6 +1,6 @@
 #include "reports/html/markup.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 std::string shortened(std::string_view text, std::size_t most_bytes) {
   if (text.size() <= most_bytes) return std::string(text);
@@ -8,4 +8,4 @@ std::string shortened(std::string_view text, std::size_t most_bytes) {
   return std::string(text.substr(0, most_bytes)) + "...";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -7,9 +7,9 @@
 #include <tuple>
 #include <type_traits>
 
-#include "reports/wording/escapes.hpp"
+#include "reports/messages/escapes.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 struct Markup {
   std::string html;
@@ -48,4 +48,4 @@ Markup markup(const char* pattern, const Parts&... parts) {
 /// Cuts text that may be of any length, between characters, so that a page stays small.
 std::string shortened(std::string_view text, std::size_t most_bytes);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,7 +3,7 @@
 #include "reports/html/assets.hpp"
 #include "reports/html/parts.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 constexpr const char* kPage = R"(<!DOCTYPE html>
@@ -48,4 +48,4 @@ std::string html_page(const Markup& body, std::string_view verb) {
       .html;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

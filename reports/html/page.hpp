@@ -4,7 +4,7 @@
 #include "reports/html/markup.hpp"
 #include "reports/report.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// The report's own HTML or, if it has none, its text laid out.
 Markup report_body(const Report& report);
@@ -16,4 +16,4 @@ inline std::string html_page(const Report& report, std::string_view verb) {
   return html_page(report_body(report), verb);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,12 +1,12 @@
 #include "reports/html/parts.hpp"
 
-#include "reports/wording/findings.hpp"
-#include "reports/wording/library_words.hpp"
-#include "reports/wording/orders_words.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/findings.hpp"
+#include "reports/messages/fixes.hpp"
+#include "reports/messages/orders.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 Markup finding_card(Verdict tone, std::string_view level, std::string_view id,
@@ -83,16 +83,16 @@ Markup command_html(std::string_view command) {
 }
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
-  Markup cards;
+  Markup items;
   for (const Finding& finding : judgement.findings) {
-    cards += finding_card(finding.severity == Severity::error ? Verdict::unsafe : Verdict::unknown,
+    items += finding_card(finding.severity == Severity::error ? Verdict::unsafe : Verdict::unknown,
                           name_of(finding.severity), name_of(finding.id),
-                          word(finding, scenario).message);
+                          message_of(finding, scenario).message);
   }
-  for (const Doubt doubt : judgement.doubts)
-    cards +=
-        finding_card(Verdict::unknown, "unknown", name_of(doubt), word(doubt, judgement).message);
-  return judgement.orders ? cards + paragraphs_html(orders_text(*judgement.orders)) : cards;
+  for (const UnknownReason unknown_reason : judgement.unknown_reasons)
+    items += finding_card(Verdict::unknown, "unknown", name_of(unknown_reason),
+                          message_of(unknown_reason, judgement).message);
+  return judgement.orders ? items + paragraphs_html(orders_text(*judgement.orders)) : items;
 }
 
 Markup assumptions_html(const Assumptions& assumed) {
@@ -102,13 +102,13 @@ Markup assumptions_html(const Assumptions& assumed) {
   return section("Assumed", markup("<dl>{}</dl>", items));
 }
 
-Markup hints_html(const Scenario& scenario, const Hints& hints) {
+Markup hints_html(const Scenario& scenario, const explore::Hints& hints) {
   Markup items;
-  for (const Remedy& hint : hints)
+  for (const explore::Fix& hint : hints)
     items += markup("<li>{}</li>", prose(shortened(hint_words(scenario, hint), 4000)));
   return items.empty()
              ? items
              : section("Try one of these; each made this job safe", markup("<ul>{}</ul>", items));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "reports/html/markup.hpp"
-#include "reports/wording/assumptions.hpp"
-#include "sim/advise/hints.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "reports/messages/assumptions.hpp"
+#include "sim/explore/advise/hints.hpp"
+#include "sim/model/findings/judgement.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// A word with the colour and the sign of a verdict.
 Markup badge(Verdict tone, std::string_view word);
@@ -40,7 +40,7 @@ Markup command_html(std::string_view command);
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario);
 Markup assumptions_html(const Assumptions& assumed);
-Markup hints_html(const Scenario& scenario, const Hints& hints);
+Markup hints_html(const Scenario& scenario, const explore::Hints& hints);
 
 /// Sections from the paragraphs of a text report.
 Markup paragraphs_html(std::string_view text);
@@ -48,4 +48,4 @@ Markup paragraphs_html(std::string_view text);
 /// A whole text report, whose first line is its headline.
 Markup text_html(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

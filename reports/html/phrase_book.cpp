@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "reports/wording/escapes.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/escapes.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 std::string PhraseBook::phrase(std::string_view text) {
   auto found = numbers_.find(text);
@@ -33,4 +33,4 @@ std::string PhraseBook::words(std::string_view text) {
   return numbers;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::reports {
 
 class PhraseBook {
  public:
@@ -28,4 +28,4 @@ class PhraseBook {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,9 +2,9 @@
 
 #include "reports/html/page.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 /// The case that speaks for a report: the first that did not pass, or else the first.
@@ -54,4 +54,4 @@ std::string RunPage::html(std::string_view verb) const {
   return html_page(alone_ + top + counts + many_.html(), verb);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

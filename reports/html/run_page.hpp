@@ -4,7 +4,7 @@
 #include "reports/html/gallery.hpp"
 #include "reports/report.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 class RunPage {
  public:
@@ -19,4 +19,4 @@ class RunPage {
   Count bad_inputs_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

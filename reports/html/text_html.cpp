@@ -1,7 +1,7 @@
 // A page for a report that has only text.
 #include "reports/html/parts.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 Verdict tone_of(std::string_view headline) {
@@ -38,4 +38,4 @@ Markup text_html(std::string_view text) {
   return banner(tone_of(headline), headline) + paragraphs_html(text.substr(headline.size()));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

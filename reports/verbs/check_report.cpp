@@ -5,10 +5,10 @@
 #include "reports/verbs/pass_sections.hpp"
 #include "reports/verbs/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
-std::string pass_text(const Job& job, const CheckResult& result) {
+std::string pass_text(const Job& job, const check::CheckResult& result) {
   const Scenario& scenario = job.scenario();
   const auto files = static_cast<Count>(scenario.files.size());
   std::string text =
@@ -18,30 +18,24 @@ std::string pass_text(const Job& job, const CheckResult& result) {
   if (job.checkpoint() != nullptr)
     text += fmt::format(", {} already consumed", number(job.checkpoint()->consumed_rows));
   if (!result.counted) return text + "\n";
-  if (job.variant().draws_at_random)
+  if (job.draws_at_random())
     return fmt::format("{}, drawn at random\n{}", text, ranks_table(result.pass));
-  const RowCounts& rows = result.pass.rows;
+  const check::RowCounts& rows = result.pass.rows;
   return fmt::format("{}: {} unread, {} repeated{}\n{}", text, number(rows.unread),
                      number(rows.repeated),
                      scenario.depends_on_data() ? ", before any filter or cut by cost" : "",
                      ranks_table(result.pass));
 }
 
-void write_counts(JsonWriter& json, const Job& job, const PassSummary& pass) {
+void write_counts(JsonWriter& json, const Job& job, const check::PassSummary& pass) {
   write_batches(json, pass);
-  if (!job.variant().draws_at_random) {
+  if (!job.draws_at_random()) {
     json.field("unread", pass.rows.unread);
     json.field("repeated", pass.rows.repeated);
   }
   write_declared_steps(json, pass);
   json.field("loader_len", pass.loader.loader_len);
-  if (job.strategy().can_stall) {
-    RankSet stalled;
-    for (const RankGroup& group : pass.groups()) {
-      if (group.stalls) stalled.add(group.first, group.ranks);
-    }
-    write_ranks(json.key("stalled_ranks"), stalled);
-  }
+  json.field("stalled_ranks", pass.loader.stalled_ranks);
 }
 
 std::string check_headline(const Job& job, const Judgement& judgement) {
@@ -55,19 +49,19 @@ std::string check_headline(const Job& job, const Judgement& judgement) {
   return headline(judgement, scenario, std::string(steps) + rows);
 }
 
-Hints hints_of(const Job& job, const Judgement& judgement) {
-  return find_hints(job.scenario(), judgement, retry_with(Runner::check));
+explore::Hints hints_of(const Job& job, const Judgement& judgement) {
+  return explore::find_hints(job.scenario(), judgement, explore::retry_with(Runner::check));
 }
 
-Markup pass_tiles(const Job& job, const CheckResult& result) {
+Markup pass_tiles(const Job& job, const check::CheckResult& result) {
   if (!result.counted) return {};
-  const PassSummary& pass = result.pass;
+  const check::PassSummary& pass = result.pass;
   const std::string steps =
-      number(pass.fewest_steps) +
-      (pass.most_steps == pass.fewest_steps ? "" : " to " + number(pass.most_steps));
+      number(pass.fewest_batches) +
+      (pass.most_batches == pass.fewest_batches ? "" : " to " + number(pass.most_batches));
   std::vector<Tile> each{{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
                          {steps, "steps on " + counted(job.shape().world_size, "rank")}};
-  if (!job.variant().draws_at_random) {
+  if (!job.draws_at_random()) {
     each.push_back({number(pass.rows.unread), "unread"});
     each.push_back({number(pass.rows.repeated), "repeated"});
   }
@@ -76,8 +70,9 @@ Markup pass_tiles(const Job& job, const CheckResult& result) {
 
 }  // namespace
 
-Markup check_html(const Job& job, const CheckResult& result, const PlanSelection& selection,
-                  const Markup& middle, const Markup& advice) {
+Markup check_html(const Job& job, const check::CheckResult& result,
+                  const check::PlanSelection& selection, const Markup& middle,
+                  const Markup& advice) {
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(), check_headline(job, judgement)) +
          findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
@@ -85,7 +80,7 @@ Markup check_html(const Job& job, const CheckResult& result, const PlanSelection
          (advice.empty() ? hints_html(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
-std::string check_text(const Job& job, const CheckResult& result, std::string_view middle,
+std::string check_text(const Job& job, const check::CheckResult& result, std::string_view middle,
                        const std::string& advice) {
   const Judgement& judgement = result.judgement;
   return fmt::format(
@@ -94,14 +89,14 @@ std::string check_text(const Job& job, const CheckResult& result, std::string_vi
       advice.empty() ? hints_text(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
-void write_check(JsonWriter& json, const Job& job, const CheckResult& result) {
+void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
   write_judgement(json, result.judgement, job.scenario());
   if (result.counted) write_counts(json, job, result.pass);
   if (!result.pass.loader.error.empty()) json.field("error", result.pass.loader.error);
   write_assumptions(json, assumptions(job));
 }
 
-Report check_report(const Job& job, const CheckResult& result) {
+Report check_report(const Job& job, const check::CheckResult& result) {
   return {.text = [&] { return check_text(job, result); },
           .json =
               [&](JsonWriter& json) {
@@ -112,4 +107,4 @@ Report check_report(const Job& job, const CheckResult& result) {
           .html = [&] { return check_html(job, result).html; }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

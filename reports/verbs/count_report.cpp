@@ -1,12 +1,12 @@
 #include "reports/verbs/count_report.hpp"
 
 #include "reports/html/parts.hpp"
-#include "reports/wording/assumptions.hpp"
-#include "reports/wording/escapes.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/datasets/manifest_words.hpp"
+#include "reports/messages/assumptions.hpp"
+#include "reports/messages/escapes.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/model/datasets/manifest_columns.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 bool has_entries(const std::vector<DataFile>& files) { return files.back().entry > 0; }
@@ -72,7 +72,8 @@ Report count_report(const std::vector<DataFile>& files,
                 return (files_html(files) +
                         paragraphs_html(capitalised(passed_over_words(passed_over))))
                     .html;
-              }};
+              },
+          .csv = [&] { return manifest_csv(files); }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

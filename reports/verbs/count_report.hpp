@@ -1,12 +1,12 @@
 #pragma once
 
 #include "reports/report.hpp"
-#include "sim/datasets/data_files.hpp"
+#include "sim/model/datasets/data_files.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// A manifest that reads back as `files`, which must not be empty. Its text is CSV.
 Report count_report(const std::vector<DataFile>& files,
                     const std::vector<std::string>& passed_over);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -6,22 +6,22 @@
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/strategies/strategy.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/loaders/strategy.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using fmt::format;
 
-std::string message(const Failure& failure) {
+std::string message(const fuzz::Failure& failure) {
   if (!failure.detail.empty()) return capitalised(failure.detail) + ".";
   const Finding* finding = failure.judgement.find(named<FindingId>("finding", failure.id));
-  return finding != nullptr ? word(*finding, failure.scenario).message : "";
+  return finding != nullptr ? message_of(*finding, failure.scenario).message : "";
 }
 
-std::string replay_words(const Failure& failure) {
+std::string replay_words(const fuzz::Failure& failure) {
   if (failure.function.empty()) return shell_command(failure.replay);
   std::string call = format("lockstep.fuzz({}, replay=True", failure.function);
   for (const Key key : failure.scenario.given) {
@@ -32,7 +32,7 @@ std::string replay_words(const Failure& failure) {
   return call + ")";
 }
 
-std::string failure_text(const Failure& failure) {
+std::string failure_text(const fuzz::Failure& failure) {
   std::string text =
       format("{}, first seen in case {}\n{}  {}\n", failure.id, number(failure.found_after),
              paragraph("  ", message(failure)), replay_words(failure));
@@ -40,7 +40,7 @@ std::string failure_text(const Failure& failure) {
                                   : format("{}  Saved as {}\n", text, printable(failure.saved_as));
 }
 
-std::string headline_of(const Hunt& hunt, const CampaignResult& result) {
+std::string headline_of(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
   const std::string cases =
       counted(result.cases, "case") + (result.interrupted ? ", until it was interrupted" : "");
   if (result.verdict() == Verdict::unknown) {
@@ -52,15 +52,15 @@ std::string headline_of(const Hunt& hunt, const CampaignResult& result) {
   if (!result.failures.empty()) {
     return format(
         "FOUND: {} in {}",
-        hunt.find ? result.failures[0].id : counted(std::ssize(result.failures), "failure"), cases);
+        goal.find ? result.failures[0].id : counted(std::ssize(result.failures), "failure"), cases);
   }
-  return format("NOTHING FOUND: no {} in {}", hunt.find ? name_of(*hunt.find) : "failure", cases);
+  return format("NOTHING FOUND: no {} in {}", goal.find ? name_of(*goal.find) : "failure", cases);
 }
 
-std::string edges_text(const CampaignResult& result) {
+std::string edges_text(const fuzz::CampaignResult& result) {
   if (result.edges.empty()) return "";
   std::vector<std::string> missed;
-  const CampaignResult::EdgeCount* rarest = nullptr;
+  const fuzz::CampaignResult::EdgeCount* rarest = nullptr;
   for (const auto& edge : result.edges) {
     if (edge.cases == 0) missed.emplace_back(edge.name);
     if (edge.cases > 0 && (rarest == nullptr || edge.cases < rarest->cases)) rarest = &edge;
@@ -73,36 +73,36 @@ std::string edges_text(const CampaignResult& result) {
          (missed.empty() ? "" : paragraph("Never reached: ", listed(missed) + "."));
 }
 
-Assumptions hunt_assumptions(const Hunt& hunt) {
-  const std::string planner = !hunt.subject.empty()  ? "the subject " + in_quotes(hunt.subject)
-                              : !hunt.mutant.empty() ? "the mutant " + hunt.mutant
-                              : hunt.fixed.strategy == "all" ? "every strategy"
-                              : hunt.fixed.strategy.empty()
+Assumptions goal_assumptions(const fuzz::FuzzGoal& goal) {
+  const std::string planner = !goal.subject.empty()  ? "the subject " + in_quotes(goal.subject)
+                              : !goal.mutant.empty() ? "the mutant " + goal.mutant
+                              : goal.fixed.strategy == "all" ? "every strategy"
+                              : goal.fixed.strategy.empty()
                                   ? "reference, as no strategy was named; or a ring"
-                                  : hunt.fixed.strategy;
+                                  : goal.fixed.strategy;
   const std::string sought =
-      hunt.find ? format(
+      goal.find ? format(
                       "{} as an error. Step limits, declared_steps and row budgets are not drawn, "
                       "but kept if given",
-                      name_of(*hunt.find))
-      : !hunt.subject.empty()
+                      name_of(*goal.find))
+      : !goal.subject.empty()
           ? "a break of the first eight promises"
           : "a broken promise, or checker, simulator and row-by-row model that disagree";
-  return {{"loader", planner}, {"sought", sought}, {"seed", std::to_string(hunt.fixed.seed)}};
+  return {{"loader", planner}, {"sought", sought}, {"seed", std::to_string(goal.fixed.seed)}};
 }
 
-std::string fuzz_text(const Hunt& hunt, const CampaignResult& result) {
-  std::string text = headline_of(hunt, result) + "\n";
-  for (const Failure& failure : result.failures) text += "\n" + failure_text(failure);
-  if (!hunt.find || result.failures.empty()) text += edges_text(result);
+std::string fuzz_text(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
+  std::string text = headline_of(goal, result) + "\n";
+  for (const fuzz::Failure& failure : result.failures) text += "\n" + failure_text(failure);
+  if (!goal.find || result.failures.empty()) text += edges_text(result);
   if (result.invalid > 0)
     text += format("{} not valid or past a limit, and not judged.\n",
                    counted(result.invalid, "case") + (result.invalid == 1 ? " was" : " were"));
-  return text + assumptions_text(hunt_assumptions(hunt));
+  return text + assumptions_text(goal_assumptions(goal));
 }
 
 /// Only lockstep's own planners can be drawn, so a note says when the failure was another's.
-Markup failure_html(const Failure& failure, bool of_another) {
+Markup failure_html(const fuzz::Failure& failure, bool of_another) {
   constexpr Policy kPolicy{.budget = 20'000'000};
   Markup html =
       markup("<p>{}</p>", shortened(message(failure), 4000)) + command_html(replay_words(failure));
@@ -119,23 +119,23 @@ Markup failure_html(const Failure& failure, bool of_another) {
   return html + figures;
 }
 
-Markup fuzz_html(const Hunt& hunt, const CampaignResult& result) {
+Markup fuzz_html(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
   Gallery gallery;
-  for (const Failure& failure : result.failures) {
+  for (const fuzz::Failure& failure : result.failures) {
     const std::string when = "first seen in case " + number(failure.found_after);
     gallery.add({Verdict::unsafe, "found", failure.id, when}, [&] {
-      return failure_html(failure, !hunt.subject.empty() || !hunt.mutant.empty());
+      return failure_html(failure, !goal.subject.empty() || !goal.mutant.empty());
     });
   }
-  const std::string edges = hunt.find && !result.failures.empty() ? "" : edges_text(result);
-  return banner(result.verdict(), headline_of(hunt, result)) +
+  const std::string edges = goal.find && !result.failures.empty() ? "" : edges_text(result);
+  return banner(result.verdict(), headline_of(goal, result)) +
          tiles({{number(result.cases - result.invalid), "judged"},
                 {number(result.invalid), "not valid, or past a limit"},
                 {number(std::ssize(result.failures)), "found, and shrunk"}}) +
-         gallery.html() + markup("<p>{}</p>", edges) + assumptions_html(hunt_assumptions(hunt));
+         gallery.html() + markup("<p>{}</p>", edges) + assumptions_html(goal_assumptions(goal));
 }
 
-void write_failure(JsonWriter& json, const Failure& failure) {
+void write_failure(JsonWriter& json, const fuzz::Failure& failure) {
   json.object([&] {
     json.field("id", failure.id);
     json.field("message", message(failure));
@@ -146,24 +146,25 @@ void write_failure(JsonWriter& json, const Failure& failure) {
   });
 }
 
-void write_campaign(JsonWriter& json, const Hunt& hunt, const CampaignResult& result) {
+void write_campaign(JsonWriter& json, const fuzz::FuzzGoal& goal,
+                    const fuzz::CampaignResult& result) {
   json.field("verdict", name_of(result.verdict()));
   json.field("cases", result.cases);
   json.field("invalid", result.invalid);
   json.field("interrupted", result.interrupted);
-  json.key("failures").array(result.failures, [&](const Failure& failure) {
+  json.key("failures").array(result.failures, [&](const fuzz::Failure& failure) {
     write_failure(json, failure);
   });
   json.key("edges").object([&] {
     for (const auto& [name, cases] : result.edges) json.field(name, cases);
   });
-  write_assumptions(json, hunt_assumptions(hunt));
+  write_assumptions(json, goal_assumptions(goal));
 }
 
-std::vector<Case> fuzz_cases(const Hunt& hunt, const CampaignResult& result) {
+std::vector<Case> fuzz_cases(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
   std::vector<Case> cases;
   cases.reserve(result.failures.size());
-  for (const Failure& failure : result.failures) {
+  for (const fuzz::Failure& failure : result.failures) {
     cases.push_back({.name = failure.id,
                      .status = Case::Status::failed,
                      .verdict = Verdict::unsafe,
@@ -174,21 +175,21 @@ std::vector<Case> fuzz_cases(const Hunt& hunt, const CampaignResult& result) {
   if (cases.empty())
     cases.push_back({.status = passed ? Case::Status::passed : Case::Status::failed,
                      .verdict = result.verdict(),
-                     .summary = headline_of(hunt, result)});
+                     .summary = headline_of(goal, result)});
   return cases;
 }
 
-std::string mutants_headline(const MutantsResult& result) {
-  const std::string mutants = counted(std::ssize(result.hunts), "mutant");
+std::string mutants_headline(const fuzz::MutantsResult& result) {
+  const std::string mutants = counted(std::ssize(result.campaigns), "mutant");
   if (result.verdict() == Verdict::unknown)
     return format("UNKNOWN: the campaign was interrupted after {}, and did not finish", mutants);
   return result.survivors() == 0 ? "CAUGHT: all " + mutants
                                  : format("SURVIVED: {} of {}", result.survivors(), mutants);
 }
 
-std::string mutants_text(const MutantsResult& result) {
+std::string mutants_text(const fuzz::MutantsResult& result) {
   std::vector<std::vector<std::string>> rows{{"mutant", "cases", "caught as", "what it does"}};
-  for (const auto& [mutant, campaign] : result.hunts) {
+  for (const auto& [mutant, campaign] : result.campaigns) {
     rows.push_back({std::string(mutant->name), number(campaign.cases),
                     campaign.failures.empty() ? "SURVIVED" : campaign.failures[0].id,
                     std::string(mutant->about)});
@@ -196,36 +197,36 @@ std::string mutants_text(const MutantsResult& result) {
   return format("{}\n\n{}", mutants_headline(result), columns("  ", rows));
 }
 
-Markup mutants_html(const MutantsResult& result) {
+Markup mutants_html(const fuzz::MutantsResult& result) {
   Gallery gallery;
-  for (const auto& hunt : result.hunts) {
-    const std::vector<Failure>& failures = hunt.second.failures;
+  for (const auto& goal : result.campaigns) {
+    const std::vector<fuzz::Failure>& failures = goal.second.failures;
     const bool caught = !failures.empty();
     gallery.add({caught ? Verdict::safe : Verdict::unsafe, caught ? "caught" : "survived",
-                 hunt.first->name, hunt.first->about},
+                 goal.first->name, goal.first->about},
                 [&] {
                   const Markup tried =
-                      markup("<p>Tried {}.</p>", counted(hunt.second.cases, "case"));
+                      markup("<p>Tried {}.</p>", counted(goal.second.cases, "case"));
                   return caught ? tried + failure_html(failures[0], true) : tried;
                 });
   }
   return banner(result.verdict(), mutants_headline(result)) + gallery.html();
 }
 
-void write_mutants(JsonWriter& json, const MutantsResult& result) {
+void write_mutants(JsonWriter& json, const fuzz::MutantsResult& result) {
   Count cases = 0;
-  for (const auto& hunt : result.hunts) cases += hunt.second.cases;
+  for (const auto& goal : result.campaigns) cases += goal.second.cases;
   json.field("verdict", name_of(result.verdict()));
   json.field("cases", cases);
   json.field("survivors", result.survivors());
   json.field("interrupted", result.interrupted);
-  json.key("mutants").array(result.hunts, [&](const auto& hunt) {
+  json.key("mutants").array(result.campaigns, [&](const auto& goal) {
     json.object([&] {
-      json.field("name", hunt.first->name);
-      json.field("part", name_of(hunt.first->part));
-      json.field("caught", !hunt.second.failures.empty());
-      json.field("cases", hunt.second.cases);
-      json.key("failures").array(hunt.second.failures, [&](const Failure& failure) {
+      json.field("name", goal.first->name);
+      json.field("part", name_of(goal.first->part));
+      json.field("caught", !goal.second.failures.empty());
+      json.field("cases", goal.second.cases);
+      json.key("failures").array(goal.second.failures, [&](const fuzz::Failure& failure) {
         write_failure(json, failure);
       });
     });
@@ -234,21 +235,21 @@ void write_mutants(JsonWriter& json, const MutantsResult& result) {
 
 }  // namespace
 
-Report fuzz_report(const Hunt& hunt, const CampaignResult& result) {
-  return {.text = [&] { return fuzz_text(hunt, result); },
-          .json = [&](JsonWriter& json) { write_campaign(json, hunt, result); },
-          .cases = [&] { return fuzz_cases(hunt, result); },
-          .html = [&] { return fuzz_html(hunt, result).html; }};
+Report fuzz_report(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
+  return {.text = [&] { return fuzz_text(goal, result); },
+          .json = [&](JsonWriter& json) { write_campaign(json, goal, result); },
+          .cases = [&] { return fuzz_cases(goal, result); },
+          .html = [&] { return fuzz_html(goal, result).html; }};
 }
 
-Report mutants_report(const MutantsResult& result) {
+Report mutants_report(const fuzz::MutantsResult& result) {
   return {.text = [&] { return mutants_text(result); },
           .json = [&](JsonWriter& json) { write_mutants(json, result); },
           .cases =
               [&] {
                 std::vector<Case> cases;
-                cases.reserve(result.hunts.size());
-                for (const auto& [mutant, campaign] : result.hunts) {
+                cases.reserve(result.campaigns.size());
+                for (const auto& [mutant, campaign] : result.campaigns) {
                   const bool caught = !campaign.failures.empty();
                   cases.push_back({.name = std::string(mutant->name),
                                    .status = caught ? Case::Status::passed : Case::Status::failed,
@@ -266,4 +267,4 @@ Report mutants_report(const MutantsResult& result) {
           .html = [&] { return mutants_html(result).html; }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,9 +3,9 @@
 #include "fuzz/campaign.hpp"
 #include "reports/report.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
-Report fuzz_report(const Hunt& hunt, const CampaignResult& result);
-Report mutants_report(const MutantsResult& result);
+Report fuzz_report(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result);
+Report mutants_report(const fuzz::MutantsResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -6,11 +6,11 @@
 #include "reports/figures/case_figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/findings.hpp"
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/findings.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 std::string outcome_words(const GateCase& gate) {
@@ -19,7 +19,7 @@ std::string outcome_words(const GateCase& gate) {
   if (gate.passed() && !expected.empty()) return "as expected: " + id_words(expected);
   if (gate.passed()) {
     const Finding* allowed = gate.judgement.first_allowed();
-    return allowed == nullptr ? "safe" : "allowed: " + word(*allowed, gate.scenario).headline;
+    return allowed == nullptr ? "safe" : "allowed: " + message_of(*allowed, gate.scenario).headline;
   }
   std::vector<std::string> reasons;
   if (const FindingIds ids = gate.unexpected() - expected; !ids.empty())
@@ -31,9 +31,10 @@ std::string outcome_words(const GateCase& gate) {
   return listed(reasons);
 }
 
-Hints hints_of(const GateCase& gate) {
+explore::Hints hints_of(const GateCase& gate) {
   if (gate.passed()) return {};
-  return find_hints(gate.scenario, gate.judgement, retry_with(gate.runner, gate.seeds));
+  return explore::find_hints(gate.scenario, gate.judgement,
+                             explore::retry_with(gate.runner, gate.seeds));
 }
 
 std::string details(const GateCase& gate) {
@@ -52,7 +53,8 @@ std::string details(const GateCase& gate) {
 std::string skipped_text(const GateResult& result) {
   std::set<std::string> no_data;
   for (const GateCase& gate : result.cases)
-    no_data.insert(gate.scenario.passed_over.begin(), gate.scenario.passed_over.end());
+    no_data.insert(gate.scenario.data_notes.passed_over.begin(),
+                   gate.scenario.data_notes.passed_over.end());
   std::string text;
   for (const std::string& words :
        {not_read_words(result.not_read), passed_over_words({no_data.begin(), no_data.end()})}) {
@@ -156,4 +158,4 @@ Report gate_report(const GateResult& result) {
           .html = [&] { return gate_html(result).html; }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "reports/report.hpp"
-#include "sim/gate/gate.hpp"
+#include "sim/model/findings/gate_case.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 Report gate_report(const GateResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

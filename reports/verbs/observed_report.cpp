@@ -3,7 +3,7 @@
 #include "reports/verbs/pass_sections.hpp"
 #include "reports/verbs/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using fmt::format;
@@ -21,13 +21,13 @@ struct RowEvidence {
   const char* assumed = "";
 };
 
-RowEvidence row_evidence(const ObservedResult& observed) {
+RowEvidence row_evidence(const referee::ObservedResult& observed) {
   const bool total_known = !observed.judged.job.scenario().rows.empty();
-  if (observed.ids == RowIds::none && total_known) {
+  if (observed.ids == referee::RowIds::none && total_known) {
     return {true, true, "the ranks stay in step, and the rows add up",
             "only their total is compared, so a lost row may hide a repeated one: give row_ids"};
   }
-  if (observed.ids == RowIds::none) {
+  if (observed.ids == referee::RowIds::none) {
     return {false, false, "the ranks stay in step; rows were not checked",
             "not checked: give rows and row_ids"};
   }
@@ -39,7 +39,7 @@ RowEvidence row_evidence(const ObservedResult& observed) {
           "told apart by row_ids"};
 }
 
-Assumptions observed_assumptions(const ObservedResult& observed) {
+Assumptions observed_assumptions(const referee::ObservedResult& observed) {
   const Job& job = observed.judged.job;
   const std::string ranks = counted(job.shape().world_size, "rank");
   const auto& checkpoint = observed.resumed_from;
@@ -55,10 +55,10 @@ Assumptions observed_assumptions(const ObservedResult& observed) {
       {"loop", loop_words(job.scenario())}};
 }
 
-std::string pass_text(const ObservedResult& observed) {
+std::string pass_text(const referee::ObservedResult& observed) {
   const auto& [job, result] = observed.judged;
   if (!result.counted) return "";
-  const RowCounts& rows = result.pass.rows;
+  const check::RowCounts& rows = result.pass.rows;
   const RowEvidence evidence = row_evidence(observed);
   std::string text =
       evidence.tells_unread
@@ -69,10 +69,10 @@ std::string pass_text(const ObservedResult& observed) {
                 ranks_table(result.pass));
 }
 
-std::string observed_text(const ObservedResult& observed) {
+std::string observed_text(const referee::ObservedResult& observed, const explore::Hints& tried) {
   const Judgement& judgement = observed.judged.result.judgement;
   const Scenario& scenario = observed.judged.job.scenario();
-  std::string hints = hints_text(scenario, observed.hints);
+  std::string hints = hints_text(scenario, tried);
   if (!hints.empty()) hints += "  Here a flag is a keyword, or a change to your loader.\n";
   std::string not_checked = "\nNot checked\n";
   for (const std::string_view words : kNotChecked) not_checked += paragraph("  - ", words);
@@ -81,7 +81,7 @@ std::string observed_text(const ObservedResult& observed) {
                 assumptions_text(observed_assumptions(observed)), not_checked, hints);
 }
 
-void write_observed(JsonWriter& json, const ObservedResult& observed) {
+void write_observed(JsonWriter& json, const referee::ObservedResult& observed) {
   const auto& [job, result] = observed.judged;
   write_judgement(json, result.judgement, job.scenario());
   if (result.counted) {
@@ -98,9 +98,9 @@ void write_observed(JsonWriter& json, const ObservedResult& observed) {
 
 }  // namespace
 
-Report observed_report(const ObservedResult& observed) {
-  return {.text = [&] { return observed_text(observed); },
+Report observed_report(const referee::ObservedResult& observed, const explore::Hints& hints) {
+  return {.text = [&] { return observed_text(observed, hints); },
           .json = [&](JsonWriter& json) { write_observed(json, observed); }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "reports/report.hpp"
-#include "sim/observed/observed_loader.hpp"
+#include "sim/explore/advise/hints.hpp"
+#include "sim/referee/observed_loader.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// For Python's check_loader and check_resume.
-Report observed_report(const ObservedResult& observed);
+Report observed_report(const referee::ObservedResult& observed, const explore::Hints& hints);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

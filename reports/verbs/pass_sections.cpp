@@ -2,24 +2,24 @@
 
 #include <map>
 
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using Row = std::vector<std::string>;
 
 template <class Write>
-void by_rank(JsonWriter& json, std::string_view name, const PassSummary& pass, Write write) {
+void by_rank(JsonWriter& json, std::string_view name, const check::PassSummary& pass, Write write) {
   json.key(name).array([&] { pass.for_each_rank(write); });
 }
 
 }  // namespace
 
-std::string ranks_table(const PassSummary& pass) {
+std::string ranks_table(const check::PassSummary& pass) {
   constexpr std::size_t kShownAtEachEnd = 4;
   std::map<std::pair<Count, std::string>, RankSet> kinds;
-  for (const RankGroup& group : pass.groups()) {
+  for (const check::RankGroup& group : pass.groups()) {
     kinds[{group.steps, batch_words(pass.batches(group))}].add(group.first, group.ranks);
   }
   const std::size_t hidden =
@@ -37,19 +37,19 @@ std::string ranks_table(const PassSummary& pass) {
   return columns("  ", rows);
 }
 
-void write_batches(JsonWriter& json, const PassSummary& pass) {
-  by_rank(json, "steps", pass, [&](const RankGroup& group) { json.value(group.steps); });
-  by_rank(json, "batches", pass, [&](const RankGroup& group) {
+void write_batches(JsonWriter& json, const check::PassSummary& pass) {
+  by_rank(json, "steps", pass, [&](const check::RankGroup& group) { json.value(group.steps); });
+  by_rank(json, "batches", pass, [&](const check::RankGroup& group) {
     json.array(pass.batches(group), [&](const BatchRun& run) {
       json.value({run.size, run.count});
     });
   });
 }
 
-void write_declared_steps(JsonWriter& json, const PassSummary& pass) {
+void write_declared_steps(JsonWriter& json, const check::PassSummary& pass) {
   if (!pass.groups().front().declared_steps) return;
   by_rank(json, "declared_steps", pass,
-          [&](const RankGroup& group) { json.value(*group.declared_steps); });
+          [&](const check::RankGroup& group) { json.value(*group.declared_steps); });
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,17 +2,17 @@
 #include "reports/verbs/check_report.hpp"
 #include "reports/verbs/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 /// A whole job is cut short to stay readable; one chosen worker is shown in full.
-std::string readers_text(const Job& job, const PlanResult& plan) {
+std::string readers_text(const Job& job, const check::PlanResult& plan) {
   const bool in_full = plan.selection.rank && plan.readers.size() == 1;
   const std::size_t most_readers = plan.selection.rank ? plan.readers.size() : 32;
   const std::size_t most_intervals = in_full ? plan.intervals.size() : 4;
   std::string text;
   for (std::size_t index = 0; index < std::min(plan.readers.size(), most_readers); ++index) {
-    const PlanResult::Reader& reader = plan.readers[index];
+    const check::PlanResult::Reader& reader = plan.readers[index];
     const std::span<const SourceRows> intervals = plan.intervals_of(index);
     text += fmt::format("{}rank {}, worker {}: {}\n", index == 0 ? "\n" : "", reader.rank,
                         reader.worker, counted(reader.rows, "row"));
@@ -33,13 +33,13 @@ std::string readers_text(const Job& job, const PlanResult& plan) {
   return text;
 }
 
-std::string plan_html(const Job& job, const PlanResult& plan) {
+std::string plan_html(const Job& job, const check::PlanResult& plan) {
   const Markup intervals =
       section("Intervals", preformatted(shortened(readers_text(job, plan), 100'000)));
   return check_html(job, plan.check, plan.selection, intervals).html;
 }
 
-void write_intervals(JsonWriter& json, const PlanResult& plan) {
+void write_intervals(JsonWriter& json, const check::PlanResult& plan) {
   json.key("intervals").array([&] {
     for (std::size_t index = 0; index < plan.readers.size();) {
       json.array([&] {
@@ -55,7 +55,7 @@ void write_intervals(JsonWriter& json, const PlanResult& plan) {
 
 }  // namespace
 
-Report plan_report(const Job& job, const PlanResult& result) {
+Report plan_report(const Job& job, const check::PlanResult& result) {
   const auto text = [&] { return check_text(job, result.check, readers_text(job, result)); };
   return {.text = text,
           .json =
@@ -70,4 +70,4 @@ Report plan_report(const Job& job, const PlanResult& result) {
           .html = [&] { return plan_html(job, result); }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

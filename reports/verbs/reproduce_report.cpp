@@ -5,17 +5,17 @@
 #include <iterator>
 
 #include "reports/verbs/sections.hpp"
-#include "sim/support/json.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using fmt::format;
 
 const char* python_bool(bool flag) { return flag ? "True" : "False"; }
 
-std::string batches_setting(const Loop& loop) {
+std::string batches_setting(const explore::Loop& loop) {
   std::string text =
       "# For each epoch and rank, batches as (rows, count). The last epoch listed repeats.\n"
       "BATCHES = [\n";
@@ -33,7 +33,7 @@ std::string batches_setting(const Loop& loop) {
   return text + "]\n";
 }
 
-std::string origin_comment(const Job& job, const Reproduction& reproduction) {
+std::string origin_comment(const Job& job, const explore::Reproduction& reproduction) {
   const Count ranks = job.shape().world_size;
   const Count kept = std::ssize(reproduction.loop.ranks);
   std::string text = format("The job reads {} with {} on {}.", counted(job.total_rows(), "row"),
@@ -49,9 +49,9 @@ std::string origin_comment(const Job& job, const Reproduction& reproduction) {
 }
 
 /// Text that may be the user's goes in only as a JSON string, which Python reads as plain text.
-std::string settings(const Job& job, const Reproduction& reproduction) {
+std::string settings(const Job& job, const explore::Reproduction& reproduction) {
   constexpr double kLongestWait = 10;
-  const Loop& loop = reproduction.loop;
+  const explore::Loop& loop = reproduction.loop;
   const Scenario& scenario = loop.scenario;
   std::string text = origin_comment(job, reproduction);
   const auto set = [&](std::string_view name, const auto& value) {
@@ -78,7 +78,7 @@ std::string settings(const Job& job, const Reproduction& reproduction) {
   return text;
 }
 
-std::string script(const Job& job, const Reproduction& reproduction) {
+std::string script(const Job& job, const explore::Reproduction& reproduction) {
   constexpr std::string_view kMark = "# SETTINGS\n";
   std::string text(script_templates().front().text);
   return text.replace(text.find(kMark), kMark.size(), settings(job, reproduction));
@@ -86,7 +86,7 @@ std::string script(const Job& job, const Reproduction& reproduction) {
 
 }  // namespace
 
-Report reproduce_report(const Job& job, const Reproduction& reproduction) {
+Report reproduce_report(const Job& job, const explore::Reproduction& reproduction) {
   return {.text = [&] { return script(job, reproduction); },
           .json =
               [&](JsonWriter& json) {
@@ -95,7 +95,8 @@ Report reproduce_report(const Job& job, const Reproduction& reproduction) {
                 json.field("ranks", reproduction.loop.ranks);
                 json.field("script", script(job, reproduction));
                 write_scenario(json, job.scenario());
-              }};
+              },
+          .is_script = true};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "reports/report.hpp"
-#include "sim/reproduce/reproduce.hpp"
-#include "sim/support/embedded.hpp"
+#include "sim/base/embedded.hpp"
+#include "sim/explore/reproduce/reproduce.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
 /// From reports/scripts/.
 std::span<const EmbeddedFile> script_templates();
 
 /// Its text is the script.
-Report reproduce_report(const Job& job, const Reproduction& reproduction);
+Report reproduce_report(const Job& job, const explore::Reproduction& reproduction);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

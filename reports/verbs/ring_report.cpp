@@ -1,15 +1,15 @@
 #include "reports/verbs/ring_report.hpp"
 
+#include "reports/messages/ring.hpp"
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/ring_words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
-void write_run(JsonWriter& json, const RingRun& run) {
+void write_run(JsonWriter& json, const ring::RingRun& run) {
   json.field("transfers", run.transfers);
   json.field("hash", fmt::format("{:016x}", run.hash));
-  json.key("waits").array(run.waits, [&](const RingWait& wait) {
+  json.key("waits").array(run.waits, [&](const ring::RingWait& wait) {
     json.object([&] {
       json.field("rank", wait.rank);
       json.field("peer", wait.peer);
@@ -20,7 +20,7 @@ void write_run(JsonWriter& json, const RingRun& run) {
     });
   });
   json.field("signals_set", run.signals_set);
-  json.key("signals").array(run.signals, [&](const RingSignal& signal) {
+  json.key("signals").array(run.signals, [&](const ring::RingSignal& signal) {
     json.object([&] {
       json.field("rank", signal.rank);
       json.field("peer", signal.peer);
@@ -30,7 +30,7 @@ void write_run(JsonWriter& json, const RingRun& run) {
   });
 }
 
-void write_ring(JsonWriter& json, const Scenario& scenario, const RingResult& result) {
+void write_ring(JsonWriter& json, const Scenario& scenario, const ring::RingResult& result) {
   write_judgement(json, result.judgement, scenario);
   json.field("outcome", name_of(result.outcome));
   json.key("chunks").array(result.chunks, [&](const RingChunk& chunk) {
@@ -51,11 +51,11 @@ void write_ring(JsonWriter& json, const Scenario& scenario, const RingResult& re
 
 }  // namespace
 
-Report ring_report(const Ring& ring, const RingResult& result) {
+Report ring_report(const ring::Ring& ring, const ring::RingResult& result) {
   return {.text = [&] { return ring_text(ring, result); },
           .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
           .cases = [&] { return single_case(result.judgement, ring_text(ring, result)); },
           .html = [&] { return ring_html(ring, result); }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -3,11 +3,11 @@
 #include "reports/report.hpp"
 #include "sim/ring/ring.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
-Report ring_report(const Ring& ring, const RingResult& result);
+Report ring_report(const ring::Ring& ring, const ring::RingResult& result);
 
-std::string ring_text(const Ring& ring, const RingResult& result);
-std::string ring_html(const Ring& ring, const RingResult& result);
+std::string ring_text(const ring::Ring& ring, const ring::RingResult& result);
+std::string ring_html(const ring::Ring& ring, const ring::RingResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,11 +2,11 @@
 
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/ring.hpp"
 #include "reports/verbs/ring_report.hpp"
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/ring_words.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -24,7 +24,7 @@ std::string table(std::vector<std::string> heads, const std::vector<Item>& items
          (shown < total ? fmt::format("  ... and {} more\n", number(total - shown)) : "");
 }
 
-std::string chunks_text(const Ring& ring, const RingResult& result) {
+std::string chunks_text(const ring::Ring& ring, const ring::RingResult& result) {
   const Scenario& scenario = ring.scenario();
   const bool lengths_differ = result.judgement.find(FindingId::ring_size_mismatch) != nullptr;
   return fmt::format(
@@ -38,8 +38,8 @@ std::string chunks_text(const Ring& ring, const RingResult& result) {
             }));
 }
 
-std::string played_words(const Scenario& scenario, const RingResult& result) {
-  const bool whole = result.moved == RingMoves::chunks;
+std::string simulated_words(const Scenario& scenario, const ring::RingResult& result) {
+  const bool whole = result.moved == ring::RingMoves::chunks;
   std::string words =
       fmt::format("Played {}; {} moved {}.",
                   result.orders == 1 ? "one adverse order"
@@ -58,11 +58,11 @@ std::string played_words(const Scenario& scenario, const RingResult& result) {
   return words;
 }
 
-std::string waits_text(const Scenario& scenario, const std::vector<RingWait>& waits) {
+std::string waits_text(const Scenario& scenario, const std::vector<ring::RingWait>& waits) {
   const bool in_passes = std::ranges::any_of(waits, [](const auto& wait) { return wait.pass > 1; });
   return "\nWaiting for ever\n" +
          table({"rank", "call", "in", "for"}, waits, std::ssize(waits), 8,
-               [&](Count, const RingWait& wait) -> Rows::value_type {
+               [&](Count, const ring::RingWait& wait) -> Rows::value_type {
                  return {std::to_string(wait.rank), number(wait.call),
                          round_words(wait.round, scenario.world_size) +
                              (in_passes ? ", pass " + number(wait.pass) : ""),
@@ -71,21 +71,21 @@ std::string waits_text(const Scenario& scenario, const std::vector<RingWait>& wa
                });
 }
 
-std::string signals_text(const Scenario& scenario, const RingRun& run) {
+std::string signals_text(const Scenario& scenario, const ring::RingRun& run) {
   return fmt::format("\n{} left set, unfit for another call\n",
                      counted(run.signals_set, "signal")) +
          table({"rank", "from", "for", "credits"}, run.signals, run.signals_set, 6,
-               [&](Count, const RingSignal& signal) -> Rows::value_type {
+               [&](Count, const ring::RingSignal& signal) -> Rows::value_type {
                  return {std::to_string(signal.rank), fmt::format("rank {}", signal.peer),
                          round_words(signal.round, scenario.world_size), number(signal.credits)};
                });
 }
 
-std::string outcome_text(const Scenario& scenario, const RingResult& result) {
+std::string outcome_text(const Scenario& scenario, const ring::RingResult& result) {
   if (result.outcome == Outcome::unknown) return "\nOutcome: unknown, past the work budget\n";
-  const RingRun& run = result.run;
+  const ring::RingRun& run = result.run;
   std::string text = fmt::format("\nOutcome: {}\n", name_of(result.outcome));
-  if (run.transfers > 0) text += paragraph("  ", played_words(scenario, result));
+  if (run.transfers > 0) text += paragraph("  ", simulated_words(scenario, result));
   if (result.buffers_untouched()) text += "  No data moved, so every buffer is untouched.\n";
   if (run.signals_set == 0) text += "  All signals are clear.\n";
   if (scenario.calls == 1 && scenario.signal_reset != SignalReset::subtract && run.transfers > 0)
@@ -97,23 +97,25 @@ std::string outcome_text(const Scenario& scenario, const RingResult& result) {
 
 }  // namespace
 
-std::string ring_text(const Ring& ring, const RingResult& result) {
+std::string ring_text(const ring::Ring& ring, const ring::RingResult& result) {
   const Scenario& scenario = ring.scenario();
   return headline(result.judgement, scenario, kAllWell, result.outcome) + "\n" +
          findings_text(result.judgement, scenario) + outcome_text(scenario, result) +
          chunks_text(ring, result) + assumptions_text(ring_assumptions(scenario)) +
-         hints_text(scenario, find_hints(scenario, result.judgement, retry_with(Runner::ring)));
+         hints_text(scenario, explore::find_hints(scenario, result.judgement,
+                                                  explore::retry_with(Runner::ring)));
 }
 
-std::string ring_html(const Ring& ring, const RingResult& result) {
+std::string ring_html(const ring::Ring& ring, const ring::RingResult& result) {
   const Scenario& scenario = ring.scenario();
   const Judgement& judgement = result.judgement;
   return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell, result.outcome)) +
           findings_html(judgement, scenario) + chunks_figure(ring, result) +
           rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
           assumptions_html(ring_assumptions(scenario)) +
-          hints_html(scenario, find_hints(scenario, judgement, retry_with(Runner::ring))))
+          hints_html(scenario,
+                     explore::find_hints(scenario, judgement, explore::retry_with(Runner::ring))))
       .html;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

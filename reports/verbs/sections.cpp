@@ -1,10 +1,10 @@
 #include "reports/verbs/sections.hpp"
 
-#include "reports/wording/library_words.hpp"
-#include "reports/wording/orders_words.hpp"
-#include "sim/scenario/keys.hpp"
+#include "reports/messages/fixes.hpp"
+#include "reports/messages/orders.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario) {
@@ -12,7 +12,7 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
     json.field("id", name_of(finding.id));
     json.field("severity", name_of(finding.severity));
     if (finding.allowed) json.field("allowed", true);
-    json.field("message", word(finding, scenario).message);
+    json.field("message", message_of(finding, scenario).message);
     if (!finding.ranks.empty()) write_ranks(json.key("ranks"), finding.ranks);
     for (const Fact fact : finding.facts()) json.field(name_of(fact), finding[fact]);
     json.field("idle_share", finding.idle_share);
@@ -46,11 +46,11 @@ std::string findings_text(const Judgement& judgement, const Scenario& scenario) 
   std::string text;
   for (const Finding& finding : judgement.findings) {
     text += fmt::format("\n{}: {}\n{}", name_of(finding.severity), name_of(finding.id),
-                        paragraph("  ", word(finding, scenario).message));
+                        paragraph("  ", message_of(finding, scenario).message));
   }
-  for (const Doubt doubt : judgement.doubts) {
-    text += fmt::format("\nunknown: {}\n{}", name_of(doubt),
-                        paragraph("  ", word(doubt, judgement).message));
+  for (const UnknownReason unknown_reason : judgement.unknown_reasons) {
+    text += fmt::format("\nunknown: {}\n{}", name_of(unknown_reason),
+                        paragraph("  ", message_of(unknown_reason, judgement).message));
   }
   return judgement.orders ? text + orders_text(*judgement.orders) : text;
 }
@@ -62,9 +62,9 @@ std::string assumptions_text(const Assumptions& assumed) {
   return text;
 }
 
-std::string hints_text(const Scenario& scenario, const Hints& hints) {
+std::string hints_text(const Scenario& scenario, const explore::Hints& hints) {
   std::string text = hints.empty() ? "" : "\nTry one of these; each made this job safe\n";
-  for (const Remedy& hint : hints) text += paragraph("  - ", hint_words(scenario, hint));
+  for (const explore::Fix& hint : hints) text += paragraph("  - ", hint_words(scenario, hint));
   return text;
 }
 
@@ -74,11 +74,11 @@ void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenari
     write_finding(json, finding, scenario);
   });
   if (judgement.orders) write_orders(json, *judgement.orders);
-  if (judgement.doubts.empty()) return;
-  json.key("doubts").array(judgement.doubts, [&](Doubt doubt) {
+  if (judgement.unknown_reasons.empty()) return;
+  json.key("doubts").array(judgement.unknown_reasons, [&](UnknownReason unknown_reason) {
     json.object([&] {
-      json.field("id", name_of(doubt));
-      json.field("message", word(doubt, judgement).message);
+      json.field("id", name_of(unknown_reason));
+      json.field("message", message_of(unknown_reason, judgement).message);
     });
   });
 }
@@ -98,7 +98,8 @@ void write_scenario(JsonWriter& json, const Scenario& scenario) {
       });
     });
   }
-  if (!scenario.passed_over.empty()) json.field("passed_over", scenario.passed_over);
+  if (!scenario.data_notes.passed_over.empty())
+    json.field("passed_over", scenario.data_notes.passed_over);
   json.field("scenario", to_value(scenario));
 }
 
@@ -122,4 +123,4 @@ std::vector<Case> single_case(const Judgement& judgement, const std::string& tex
            .details = text}};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

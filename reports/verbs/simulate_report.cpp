@@ -5,11 +5,11 @@
 
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/commands.hpp"
+#include "reports/messages/run_findings.hpp"
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/commands.hpp"
-#include "reports/wording/run_findings.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using fmt::format;
@@ -17,20 +17,20 @@ using fmt::format;
 constexpr const char* kAllWell = "the job completes, and every row is accounted for";
 
 /// The scenario with the seed that the result is of, so that it plays the same run.
-Scenario replayed(const Job& job, const SimulationResult& result) {
+Scenario replayed(const Job& job, const simulate::SimulationResult& result) {
   Scenario scenario = job.scenario();
   if (result.seed != scenario.seed) scenario.set(Key::seed).seed = result.seed;
   return scenario;
 }
 
-std::string repeat_command(const Job& job, const SimulationResult& result) {
+std::string repeat_command(const Job& job, const simulate::SimulationResult& result) {
   return scenario_command("simulate", replayed(job, result), result.judgement.policy) +
          (result.seeds_run > 1 ? " --seeds 1" : "");
 }
 
-Hints hints_of(const Job& job, const SimulationResult& result) {
-  return find_hints(job.scenario(), result.judgement,
-                    retry_with(Runner::simulate, result.seeds_run));
+explore::Hints hints_of(const Job& job, const simulate::SimulationResult& result) {
+  return explore::find_hints(job.scenario(), result.judgement,
+                             explore::retry_with(Runner::simulate, result.seeds_run));
 }
 
 std::string steps_words(const std::vector<Count>& steps) {
@@ -49,16 +49,15 @@ std::string steps_words(const std::vector<Count>& steps) {
   return listed(parts);
 }
 
-std::string run_text(const Job& job, const SimulationResult& result) {
+std::string run_text(const Job& job, const simulate::SimulationResult& result) {
   constexpr std::size_t kMostRestarts = 6;
   if (result.outcome == Outcome::unknown) return "";
   std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
-                            seconds_in(result.time), counted(result.events, "event"));
+                            simulate::seconds_in(result.time), counted(result.events, "event"));
   const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
-  line(job.variant().draws_at_random
-           ? steps_words(result.steps) + ", drawn at random"
-           : format("{}; {} unread, {} repeated", steps_words(result.steps),
-                    counted(result.unread, "row"), number(result.repeated)));
+  line(job.draws_at_random() ? steps_words(result.steps) + ", drawn at random"
+                             : format("{}; {} unread, {} repeated", steps_words(result.steps),
+                                      counted(result.unread, "row"), number(result.repeated)));
   if (job.scenario().session_counts != SessionCounts::off)
     line(counted(result.count_requests, "request") + " for row counts");
   for (std::size_t index = 0; index < std::min(result.restarts.size(), kMostRestarts); ++index) {
@@ -76,10 +75,10 @@ std::string run_text(const Job& job, const SimulationResult& result) {
   for (const auto& [kind, times] : result.faults)
     faults.push_back(format("{} ({})", name_of(kind), counted(times, "time")));
   if (!faults.empty()) line("faults: " + listed(faults));
-  for (const Wait& wait : result.waits) {
+  for (const simulate::Wait& wait : result.waits) {
     line(format("{} {} in {} since {:.2f} s{}", rank_words(wait.ranks),
                 wait.ranks.size() == 1 ? "waits" : "wait", activity_words(wait.in),
-                seconds_in(wait.since),
+                simulate::seconds_in(wait.since),
                 wait.missing.empty() ? "" : ", for " + rank_words(wait.missing)));
   }
   if (!result.exited.empty())
@@ -88,7 +87,7 @@ std::string run_text(const Job& job, const SimulationResult& result) {
   return text;
 }
 
-std::string odds_text(const SimulationResult& result) {
+std::string odds_text(const simulate::SimulationResult& result) {
   if (result.seeds_run < 2) return "";
   const std::string seeds = counted(result.seeds_run, "seed");
   if (result.seeds_failed == 0) {
@@ -120,7 +119,7 @@ Assumptions run_assumptions(const Job& job) {
   return assumed;
 }
 
-std::string simulate_text(const Job& job, const SimulationResult& result) {
+std::string simulate_text(const Job& job, const simulate::SimulationResult& result) {
   constexpr std::size_t kLongestCommand = 2000;
   const Judgement& judgement = result.judgement;
   std::string text =
@@ -138,7 +137,7 @@ std::string simulate_text(const Job& job, const SimulationResult& result) {
   return text + hints_text(job.scenario(), hints_of(job, result));
 }
 
-Markup simulate_html(const Job& job, const SimulationResult& result) {
+Markup simulate_html(const Job& job, const simulate::SimulationResult& result) {
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(),
                 headline(judgement, job.scenario(), kAllWell, result.outcome)) +
@@ -149,30 +148,31 @@ Markup simulate_html(const Job& job, const SimulationResult& result) {
          section("Repeat it", command_html(repeat_command(job, result)));
 }
 
-void write_wait(JsonWriter& json, const Wait& wait) {
+void write_wait(JsonWriter& json, const simulate::Wait& wait) {
   json.object([&] {
     write_ranks(json.key("ranks"), wait.ranks);
     json.field("in", name_of(wait.in));
     write_ranks(json.key("for"), wait.missing);
     json.field("epoch", wait.epoch);
     json.field("step", wait.step);
-    json.field("since_s", seconds_in(wait.since));
+    json.field("since_s", simulate::seconds_in(wait.since));
   });
 }
 
-void write_simulation(JsonWriter& json, const Job& job, const SimulationResult& result) {
+void write_simulation(JsonWriter& json, const Job& job, const simulate::SimulationResult& result) {
   write_judgement(json, result.judgement, job.scenario());
   json.field("outcome", name_of(result.outcome));
   if (result.outcome != Outcome::unknown) {
     json.field("steps", result.steps);
-    if (!job.variant().draws_at_random) {
+    if (!job.draws_at_random()) {
       json.field("unread", result.unread);
       json.field("repeated", result.repeated);
     }
     json.field("count_requests", result.count_requests);
-    json.key("waits").array(result.waits, [&](const Wait& wait) { write_wait(json, wait); });
+    json.key("waits").array(result.waits,
+                            [&](const simulate::Wait& wait) { write_wait(json, wait); });
     json.field("events", result.events);
-    json.field("time_s", seconds_in(result.time));
+    json.field("time_s", simulate::seconds_in(result.time));
     json.field("hash", format("{:016x}", result.hash));
   }
   if (result.seeds_run > 1) {
@@ -188,11 +188,11 @@ void write_simulation(JsonWriter& json, const Job& job, const SimulationResult& 
 
 }  // namespace
 
-Report simulate_report(const Job& job, const SimulationResult& result) {
+Report simulate_report(const Job& job, const simulate::SimulationResult& result) {
   return {.text = [&] { return simulate_text(job, result); },
           .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
           .cases = [&] { return single_case(result.judgement, simulate_text(job, result)); },
           .html = [&] { return simulate_html(job, result).html; }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

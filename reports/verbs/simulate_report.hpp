@@ -3,8 +3,8 @@
 #include "reports/report.hpp"
 #include "sim/simulate/simulate.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
-Report simulate_report(const Job& job, const SimulationResult& result);
+Report simulate_report(const Job& job, const simulate::SimulationResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

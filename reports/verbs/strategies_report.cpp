@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "reports/html/parts.hpp"
-#include "reports/wording/words.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/strategies/strategy.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/model/loaders/strategy.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 std::vector<std::string_view> key_names(KeySet keys) {
@@ -84,4 +84,4 @@ Report strategies_report() {
           .html = strategies_html};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -2,7 +2,7 @@
 #include "reports/verbs/check_report.hpp"
 #include "reports/verbs/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 std::string_view verdict_word(const Judgement& judgement) {
@@ -11,13 +11,13 @@ std::string_view verdict_word(const Judgement& judgement) {
   return is_allowed ? "allowed" : name_of(judgement.verdict());
 }
 
-Assumptions survey_assumptions(const Survey& survey) {
+Assumptions survey_assumptions(const check::Survey& survey) {
   return with_data_notes(
       {{"loader", "each strategy's first variant"}, {"loop", loop_words(survey.scenario)}},
       survey.scenario);
 }
 
-std::string survey_text(const Survey& survey) {
+std::string survey_text(const check::Survey& survey) {
   std::vector<std::vector<std::string>> rows{{"strategy", "verdict", "errors"}};
   for (const auto& [strategy, judgement, refusal] : survey.entries) {
     if (refusal.empty()) {
@@ -33,7 +33,7 @@ std::string survey_text(const Survey& survey) {
                      assumptions_text(survey_assumptions(survey)));
 }
 
-Markup survey_html(const Survey& survey) {
+Markup survey_html(const check::Survey& survey) {
   std::vector<std::vector<Markup>> rows;
   Scenario named = survey.scenario;
   for (const auto& [strategy, judgement, refusal] : survey.entries) {
@@ -41,10 +41,11 @@ Markup survey_html(const Survey& survey) {
     const Verdict verdict = judgement.verdict();
     const Markup why =
         verdict == Verdict::unsafe
-            ? markup("{} ({})", capitalised(word(judgement.findings.front(), named).headline),
+            ? markup("{} ({})", capitalised(message_of(judgement.findings.front(), named).headline),
                      id_words(judgement.errors()))
         : verdict == Verdict::unknown
-            ? markup("{}", capitalised(word(*judgement.doubts.begin(), judgement).headline))
+            ? markup("{}", capitalised(
+                               message_of(*judgement.unknown_reasons.begin(), judgement).headline))
             : Markup{};
     rows.push_back({markup("<code>{}</code>", strategy->name),
                     refusal.empty() ? badge(verdict, verdict_word(judgement)) : Markup{},
@@ -56,10 +57,10 @@ Markup survey_html(const Survey& survey) {
          assumptions_html(survey_assumptions(survey));
 }
 
-void write_survey(JsonWriter& json, const Survey& survey) {
+void write_survey(JsonWriter& json, const check::Survey& survey) {
   write_judgement(json, survey.judgement, survey.scenario);
   Scenario named = survey.scenario;
-  json.key("strategies").array(survey.entries, [&](const Survey::Entry& entry) {
+  json.key("strategies").array(survey.entries, [&](const check::Survey::Entry& entry) {
     json.object([&] {
       json.field("strategy", entry.strategy->name);
       named.strategy = entry.strategy->name;
@@ -72,11 +73,11 @@ void write_survey(JsonWriter& json, const Survey& survey) {
 
 }  // namespace
 
-Report survey_report(const Survey& survey) {
+Report survey_report(const check::Survey& survey) {
   return {.text = [&] { return survey_text(survey); },
           .json = [&](JsonWriter& json) { write_survey(json, survey); },
           .cases = [&] { return single_case(survey.judgement, survey_text(survey)); },
           .html = [&] { return survey_html(survey).html; }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,27 +1,28 @@
 #include "reports/verbs/sweep_report.hpp"
 
+#include "reports/messages/sweep.hpp"
 #include "reports/verbs/sections.hpp"
-#include "reports/wording/sweep_words.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
-void write_place(JsonWriter& json, const Grid& grid, Count point) {
-  const Place place = grid.place(point);
+void write_place(JsonWriter& json, const explore::Grid& grid, Count point) {
+  const explore::Place place = grid.place(point);
   json.key("at").object([&] {
     for (std::size_t i = 0; i < place.size(); ++i)
       json.field(grid.axes()[i].key().name, grid.axes()[i].value(place[i]));
   });
 }
 
-void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
+void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::Tally& tally) {
   const auto write_count = [&](auto id, Count points) { json.field(name_of(id), points); };
   json.field("verdict", name_of(tally.verdict()));
-  json.field("points", tally.standings.total());
-  for (const Standing standing :
-       {Standing::safe, Standing::unsafe, Standing::unknown, Standing::invalid}) {
-    write_count(standing, tally.standings[standing]);
+  json.field("points", tally.verdicts.total());
+  for (const explore::PointVerdict verdict :
+       {explore::PointVerdict::safe, explore::PointVerdict::unsafe, explore::PointVerdict::unknown,
+        explore::PointVerdict::invalid}) {
+    write_count(verdict, tally.verdicts[verdict]);
   }
   json.key("counts").object([&] {
     tally.errors.for_each(write_count);
@@ -31,7 +32,7 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
     json.key("allowed").object([&] { tally.allowed.for_each(write_count); });
   json.field("first_unsafe",
              tally.unsafe.empty() ? Value() : to_value(sweep.scenario(tally.unsafe[0].first)));
-  json.key("best").array(tally.best, [&](const Point& point) {
+  json.key("best").array(tally.best, [&](const explore::Point& point) {
     json.object([&] {
       write_place(json, sweep.grid(), point.index);
       if (!point.counted || point.sampled) return;
@@ -40,7 +41,7 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
     });
   });
   if (!tally.invalid.empty()) {
-    json.key("invalid_reasons").array(tally.invalid, [&](const InvalidPoints& kind) {
+    json.key("invalid_reasons").array(tally.invalid, [&](const explore::InvalidPoints& kind) {
       json.object([&] {
         json.field("message", kind.reason);
         json.field("points", kind.points);
@@ -59,7 +60,7 @@ void write_sweep(JsonWriter& json, const Sweep& sweep, const Tally& tally) {
   write_assumptions(json, sweep_assumptions(sweep));
 }
 
-std::vector<Case> sweep_case(const Sweep& sweep, const Tally& tally) {
+std::vector<Case> sweep_case(const explore::Sweep& sweep, const explore::Tally& tally) {
   Case test{.verdict = tally.verdict(), .details = sweep_text(sweep, tally)};
   if (test.verdict != Verdict::safe) test.status = Case::Status::failed;
   test.summary = test.details.substr(0, test.details.find('\n'));
@@ -69,11 +70,11 @@ std::vector<Case> sweep_case(const Sweep& sweep, const Tally& tally) {
 
 }  // namespace
 
-Report sweep_report(const Sweep& sweep, const SweepResult& result) {
+Report sweep_report(const explore::Sweep& sweep, const explore::SweepResult& result) {
   return {.text = [&] { return sweep_text(sweep, result.tally); },
           .json = [&](JsonWriter& json) { write_sweep(json, sweep, result.tally); },
           .cases = [&] { return sweep_case(sweep, result.tally); },
           .html = [&] { return sweep_html(sweep, result); }};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "reports/report.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/explore/sweep/sweep.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 
-Report sweep_report(const Sweep& sweep, const SweepResult& result);
+Report sweep_report(const explore::Sweep& sweep, const explore::SweepResult& result);
 
-std::string sweep_text(const Sweep& sweep, const Tally& tally);
+std::string sweep_text(const explore::Sweep& sweep, const explore::Tally& tally);
 
 /// With heat maps, if the result has them.
-std::string sweep_html(const Sweep& sweep, const SweepResult& result);
+std::string sweep_html(const explore::Sweep& sweep, const explore::SweepResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

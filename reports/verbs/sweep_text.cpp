@@ -2,29 +2,32 @@
 
 #include "reports/figures/heat_figures.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/sweep.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/verbs/sweep_report.hpp"
-#include "reports/wording/sweep_words.hpp"
-#include "sim/support/text.hpp"
+#include "sim/base/text.hpp"
 
-namespace lockstep {
+namespace lockstep::reports {
 namespace {
 
 using fmt::format;
 using Row = std::vector<std::string>;
 
-std::string sweep_headline(const Sweep& sweep, const Tally& tally) {
-  const Count points = tally.standings.total();
+std::string sweep_headline(const explore::Sweep& sweep, const explore::Tally& tally) {
+  const Count points = tally.verdicts.total();
   const bool sizes_alone = sweep.row_counts() && sweep.grid().axes().size() == 1;
   const std::string all = counted(points, sizes_alone ? "size" : "point");
-  const auto some = [&](std::string_view verdict, Standing standing, std::string_view what) {
-    const Count count = tally.standings[standing];
-    return format("{}: {} of {} ({}) {} {}", verdict, number(count), all, percent(count, points),
+  const auto some = [&](std::string_view title, explore::PointVerdict verdict,
+                        std::string_view what) {
+    const Count count = tally.verdicts[verdict];
+    return format("{}: {} of {} ({}) {} {}", title, number(count), all, percent(count, points),
                   count == 1 ? "is" : "are", what);
   };
-  if (tally.standings[Standing::unsafe] > 0) return some("UNSAFE", Standing::unsafe, "unsafe");
-  if (tally.standings[Standing::unknown] > 0) return some("UNKNOWN", Standing::unknown, "unknown");
-  if (!tally.invalid.empty()) return some("UNKNOWN", Standing::invalid, "not valid");
+  if (tally.verdicts[explore::PointVerdict::unsafe] > 0)
+    return some("UNSAFE", explore::PointVerdict::unsafe, "unsafe");
+  if (tally.verdicts[explore::PointVerdict::unknown] > 0)
+    return some("UNKNOWN", explore::PointVerdict::unknown, "unknown");
+  if (!tally.invalid.empty()) return some("UNKNOWN", explore::PointVerdict::invalid, "not valid");
   std::vector<std::string> allowed;
   tally.allowed.for_each([&](FindingId id, Count count) {
     allowed.push_back(format("{} at {}", name_of(id), number(count)));
@@ -44,18 +47,18 @@ std::string odds_words(Count some, Count points) {
   return format("{} in {}", counted(some / common, "size"), number(points / common));
 }
 
-std::string failing_words(const Tally& tally) {
-  const Count points = tally.standings.total();
-  const Count unsafe = tally.standings[Standing::unsafe];
-  const Count unjudged = points - unsafe - tally.standings[Standing::safe];
+std::string failing_words(const explore::Tally& tally) {
+  const Count points = tally.verdicts.total();
+  const Count unsafe = tally.verdicts[explore::PointVerdict::unsafe];
+  const Count unjudged = points - unsafe - tally.verdicts[explore::PointVerdict::safe];
   if (unjudged == 0) return "fails for " + odds_words(unsafe, points);
   if (unsafe == 0) return "could not be judged for " + odds_words(unjudged, points);
   return format("fails for {}, and could not be judged for {}", odds_words(unsafe, points),
                 odds_words(unjudged, points));
 }
 
-std::string odds_text(const Sweep& sweep, const Tally& tally) {
-  const std::optional<RowCountRange>& range = sweep.row_counts();
+std::string odds_text(const explore::Sweep& sweep, const explore::Tally& tally) {
+  const std::optional<explore::RowCountRange>& range = sweep.row_counts();
   if (!range) return "";
   const std::string sizes = format("a last source of {} to {} rows", number(range->first),
                                    number(range->first + range->sizes - 1));
@@ -72,8 +75,8 @@ std::string odds_text(const Sweep& sweep, const Tally& tally) {
                                      extent));
 }
 
-std::string counts_text(const Tally& tally) {
-  const Count points = tally.standings.total();
+std::string counts_text(const explore::Tally& tally) {
+  const Count points = tally.verdicts.total();
   std::vector<Row> rows;
   const auto row = [&](std::string name, Count count) {
     rows.push_back({std::move(name), number(count), percent(count, points)});
@@ -81,24 +84,24 @@ std::string counts_text(const Tally& tally) {
   const auto detail = [&](std::string_view note) {
     return [&, note](auto id, Count count) { row(format("  {}{}", name_of(id), note), count); };
   };
-  tally.standings.for_each([&](Standing standing, Count count) {
-    row(std::string(name_of(standing)), count);
-    if (standing == Standing::unknown) tally.doubts.for_each(detail(""));
-    if (standing != Standing::unsafe) return;
+  tally.verdicts.for_each([&](explore::PointVerdict verdict, Count count) {
+    row(std::string(name_of(verdict)), count);
+    if (verdict == explore::PointVerdict::unknown) tally.unknown_reasons.for_each(detail(""));
+    if (verdict != explore::PointVerdict::unsafe) return;
     tally.errors.for_each(detail(""));
     tally.broken.for_each(detail(" (a broken promise)"));
   });
   return tally.verdict() == Verdict::safe ? "" : "\n" + columns("  ", rows);
 }
 
-std::string pattern_text(const Grid& grid, const Tally& tally) {
-  const Count unsafe = tally.standings[Standing::unsafe];
-  if (unsafe == 0 || unsafe == tally.standings.total()) return "";
+std::string pattern_text(const explore::Grid& grid, const explore::Tally& tally) {
+  const Count unsafe = tally.verdicts[explore::PointVerdict::unsafe];
+  if (unsafe == 0 || unsafe == tally.verdicts.total()) return "";
   std::size_t width = 0;
-  for (const Axis& axis : grid.axes()) width = std::max(width, axis.key().name.size());
+  for (const explore::Axis& axis : grid.axes()) width = std::max(width, axis.key().name.size());
   std::string text = "\nPattern\n";
   for (std::size_t i = 0; i < grid.axes().size(); ++i) {
-    const Axis& axis = grid.axes()[i];
+    const explore::Axis& axis = grid.axes()[i];
     if (axis.size() == 1) continue;
     const std::string words = axis.size() == grid.points() ? unsafe_values_words(axis, tally)
                                                            : pattern_words(axis, tally.axes[i]);
@@ -108,35 +111,35 @@ std::string pattern_text(const Grid& grid, const Tally& tally) {
   return text;
 }
 
-std::string best_text(const Sweep& sweep, const Tally& tally) {
+std::string best_text(const explore::Sweep& sweep, const explore::Tally& tally) {
   if (tally.best.empty() || sweep.method().by == Runner::ring) return "";
   if (sweep.row_counts() && tally.verdict() == Verdict::safe) return "";
-  const Grid& grid = sweep.grid();
+  const explore::Grid& grid = sweep.grid();
   std::vector<Row> rows(1);
-  for (const Axis& axis : grid.axes()) rows[0].emplace_back(axis.key().name);
+  for (const explore::Axis& axis : grid.axes()) rows[0].emplace_back(axis.key().name);
   rows[0].insert(rows[0].end(), {"unread", "repeated", "warnings", "steps"});
-  for (const Point& point : tally.best) {
-    const Place place = grid.place(point.index);
+  for (const explore::Point& point : tally.best) {
+    const explore::Place place = grid.place(point.index);
     Row& row = rows.emplace_back();
     for (std::size_t i = 0; i < place.size(); ++i)
       row.push_back(printable(grid.axes()[i].label(place[i])));
     for (const Count count : {point.unread, point.repeated})
       row.push_back(point.sampled ? "random" : number(count));
-    for (const Count count : {point.warnings, point.most_steps}) row.push_back(number(count));
+    for (const Count count : {point.warnings, point.most_batches}) row.push_back(number(count));
   }
   return "\nBest safe points\n" + columns("  ", rows);
 }
 
-std::string invalid_text(const Grid& grid, const Tally& tally) {
+std::string invalid_text(const explore::Grid& grid, const explore::Tally& tally) {
   std::string text = tally.invalid.empty() ? "" : "\nNot valid\n";
-  for (const InvalidPoints& kind : tally.invalid) {
+  for (const explore::InvalidPoints& kind : tally.invalid) {
     text += paragraph("  - ", format("{}, from {}: {}", counted(kind.points, "point"),
                                      point_words(grid, kind.first), kind.reason));
   }
   return text;
 }
 
-std::string first_unsafe_text(const Sweep& sweep, const Tally& tally) {
+std::string first_unsafe_text(const explore::Sweep& sweep, const explore::Tally& tally) {
   constexpr std::size_t kLongestCommand = 4000;
   if (tally.unsafe.empty()) return "";
   const Count point = tally.unsafe[0].first;
@@ -147,30 +150,30 @@ std::string first_unsafe_text(const Sweep& sweep, const Tally& tally) {
                     : "Its scenario is long: see first_unsafe in --format json.");
 }
 
-Markup counts_html(const Tally& tally) {
+Markup counts_html(const explore::Tally& tally) {
   std::vector<Tile> each;
   const auto add = [&](auto id, Count count) {
     each.push_back(
-        {number(count), format("{} ({})", name_of(id), percent(count, tally.standings.total()))});
+        {number(count), format("{} ({})", name_of(id), percent(count, tally.verdicts.total()))});
   };
-  tally.standings.for_each(add);
+  tally.verdicts.for_each(add);
   tally.errors.for_each(add);
   tally.broken.for_each(add);
-  tally.doubts.for_each(add);
+  tally.unknown_reasons.for_each(add);
   return tiles(each);
 }
 
 }  // namespace
 
-std::string sweep_text(const Sweep& sweep, const Tally& tally) {
+std::string sweep_text(const explore::Sweep& sweep, const explore::Tally& tally) {
   return format("{}\n{}{}{}{}{}{}{}", sweep_headline(sweep, tally), odds_text(sweep, tally),
                 counts_text(tally), pattern_text(sweep.grid(), tally), best_text(sweep, tally),
                 invalid_text(sweep.grid(), tally), assumptions_text(sweep_assumptions(sweep)),
                 first_unsafe_text(sweep, tally));
 }
 
-std::string sweep_html(const Sweep& sweep, const SweepResult& result) {
-  const Tally& tally = result.tally;
+std::string sweep_html(const explore::Sweep& sweep, const explore::SweepResult& result) {
+  const explore::Tally& tally = result.tally;
   const Markup repeat =
       tally.unsafe.empty() ? Markup{} : command_html(point_command(sweep, tally.unsafe[0].first));
   return (banner(tally.verdict(), sweep_headline(sweep, tally)) +
@@ -182,4 +185,4 @@ std::string sweep_html(const Sweep& sweep, const SweepResult& result) {
       .html;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::reports

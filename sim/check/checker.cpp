@@ -2,11 +2,11 @@
 
 #include <new>
 
-#include "sim/check/doubts.hpp"
 #include "sim/check/shuffle.hpp"
-#include "sim/check/trainer.hpp"
+#include "sim/check/unknown_reasons.hpp"
+#include "sim/model/loops/limits.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 /// Adds an epoch's optimizer steps to each rank's own, and says whether all have reached max_steps.
@@ -16,7 +16,7 @@ bool all_reach_max_steps(const Scenario& scenario, const PassSummary& pass,
   updates.resize(scenario.world_size);
   auto own = updates.begin();
   pass.for_each_rank([&](const RankGroup& group) {
-    *own = saturating_add(*own, scenario.updates_in(group.steps));
+    *own = saturating_add(*own, scenario.optimizer_steps_in(group.steps));
     ++own;
   });
   return std::ranges::min(updates) >= *scenario.max_steps;
@@ -32,47 +32,35 @@ inline bool loader_raises(const PassSummary& pass, Judgement& judgement) {
 }  // namespace
 
 const CheckResult& Checker::check(const Job& job, const Policy& policy) {
-  const Scenario& scenario = job.scenario();
   Judgement& judgement = result_.judgement;
   judgement.findings.clear();
-  judgement.doubts = {};
+  judgement.unknown_reasons = {};
   judgement.orders.reset();
   judgement.work = policy.budget;
   result_.counted = false;
-  result_.step_limit = kMaxCount;
+  result_.batch_limit = kMaxCount;
   try {
     Budget budget(policy.budget);
-    if (scenario.epochs == 1 && !scenario.max_steps && job.checkpoint() == nullptr) {
-      check_one_pass(job, budget);
-    } else {
-      check_epochs(job, budget);
-    }
+    check_epochs(job, budget);
     judge_settings(job, judgement);
     judgement.work = policy.budget - budget.left();
   } catch (const OverBudget&) {
-    judgement.doubts.insert(Doubt::over_budget);
+    judgement.unknown_reasons.insert(UnknownReason::over_budget);
   } catch (const std::bad_alloc&) {
-    judgement.doubts.insert(Doubt::over_budget);
+    judgement.unknown_reasons.insert(UnknownReason::over_budget);
   }
-  doubt_the_run(job, result_.pass, judgement);
+  add_unknown_reasons(job, result_.pass, judgement);
   judgement.conclude(policy);
-  if (judgement.doubts.contains(Doubt::shuffled_shards)) judge_orders(job, policy, result_);
+  if (judgement.unknown_reasons.contains(UnknownReason::shuffled_shards))
+    judge_orders(job, policy, result_);
   return result_;
-}
-
-inline void Checker::check_one_pass(const Job& job, Budget& budget) {
-  reader_.read(job, 0, kMaxCount, result_.pass, budget);
-  if (loader_raises(result_.pass, result_.judgement)) return;
-  judge_steps(job, result_.pass, {}, result_.judgement);
-  judge_rows(job, job.shape(), result_.pass, result_.judgement);
-  result_.counted = true;
 }
 
 /// Epochs that are alike are judged as one.
 void Checker::check_epochs(const Job& job, Budget& budget) {
   const Scenario& scenario = job.scenario();
   const bool listed = !scenario.batches_by_epoch.empty();
-  UpdatesLeft left(scenario);
+  OptimizerStepsLeft left(scenario);
   Count most_updates = 0;
   bool uneven = false;
   std::vector<Count> rank_updates;
@@ -85,32 +73,34 @@ void Checker::check_epochs(const Job& job, Budget& budget) {
     if (loader_raises(pass, result_.judgement)) return;
 
     if (scenario.max_steps) {
-      if (!left.cut_epoch(first, pass.fewest_steps)) {
+      if (!left.cut_epoch(first, pass.fewest_batches)) {
         reader_.read(job, first, kMaxCount, pass, budget);
       } else if (first == 0) {
-        result_.step_limit = left.batches();
+        result_.batch_limit = left.batches();
       }
-      left.take(pass.fewest_steps, end - first);
+      left.take(pass.fewest_batches, end - first);
       if (stands_alone && all_reach_max_steps(scenario, pass, rank_updates)) left.take_all();
-      const Count busiest = scenario.updates_in(pass.most_steps);
-      uneven |= busiest != scenario.updates_in(pass.fewest_steps);
+      const Count busiest = scenario.optimizer_steps_in(pass.most_batches);
+      uneven |= busiest != scenario.optimizer_steps_in(pass.fewest_batches);
       most_updates = saturating_add(most_updates, saturating_mul(busiest, end - first));
       if (uneven && most_updates >= *scenario.max_steps && meets_between_epochs(scenario))
-        result_.judgement.doubts.insert(Doubt::uneven_stop);
+        result_.judgement.unknown_reasons.insert(UnknownReason::uneven_stop);
     }
 
     Judgement later;
     Judgement& judgement = first == 0 ? result_.judgement : later;
-    judge_steps(job, pass,
-                place_of(job, first - idle_epochs, end - 1 - idle_epochs, end == scenario.epochs,
-                         left.none()),
-                judgement);
+    judge_batches(job, pass,
+                  place_of(job, first - idle_epochs, end - 1 - idle_epochs, end == scenario.epochs,
+                           left.none()),
+                  judgement);
     judge_rows(job, job.shape(), pass, judgement);
-    if (listed && idle_epochs == first && scenario.updates_in(pass.most_steps) == 0) ++idle_epochs;
+    if (listed && idle_epochs == first && scenario.optimizer_steps_in(pass.most_batches) == 0)
+      ++idle_epochs;
     result_.counted = true;
+    if (first == 0) continue;
     for (Finding& finding : later.findings) finding.with(Fact::epoch, first + 1);
     result_.judgement.absorb(std::move(later));
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -5,7 +5,7 @@
 #include "sim/check/judge.hpp"
 #include "sim/check/pass_reader.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 struct CheckResult {
   Judgement judgement;
@@ -16,7 +16,7 @@ struct CheckResult {
   bool counted = false;
 
   /// The batches after which `max_steps` stops that epoch, if it does.
-  Count step_limit = kMaxCount;
+  Count batch_limit = kMaxCount;
 };
 
 /// Keeps its workspace from one job to the next, so that a sweep allocates next to nothing.
@@ -26,7 +26,6 @@ class Checker {
   const CheckResult& check(const Job& job, const Policy& policy = {});
 
  private:
-  void check_one_pass(const Job& job, Budget& budget);
   void check_epochs(const Job& job, Budget& budget);
 
   PassReader reader_;
@@ -34,8 +33,8 @@ class Checker {
   PassSummary later_pass_;
 };
 
-inline CheckResult check(const Job& job, const Policy& policy = {}) {
+inline CheckResult check_job(const Job& job, const Policy& policy = {}) {
   return Checker().check(job, policy);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -1,34 +1,66 @@
 #include "sim/check/coverage.hpp"
 
-namespace lockstep {
-namespace {
+#include <algorithm>
+#include <utility>
 
-/// From one pass to the next, so that clear() costs little.
-constexpr std::size_t kTracksKept = 16;
+namespace lockstep::check {
 
-}  // namespace
-
-void Coverage::add_part(const Stream& stream, Count from, Count to) {
-  stream.for_each_run(from, to, [this](const Run& run, Count times) { add(run, times); });
+void Coverage::reset(std::span<const Count> starts) {
+  frontiers_.resize(starts.size() - 1);
+  for (std::size_t source = 0; source < frontiers_.size(); ++source)
+    frontiers_[source] = {starts[source], starts[source], starts[source]};
+  strided_frontiers_.clear();
+  stored_.clear();
+  last_source_ = compacted_size_ = 0;
 }
 
-void Coverage::add_apart(const Run& run, Count times) {
-  if (times != 1) return store(Band::of(run, times));
+/// Searches onward from the last answer in doubling strides, since readers go through the sources
+/// in order.
+std::size_t Coverage::source_of(Count row) {
+  std::size_t low = row < frontiers_[last_source_].source_start ? 0 : last_source_;
+  std::size_t stride = 1;
+  for (; low + stride < frontiers_.size() && frontiers_[low + stride].source_start <= row;
+       stride *= 2)
+    low += stride;
+  const auto between =
+      std::span(frontiers_).first(std::min(low + stride, frontiers_.size())).subspan(low + 1);
+  const auto after = std::ranges::upper_bound(between, row, {}, &Frontier::source_start);
+  return last_source_ = low + (after - between.begin());
+}
+
+void Coverage::add(const Run& run, Count times) {
+  if (times != 1) return store({run, times});
+  const std::size_t source = source_of(run.first);
   if (run.stride == 0) {
-    if (run.track >= ranges_.size()) ranges_.resize(run.track + 1);
-    Range& frontier = ranges_[run.track];
-    store({frontier.first, frontier.end - frontier.first});
-    frontier = {run.first, run.first + run.count};
+    Frontier& frontier = frontiers_[source];
+    if (frontier.end != run.first) {
+      store({Run::range(frontier.first, frontier.end - frontier.first)});
+      frontier.first = run.first;
+    }
+    frontier.end = run.first + run.count;
     return;
   }
-  if (run.track >= strided_.size()) {
-    Budget::hold<Band>(run.track);
-    strided_.resize(run.track + 1);
+  if (source >= strided_frontiers_.size()) {
+    Budget::hold<Band>(source);
+    strided_frontiers_.resize(source + 1);
   }
-  Band& frontier = strided_[run.track];
-  if (frontier.count > 0 && frontier.merge(Band::of(run))) return;
-  store(frontier);
-  frontier = Band::of(run);
+  Band& frontier = strided_frontiers_[source];
+  if (frontier.count == 0 || !frontier.merge({run})) store(std::exchange(frontier, {run}));
+}
+
+void Coverage::add(const Stream& stream, Count from, Count to) {
+  // Any frontier that ends where a run begins may take it. That of the next source usually does.
+  const std::span<Frontier> frontiers = frontiers_;
+  std::size_t next = 0;
+  stream.for_each_run(from, to, [&](const Run& run, Count times) {
+    if (next < frontiers.size() && frontiers[next].end == run.first && run.stride == 0 &&
+        times == 1) {
+      frontiers[next++].end += run.count;
+    } else {
+      add(run, times);
+      next = last_source_ + 1;
+    }
+  });
 }
 
 void Coverage::store(const Band& band) {
@@ -44,25 +76,23 @@ void Coverage::store(const Band& band) {
 }
 
 std::span<const Band> Coverage::bands() {
-  for (Range& frontier : ranges_) {
-    store({frontier.first, frontier.end - frontier.first});
-    frontier = {};
+  for (Frontier& frontier : frontiers_) {
+    store({Run::range(frontier.first, frontier.end - frontier.first)});
+    frontier.first = frontier.end;
   }
-  for (const Band& frontier : strided_) store(frontier);
-  ranges_.resize(std::min<std::size_t>(ranges_.size(), kTracksKept));
-  strided_.clear();
+  for (const Band& frontier : strided_frontiers_) store(frontier);
+  strided_frontiers_.clear();
   compact(stored_);
   return stored_;
 }
 
 RowCounts Coverage::count(Count total, Budget& budget) {
   // Mostly every run followed on, and the frontiers lie in order.
-  if (!stored_.empty() || !strided_.empty() || ranges_.size() > kTracksKept)
-    return count_bands(total, budget);
+  if (!stored_.empty() || !strided_frontiers_.empty()) return count_bands(total, budget);
   Count row = 0;
   Count reads = 0;
   Count first_unread = 0;
-  for (const auto [first, end] : ranges_) {
+  for (const auto [source_start, first, end] : frontiers_) {
     if (first == end) continue;
     if (first < row) return count_bands(total, budget);
     row = end;
@@ -105,4 +135,4 @@ RowCounts Coverage::count_bands(Count total, Budget& budget) {
   return counts;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -1,9 +1,13 @@
 #pragma once
 
-#include "sim/check/overlay.hpp"
-#include "sim/layout/stream.hpp"
+#include <span>
+#include <vector>
 
-namespace lockstep {
+#include "sim/check/overlay.hpp"
+#include "sim/model/layout/band.hpp"
+#include "sim/model/layout/stream.hpp"
+
+namespace lockstep::check {
 
 struct RowCounts {
   Count reads = 0;
@@ -14,67 +18,44 @@ struct RowCounts {
   Count first_repeated = kMaxCount;
 };
 
-/// Gathers the rows that are read. Each track has a frontier that grows while runs follow on from
-/// it, so only what arrives out of order is ever stored or sorted.
+/// Gathers the rows that are read.
+///
+/// Most loaders give the next reader the next part of each source. So each source has a frontier,
+/// which grows while runs follow on from it, and only runs that arrive out of order are stored.
 class Coverage {
  public:
-  void clear() {
-    for (Range& frontier : ranges_) frontier.end = frontier.first;
-    strided_.clear();
-    stored_.clear();
-    compacted_size_ = 0;
-  }
+  /// Forgets all rows. `starts` holds the first row of each source, and then the total.
+  void reset(std::span<const Count> starts);
 
-  void add(const Run& run, Count times = 1) {
-    if (times != 1 || !extend(ranges_, run)) add_apart(run, times);
-  }
+  void add(const Run& run, Count times = 1);
 
-  /// The stream's rows at positions [from, to).
-  void add(const Stream& stream, Count from, Count to) {
-    if (from != 0 || to != stream.lap) return add_part(stream, from, to);
-    // A copy, which the stores below cannot be taken to change.
-    std::span<Range> frontiers = ranges_;
-    for (const Run& run : stream.runs) {
-      if (extend(frontiers, run)) continue;
-      add_apart(run, 1);
-      frontiers = ranges_;
-    }
-  }
+  /// Adds the stream's rows at positions [from, to).
+  void add(const Stream& stream, Count from, Count to);
 
   /// Adds rows without trying a frontier.
   void store(const Band& band);
 
-  /// All that was added, merged as far as it goes. More may be added afterwards.
+  /// Everything that was added, merged as far as it goes. More may be added afterwards.
   std::span<const Band> bands();
 
-  /// How the bands cover rows [0, total).
+  /// How often each of the rows [0, total) was added.
   RowCounts count(Count total, Budget& budget);
 
  private:
-  struct Range {
+  struct Frontier {
+    Count source_start = 0;
     Count first = 0;
     Count end = 0;
   };
 
-  static bool extend(std::span<Range> frontiers, const Run& run) {
-    if (run.stride != 0 || run.track >= frontiers.size()) return false;
-    Range& frontier = frontiers[run.track];
-    if (frontier.end != run.first) {
-      if (frontier.first != frontier.end) return false;
-      frontier.first = run.first;
-    }
-    frontier.end = run.first + run.count;
-    return true;
-  }
-
+  std::size_t source_of(Count row);
   RowCounts count_bands(Count total, Budget& budget);
-  void add_part(const Stream& stream, Count from, Count to);
-  void add_apart(const Run& run, Count times);
 
-  std::vector<Range> ranges_;
-  std::vector<Band> strided_;
+  std::vector<Frontier> frontiers_ = std::vector<Frontier>(1);
+  std::vector<Band> strided_frontiers_;
+  std::size_t last_source_ = 0;
   std::vector<Band> stored_;
   std::size_t compacted_size_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "sim/check/pass_summary.hpp"
-#include "sim/strategies/job.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/loaders/job.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 /// A batch after an epoch's last optimizer step syncs no gradient under `no_sync`, but its forward
 /// pass may run a collective that a rank without such a batch runs later, or never.
@@ -28,8 +28,8 @@ EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool
 Finding loader_finding(const LoaderFacts& loader);
 
 /// Findings about batches and collectives.
-void judge_steps(const Job& job, const PassSummary& pass, const EpochPlace& place,
-                 Judgement& judgement);
+void judge_batches(const Job& job, const PassSummary& pass, const EpochPlace& place,
+                   Judgement& judgement);
 
 /// Findings about rows that are unread or repeated. The budgets are those of `shape`.
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
@@ -39,4 +39,4 @@ void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
 /// latter doubt is for judge_orders to settle.
 void judge_settings(const Job& job, Judgement& judgement);
 
-}  // namespace lockstep
+}  // namespace lockstep::check

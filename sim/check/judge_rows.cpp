@@ -1,6 +1,6 @@
 #include "sim/check/judge.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 /// How many rows pass as a warning, and why.
@@ -10,7 +10,7 @@ struct Allowance {
 };
 
 bool limit_stops_all(const JobShape& shape, const PassSummary& pass) {
-  return shape.mode != Mode::predict && pass.limit_cut && !pass.limit_missed;
+  return shape.mode != Mode::predict && pass.limit.cut && !pass.limit.missed;
 }
 
 Count optimizer_step_rows(const Scenario& scenario, const JobShape& shape) {
@@ -27,7 +27,7 @@ Count base_budget(const Scenario& scenario, const JobShape& shape, Count rows) {
 Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSummary& pass) {
   const Scenario& scenario = job.scenario();
   if (scenario.max_unread) return {*scenario.max_unread};
-  if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::step_limit};
+  if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::batch_limit};
   if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
     return {kMaxCount, Cause::sampled};
   // Data that fills no optimizer step, and goes wholly unread, is the error empty-pass already.
@@ -76,7 +76,8 @@ void judge_draws(const Job& job, const JobShape& shape, const PassSummary& pass,
     Finding& finding =
         judgement.add(id, fails ? Severity::error : Severity::warning, Cause::random_draws);
     if (budget) finding.with(Fact::budget, *budget);
-    if (budget && !fails && most > *budget) judgement.doubts.insert(Doubt::random_draws);
+    if (budget && !fails && most > *budget)
+      judgement.unknown_reasons.insert(UnknownReason::random_draws);
   };
   // An endless stream is judged by its first lap, which a draw does not have.
   const Count surplus = scenario.endless ? 0 : pass.rows.reads - job.total_rows();
@@ -89,7 +90,7 @@ void judge_draws(const Job& job, const JobShape& shape, const PassSummary& pass,
 
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
                 Judgement& judgement) {
-  if (job.variant().draws_at_random) return judge_draws(job, shape, pass, judgement);
+  if (job.draws_at_random()) return judge_draws(job, shape, pass, judgement);
   const RowCounts& rows = pass.rows;
   if (rows.unread > 0) {
     report(job, FindingId::unread_rows, rows.unread, rows.first_unread,
@@ -102,4 +103,4 @@ void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

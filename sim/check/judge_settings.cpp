@@ -1,9 +1,9 @@
 #include <iterator>
 
 #include "sim/check/judge.hpp"
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 /// A loader that resumes from its first key passes over whatever lies before it.
@@ -11,7 +11,7 @@ void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
                            Judgement& judgement) {
   std::vector<Band> consumed;
   std::vector<Band> left;
-  const auto band = [&](const Interval& rows) { return Band::of(run_of(rows, job.starts())); };
+  const auto band = [&](const Interval& rows) { return Band{run_of(rows, job.starts())}; };
   std::ranges::transform(checkpoint.consumed, std::back_inserter(consumed), band);
   std::ranges::transform(checkpoint.remainder.intervals(), std::back_inserter(left), band);
 
@@ -43,7 +43,7 @@ void judge_settings(const Job& job, Judgement& judgement) {
       skipped_by_checkpoint(job, *checkpoint, judgement);
   }
   if (job.scenario().shuffle_shards && job.has_other_orders())
-    judgement.doubts.insert(Doubt::shuffled_shards);
+    judgement.unknown_reasons.insert(UnknownReason::shuffled_shards);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <tuple>
 
-#include "sim/support/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 struct Edge {
@@ -46,7 +46,8 @@ class Rectangles {
     const Count blocks = band.count / band.block;
     const Count blocks_in_line = width_ % band.stride == 0 ? width_ / band.stride : blocks;
     for (Count i = 0; i < std::min(blocks, blocks_in_line); ++i) {
-      add_column(band.first + i * band.stride, band.block, dealt(blocks, i, blocks_in_line));
+      add_column(band.first + i * band.stride, band.block,
+                 round_robin_share(blocks, i, blocks_in_line));
     }
     if (const Count rest = band.count % band.block; rest > 0)
       add_range(band.first + blocks * band.stride, rest);
@@ -147,4 +148,4 @@ void overlay(std::span<const std::span<const Band>> layers, Count total, Budget&
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "sim/layout/band.hpp"
-#include "sim/support/budget.hpp"
+#include "sim/base/budget.hpp"
+#include "sim/model/layout/band.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 inline constexpr std::size_t kMaxLayers = 3;
 
@@ -24,4 +24,4 @@ void compact(std::vector<Band>& bands);
 void overlay(std::span<const std::span<const Band>> layers, Count total, Budget& budget,
              const std::function<void(const Band& cell, const Depths&)>& visit);
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -1,17 +1,16 @@
 #include "sim/check/pass_reader.hpp"
 
-#include "sim/check/trainer.hpp"
+#include "sim/model/loops/limits.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 void PassReader::read(const Job& job, Count epoch, Count limit, PassSummary& summary,
                       Budget& budget) {
   job_ = &job;
   limit_ = limit;
   summary_ = &summary;
-  pools_workers = takes_whole_pass(job.scenario(), limit);
   summary.clear();
-  coverage_.clear();
+  coverage_.reset(job.starts());
 
   const bool resumes = job.start_of(epoch).remainder != nullptr;
   if (resumes) add_consumed(job, coverage_);
@@ -30,23 +29,15 @@ void PassReader::take(Count rank, RankLayout& layout) {
     summary.batch_size = layout.batch_size;
     summary.workers_drop_last = layout.workers_drop_last;
   }
-  if (pools_workers) {
-    for (const Stream& stream : layout.streams) coverage_.add(stream, 0, stream.length);
-  } else {
-    add_until_stopped(rank, layout);
-  }
-  summary.add_worker_gap(rank, layout.totals);
-  summary.add_rank(layout.delivery_order(budget()), layout.declared_steps, layout.stalls);
-}
-
-void PassReader::add_until_stopped(Count rank, RankLayout& layout) {
-  apply_trainer(*job_, rank, limit_, layout, *summary_);
+  summary.limit += apply_trainer(*job_, rank, limit_, layout);
   for (const Stream& stream : layout.streams)
     coverage_.add(stream, 0, judged_rows(*job_, stream, stream.length));
+  summary.add_worker_gap(rank, layout.totals);
+  summary.add_rank(layout.delivery_order(budget()), layout.declared_steps, layout.stalls);
 }
 
 void add_consumed(const Job& job, Coverage& coverage) {
   for (const Interval& rows : job.checkpoint()->consumed) coverage.add(run_of(rows, job.starts()));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

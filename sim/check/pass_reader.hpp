@@ -1,9 +1,9 @@
 #pragma once
 
 #include "sim/check/pass_summary.hpp"
-#include "sim/strategies/job.hpp"
+#include "sim/model/loaders/job.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 /// Sums up a pass from its layout. It keeps its workspace from one pass to the next.
 class PassReader : private LayoutSink {
@@ -13,7 +13,6 @@ class PassReader : private LayoutSink {
 
  private:
   void take(Count rank, RankLayout& layout) override;
-  void add_until_stopped(Count rank, RankLayout& layout);
 
   const Job* job_ = nullptr;
   Count limit_ = kMaxCount;
@@ -24,4 +23,4 @@ class PassReader : private LayoutSink {
 /// Adds the rows that the job's `checkpoint` had already consumed.
 void add_consumed(const Job& job, Coverage& coverage);
 
-}  // namespace lockstep
+}  // namespace lockstep::check

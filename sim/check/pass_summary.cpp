@@ -1,6 +1,6 @@
 #include "sim/check/pass_summary.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 void PassSummary::add_group(std::span<const BatchRun> rank_batches,
                             const std::optional<Count>& declared_steps, bool stalls) {
@@ -23,8 +23,8 @@ void PassSummary::add_group(std::span<const BatchRun> rank_batches,
   }
   group.steps = steps;
   smallest_batch = smallest;
-  fewest_steps = std::min(fewest_steps, steps);
-  most_steps = std::max(most_steps, steps);
+  fewest_batches = std::min(fewest_batches, steps);
+  most_batches = std::max(most_batches, steps);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

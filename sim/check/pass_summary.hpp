@@ -4,9 +4,11 @@
 #include <span>
 
 #include "sim/check/coverage.hpp"
-#include "sim/layout/sink.hpp"
+#include "sim/model/findings/finding.hpp"
+#include "sim/model/layout/sink.hpp"
+#include "sim/model/loops/limits.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 /// Neighbouring ranks that do just the same.
 struct RankGroup {
@@ -23,11 +25,12 @@ class PassSummary {
  public:
   void clear() {
     loader = {};
-    fewest_steps = smallest_batch = kMaxCount;
-    batch_size = most_steps = widest_gap = 0;
+    fewest_batches = smallest_batch = kMaxCount;
+    batch_size = most_batches = widest_gap = 0;
     rows = {};
     skewed_ranks.clear();
-    workers_drop_last = limit_cut = limit_missed = false;
+    workers_drop_last = false;
+    limit = {};
     groups_.clear();
     runs_.clear();
   }
@@ -70,17 +73,15 @@ class PassSummary {
 
   LoaderFacts loader;
   Count batch_size = 0;
-  Count fewest_steps = kMaxCount;
-  Count most_steps = 0;
+  Count fewest_batches = kMaxCount;
+  Count most_batches = 0;
   Count smallest_batch = kMaxCount;
   RowCounts rows;
   RankSet skewed_ranks;
   Count widest_gap = 0;
   bool workers_drop_last = false;
 
-  /// A step limit took batches from some rank; and some rank ran out before reaching it.
-  bool limit_cut = false;
-  bool limit_missed = false;
+  LimitEffect limit;
 
  private:
   void add_group(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,
@@ -90,4 +91,4 @@ class PassSummary {
   std::vector<BatchRun> runs_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -3,12 +3,12 @@
 #include <iterator>
 #include <new>
 
+#include "sim/base/error.hpp"
 #include "sim/check/shuffle.hpp"
-#include "sim/check/trainer.hpp"
-#include "sim/support/error.hpp"
-#include "sim/verdict/orders.hpp"
+#include "sim/model/findings/orders.hpp"
+#include "sim/model/loops/limits.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 class Lister final : public LayoutSink {
@@ -19,8 +19,7 @@ class Lister final : public LayoutSink {
   void take(Count rank, RankLayout& layout) override {
     const auto& [only_rank, only_worker] = result_.selection;
     if (only_rank.value_or(rank) != rank) return;
-    PassSummary unused;
-    apply_trainer(job_, rank, result_.check.step_limit, layout, unused);
+    apply_trainer(job_, rank, result_.check.batch_limit, layout);
     batches_ = layout.delivery_order(budget());
 
     const Count workers = job_.shape().num_workers;
@@ -52,7 +51,7 @@ class Lister final : public LayoutSink {
       const Count start = from % stream.lap;
       const Count rows = std::min(to - from, stream.lap - start);
       budget().spend(std::ssize(stream.runs));
-      stream.slice_lap(start, start + rows, [&](const Run& run) { list(Band::of(run)); });
+      stream.slice_lap(start, start + rows, [&](const Run& run) { list(Band{run}); });
       from += rows;
     }
   }
@@ -117,12 +116,12 @@ PlanResult plan(const Job& job, const PlanSelection& selection, const Policy& po
     bad_input("--worker is {}, but the last worker is {}", *selection.worker,
               shape.num_workers - 1);
 
-  PlanResult result{check(job, policy), selection};
-  if (!result.check.counted || job.variant().draws_at_random) return result;
+  PlanResult result{check_job(job, policy), selection};
+  if (!result.check.counted || job.draws_at_random()) return result;
   const auto give_up = [&] {
     result.readers.clear();
     result.intervals.clear();
-    result.check.judgement.doubts.insert(Doubt::over_budget);
+    result.check.judgement.unknown_reasons.insert(UnknownReason::over_budget);
   };
   try {
     const Orders* orders = result.check.judgement.orders.get();
@@ -140,4 +139,4 @@ PlanResult plan(const Job& job, const PlanSelection& selection, const Policy& po
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

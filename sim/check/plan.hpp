@@ -3,7 +3,7 @@
 
 #include "sim/check/checker.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 struct PlanSelection {
   std::optional<Count> rank;
@@ -33,4 +33,4 @@ struct PlanResult {
 
 PlanResult plan(const Job& job, const PlanSelection& selection = {}, const Policy& policy = {});
 
-}  // namespace lockstep
+}  // namespace lockstep::check

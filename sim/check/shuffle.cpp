@@ -3,12 +3,12 @@
 #include <iterator>
 #include <numeric>
 
-#include "sim/check/shuffle_bounds.hpp"
-#include "sim/engine/choices.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/verdict/orders.hpp"
+#include "sim/base/choices.hpp"
+#include "sim/check/shuffle_proof.hpp"
+#include "sim/model/findings/orders.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 namespace {
 
 using Order = std::vector<Count>;
@@ -62,13 +62,14 @@ class OrderSearch {
     } catch (const OverBudget&) {
       orders_.method = Orders::Method::sampled;
       if (few_arrangements()) orders_.tried = orders_.failed = 0;  // They were no fair sample.
-      doubts_.insert(Doubt::over_budget);
+      unknown_reasons_.insert(UnknownReason::over_budget);
     }
     if (!orders_.failing.empty()) {
       adopt_failing_order();
     } else {
-      result_.judgement.doubts = result_.judgement.doubts | doubts_;
-      if (every_order && !epochs_may_clash_) result_.judgement.doubts.erase(Doubt::shuffled_shards);
+      result_.judgement.unknown_reasons = result_.judgement.unknown_reasons | unknown_reasons_;
+      if (every_order && !epochs_may_clash_)
+        result_.judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
     }
     result_.judgement.orders = std::make_shared<Orders>(std::move(orders_));
   }
@@ -103,7 +104,7 @@ class OrderSearch {
     const CheckResult& result = checker_.check(trial_, policy_);
     budget_.spend(cost(result));
     const Judgement& judgement = result.judgement;
-    doubts_ = doubts_ | judgement.doubts;
+    unknown_reasons_ = unknown_reasons_ | judgement.unknown_reasons;
 
     // Each epoch has its own order. Whether accumulation hides unequal steps can turn on the epoch
     // in which max_steps ends the job, and so on a mix of orders that is not tried.
@@ -118,7 +119,7 @@ class OrderSearch {
   /// Of the orders that fail, the one with the poorest rank shows how low a step limit must be.
   void keep_if_worst(const Order& order, const CheckResult& result) {
     if (result.judgement.errors().empty()) return;
-    const Count steps = result.counted ? result.pass.fewest_steps : 0;
+    const Count steps = result.counted ? result.pass.fewest_batches : 0;
     if (!orders_.failing.empty() && steps >= failing_steps_) return;
     orders_.failing = order;
     failing_steps_ = steps;
@@ -188,7 +189,7 @@ class OrderSearch {
   Checker checker_;
   Orders orders_;
   Count failing_steps_ = 0;
-  EnumSet<Doubt> doubts_;
+  EnumSet<UnknownReason> unknown_reasons_;
   bool epochs_may_clash_ = false;
 };
 
@@ -220,11 +221,11 @@ void judge_orders(const Job& job, const Policy& policy, CheckResult& result) {
   Judgement& judgement = result.judgement;
   if (job.scenario().depends_on_data()) return;  // No order's batches are known.
   if (judgement.errors().empty() && bounds_prove_safe(job, policy, result)) {
-    judgement.doubts.erase(Doubt::shuffled_shards);
+    judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
     judgement.orders = std::make_shared<Orders>();
     return;
   }
   OrderSearch(job, policy, result).run();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

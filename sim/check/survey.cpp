@@ -1,8 +1,8 @@
 #include "sim/check/survey.hpp"
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 Survey survey_strategies(const Scenario& scenario, const Policy& policy) {
   if (scenario.given.contains(Key::variant)) bad_input("variant needs a strategy");
@@ -24,4 +24,4 @@ Survey survey_strategies(const Scenario& scenario, const Policy& policy) {
   return survey;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::check

@@ -3,7 +3,7 @@
 
 #include "sim/check/checker.hpp"
 
-namespace lockstep {
+namespace lockstep::check {
 
 struct Survey {
   struct Entry {
@@ -14,10 +14,10 @@ struct Survey {
 
   Scenario scenario;
   std::vector<Entry> entries;
-  Judgement judgement{{}, {Doubt::no_strategy}};
+  Judgement judgement{{}, {UnknownReason::no_strategy}};
 };
 
 /// Throws an InputError if no strategy can take the scenario.
 Survey survey_strategies(const Scenario& scenario, const Policy& policy);
 
-}  // namespace lockstep
+}  // namespace lockstep::check

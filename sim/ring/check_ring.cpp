@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "sim/ring/judge_shape.hpp"
-#include "sim/ring/play.hpp"
+#include "sim/ring/run_ring.hpp"
 
-namespace lockstep {
+namespace lockstep::ring {
 namespace {
 
 constexpr Count kMaxListedChunks = Count{1} << 16;
@@ -25,11 +25,10 @@ void list_chunks(const RingProtocol& protocol, RingResult& result) {
 
 /// Looks at the passes that a play can reach: up to one beyond the rank that has the fewest.
 void judge_cuts(const RingProtocol& protocol, Count ranks, Count first_pass, Judgement& judgement) {
-  const Count reach = ring::first_distinct_pass(protocol) + 3;
+  const Count reach = first_distinct_pass(protocol) + 3;
   for (Count rank = 0; rank < ranks; ++rank) {
     if (rank > 0 && protocol.ring().elements(rank) == protocol.ring().elements(rank - 1)) continue;
-    ring::judge_chunks(protocol, rank, first_pass, std::min(reach, protocol.passes(rank)),
-                       judgement);
+    judge_chunks(protocol, rank, first_pass, std::min(reach, protocol.passes(rank)), judgement);
   }
 }
 
@@ -45,10 +44,10 @@ void infer_wrong_sum(Count world_size, Judgement& judgement) {
 }
 
 /// Says whether the order went well.
-bool play_order(const RingProtocol& protocol, const ring::Extent& extent, ring::Order&& order,
-                RingResult& result) {
+bool run_order(const RingProtocol& protocol, const Extent& extent, Order&& order,
+               RingResult& result) {
   Judgement seen;
-  result.run = ring::play(protocol, extent, order, seen);
+  result.run = run_ring(protocol, extent, order, seen);
   ++result.orders;
   const bool well = seen.findings.empty() && result.run.waits.empty();
   result.judgement.absorb(std::move(seen));
@@ -56,16 +55,16 @@ bool play_order(const RingProtocol& protocol, const ring::Extent& extent, ring::
 }
 
 /// An adverse order comes first, so that a fault is found, and told alike, whatever the seed.
-void play_orders(const RingProtocol& protocol, const ring::Extent& extent, RingResult& result) {
+void run_orders(const RingProtocol& protocol, const Extent& extent, RingResult& result) {
   const Count slow_ranks =
       std::clamp<Count>(extent.orders - 1, 1, std::min(protocol.world_size(), kMaxSlowRanks));
   for (Count turn = 0; turn < slow_ranks; ++turn) {
     const Count slow = turn * protocol.world_size() / slow_ranks;
-    if (!play_order(protocol, extent, ring::SlowRank(slow), result)) return;
+    if (!run_order(protocol, extent, SlowRank(slow), result)) return;
   }
   if (extent.orders == 1) return;
   SeededChoices choices(protocol.ring().scenario().seed);
-  play_order(protocol, extent, ring::ChosenOrder(choices), result);
+  run_order(protocol, extent, ChosenOrder(choices), result);
 }
 
 void judge_ending(RingResult& result) {
@@ -90,26 +89,25 @@ void judge_ending(RingResult& result) {
   }
 }
 
-void judge_and_play(const RingProtocol& protocol, Count budget, Choices* order,
-                    RingResult& result) {
+void judge_and_run(const RingProtocol& protocol, Count budget, Choices* order, RingResult& result) {
   const Scenario& scenario = protocol.ring().scenario();
-  ring::judge_sizes(protocol.ring(), result.judgement);
+  judge_sizes(protocol.ring(), result.judgement);
   if (scenario.agree && !result.judgement.findings.empty()) {
     result.outcome = Outcome::crashed;
     return;
   }
-  const std::optional<ring::Extent> extent = ring::choose_extent(protocol, budget);
+  const std::optional<Extent> extent = choose_extent(protocol, budget);
   if (!extent) {
-    judge_cuts(protocol, 1, ring::first_distinct_pass(protocol), result.judgement);
+    judge_cuts(protocol, 1, first_distinct_pass(protocol), result.judgement);
     throw OverBudget();
   }
   judge_cuts(protocol, scenario.world_size, extent->first_pass, result.judgement);
   result.calls_skipped = scenario.calls - extent->calls;
   result.passes_skipped = extent->first_pass;
   if (order != nullptr) {
-    play_order(protocol, *extent, ring::ChosenOrder(*order), result);
+    run_order(protocol, *extent, ChosenOrder(*order), result);
   } else {
-    play_orders(protocol, *extent, result);
+    run_orders(protocol, *extent, result);
   }
   result.moved = extent->moves;
   judge_ending(result);
@@ -121,9 +119,9 @@ RingResult check_ring(const RingProtocol& protocol, const Policy& policy, Choice
   RingResult result;
   list_chunks(protocol, result);
   try {
-    judge_and_play(protocol, policy.budget, order, result);
+    judge_and_run(protocol, policy.budget, order, result);
   } catch (const OverBudget&) {
-    result.judgement.doubts.insert(Doubt::over_budget);
+    result.judgement.unknown_reasons.insert(UnknownReason::over_budget);
     result.outcome = Outcome::unknown;
     if (result.orders == 0) infer_wrong_sum(protocol.world_size(), result.judgement);
   }
@@ -135,4 +133,4 @@ RingResult check_ring(const Ring& ring, const Policy& policy) {
   return check_ring(RingProtocol(ring), policy);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/support/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
 namespace lockstep::ring {
 namespace {

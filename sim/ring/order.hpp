@@ -4,8 +4,8 @@
 #include <iterator>
 #include <vector>
 
-#include "sim/engine/choices.hpp"
-#include "sim/support/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/choices.hpp"
 
 namespace lockstep::ring {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace lockstep {
+namespace lockstep::ring {
 
 RingProtocol::RingProtocol(const Ring& ring) : ring_(ring) {
   const Count listed = std::ssize(ring.scenario().elements->values);
@@ -17,4 +17,4 @@ RingChunk RingProtocol::tile(RingChunk whole, Count index) const {
   return {start, start + std::min(width, whole.end - start)};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

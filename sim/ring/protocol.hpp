@@ -3,7 +3,7 @@
 
 #include "sim/ring/ring.hpp"
 
-namespace lockstep {
+namespace lockstep::ring {
 
 /// Answers must depend on the arguments alone, and name only ranks and chunks under world_size.
 /// Past the work budget, a long buffer's last passes stand for the rest, and a chunk's first and
@@ -45,4 +45,4 @@ class RingProtocol {
   std::vector<RingPartition> partitions_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <lockstep/core/ring.hpp>
 
-#include "sim/verdict/judgement.hpp"
+#include "sim/model/findings/judgement.hpp"
 
-namespace lockstep {
+namespace lockstep::ring {
 
 /// What one transfer carried. `nothing` is for a ring that was not played.
 enum class RingMoves { nothing, tiles, chunks };
-template <>
-inline constexpr auto kNames<RingMoves> = names("nothing", "tiles", "chunks");
+constexpr auto names_of(RingMoves /*any*/) { return names("nothing", "tiles", "chunks"); }
 
 /// The closing barrier counts as the round after the last.
 constexpr Count closing_round(Count world_size) { return 2 * (world_size - 1) + 1; }
@@ -67,4 +66,4 @@ struct RingResult {
   bool buffers_untouched() const { return outcome != Outcome::unknown && run.transfers == 0; }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

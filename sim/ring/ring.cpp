@@ -3,10 +3,10 @@
 #include <bit>
 #include <iterator>
 
-#include "sim/scenario/keys.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
+#include "sim/model/scenario/keys.hpp"
 
-namespace lockstep {
+namespace lockstep::ring {
 
 Ring::Ring(Scenario scenario) : scenario_(std::move(scenario)) {
   require_subject(scenario_, Subject::ring);
@@ -22,4 +22,4 @@ Ring::Ring(Scenario scenario) : scenario_(std::move(scenario)) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

@@ -3,12 +3,12 @@
 
 #include <lockstep/core/ring.hpp>
 
+#include "sim/base/choices.hpp"
+#include "sim/model/scenario/scenario.hpp"
 #include "sim/ring/result.hpp"
-#include "sim/scenario/scenario.hpp"
 
-namespace lockstep {
+namespace lockstep::ring {
 
-class Choices;
 class RingProtocol;
 
 /// A ring scenario that is known to be valid.
@@ -37,4 +37,4 @@ RingResult check_ring(const Ring& ring, const Policy& policy = {});
 RingResult check_ring(const RingProtocol& protocol, const Policy& policy = {},
                       Choices* order = nullptr);
 
-}  // namespace lockstep
+}  // namespace lockstep::ring

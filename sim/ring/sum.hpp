@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sim/verdict/finding.hpp"
+#include "sim/model/findings/finding.hpp"
 
 namespace lockstep::ring {
 

@@ -5,23 +5,23 @@
 #include <iterator>
 #include <map>
 
-namespace lockstep {
+namespace lockstep::simulate {
 namespace {
 
 template <class Test>
-RankSet ranks_where(const Stage& stage, Test test) {
+RankSet ranks_where(const Attempt& attempt, Test test) {
   RankSet ranks;
-  for (Count rank = 0; rank < std::ssize(stage.ranks); ++rank) {
-    if (test(stage.ranks[rank])) ranks.add(rank);
+  for (Count rank = 0; rank < std::ssize(attempt.ranks); ++rank) {
+    if (test(attempt.ranks[rank])) ranks.add(rank);
   }
   return ranks;
 }
 
 /// One entry for each thing that ranks wait in, the longest wait first.
-std::vector<Wait> list_waits(const Stage& stage) {
+std::vector<Wait> list_waits(const Attempt& attempt) {
   std::map<Activity, Wait> by_activity;
-  for (Count number = 0; number < std::ssize(stage.ranks); ++number) {
-    const Rank& rank = stage.ranks[number];
+  for (Count number = 0; number < std::ssize(attempt.ranks); ++number) {
+    const Rank& rank = attempt.ranks[number];
     if (!rank.waits_in()) continue;
     const Span place = rank.span(*rank.waits_in());
     Wait& wait = by_activity[place.activity];
@@ -34,7 +34,7 @@ std::vector<Wait> list_waits(const Stage& stage) {
   for (auto& entry : by_activity) {
     Wait& wait = waits.emplace_back(std::move(entry.second));
     if (wait.in == Activity::batch) continue;
-    wait.missing = ranks_where(stage, [&](const Rank& rank) {
+    wait.missing = ranks_where(attempt, [&](const Rank& rank) {
       return rank.waits_in() != wait.in && rank.waits_in() != Activity::join;
     });
   }
@@ -52,56 +52,57 @@ Finding& report(FindingId id, const Wait& wait, Count peer, Judgement& judgement
   return finding;
 }
 
-void diagnose_hang(const Stage& stage, SimulationResult& result) {
+void diagnose_hang(const Attempt& attempt, SimulationResult& result) {
   result.outcome = Outcome::stuck;
-  result.waits = list_waits(stage);
-  result.exited = ranks_where(stage, [](const Rank& rank) { return rank.has_exited(); });
+  result.waits = list_waits(attempt);
+  result.exited = ranks_where(attempt, [](const Rank& rank) { return rank.has_exited(); });
   const Wait& longest = result.waits.front();
-  if (stage.collectives.mismatched()) {
+  if (attempt.collectives.mismatched()) {
     report(FindingId::collective_mismatch, longest, result.waits[1].ranks.front(), result.judgement)
         .detail += fmt::format(" {}", name_of(result.waits[1].in));
   }
   if (!result.exited.empty() && !longest.missing.empty()) {
     report(FindingId::collective_timeout, longest, result.exited.front(), result.judgement).cause =
         Cause::peer_left;
-  } else if (!stage.collectives.mismatched() && !longest.missing.empty()) {
+  } else if (!attempt.collectives.mismatched() && !longest.missing.empty()) {
     report(FindingId::collective_timeout, longest, longest.missing.front(), result.judgement);
   }
 }
 
 }  // namespace
 
-Finding drift_finding(const Stage& stage) {
-  const auto behind = std::ranges::min_element(stage.ranks, {}, &Rank::epoch);
+Finding drift_finding(const Attempt& attempt) {
+  const auto behind = std::ranges::min_element(attempt.ranks, {}, &Rank::epoch);
   Finding finding(FindingId::epoch_drift, Severity::error);
   finding.ranks = ranks_where(
-      stage, [first = behind->epoch()](const Rank& rank) { return rank.epoch() > first; });
+      attempt, [first = behind->epoch()](const Rank& rank) { return rank.epoch() > first; });
   const Span place = behind->span(Activity::gradients);
   finding.with(Fact::peer, place.rank).with(Fact::epoch, place.epoch).with(Fact::step, place.step);
   return finding;
 }
 
-void diagnose_end(Stage& stage, SimulationResult& result) {
-  if (stage.crashed) {
+void diagnose_end(Attempt& attempt, SimulationResult& result) {
+  if (attempt.crashed) {
     // The peers would time out next, but the crash is the cause.
     result.outcome = Outcome::crashed;
-    result.time = stage.now();
-    result.judgement.absorb({{*stage.crashed}});
+    result.time = attempt.now();
+    result.judgement.absorb({{*attempt.crashed}});
     return;
   }
-  result.time = stage.last_halt;
-  if (std::ranges::all_of(stage.ranks, &Rank::has_exited)) return;
+  result.time = attempt.last_halt;
+  if (std::ranges::all_of(attempt.ranks, &Rank::has_exited)) return;
 
-  const Tick deadline = stage.collectives.deadline();
-  result.time =
-      deadline != EventQueue::kNever ? deadline : stage.now() + ticks_in(stage.scenario.timeout_s);
-  diagnose_hang(stage, result);
-  for (const Rank& rank : stage.ranks) {
+  const Tick deadline = attempt.collectives.deadline();
+  result.time = deadline != EventQueue::kNever
+                    ? deadline
+                    : attempt.now() + ticks_in(attempt.scenario.timeout_s);
+  diagnose_hang(attempt, result);
+  for (const Rank& rank : attempt.ranks) {
     if (!rank.waits_in()) continue;
     Span span = rank.span(*rank.waits_in());
     span.stuck = true;
-    stage.trace(span, rank.waits_since(), result.time);
+    attempt.trace(span, rank.waits_since(), result.time);
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::simulate

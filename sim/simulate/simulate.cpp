@@ -2,14 +2,14 @@
 
 #include <new>
 
+#include "sim/base/error.hpp"
 #include "sim/check/checker.hpp"
 #include "sim/check/shuffle.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/simulate/playthrough.hpp"
-#include "sim/support/error.hpp"
-#include "sim/verdict/orders.hpp"
+#include "sim/model/findings/orders.hpp"
+#include "sim/model/scenario/keys.hpp"
+#include "sim/simulate/seed_run.hpp"
 
-namespace lockstep {
+namespace lockstep::simulate {
 namespace {
 
 /// The job as it is after each restart.
@@ -37,11 +37,11 @@ std::vector<Job> reshaped_jobs(const Job& job) {
 }
 
 /// What arithmetic shows still holds where the job could not be played to its end.
-SimulationResult unplayed(const Job& job, const Policy& policy) {
+SimulationResult not_simulated(const Job& job, const Policy& policy) {
   SimulationResult result{.outcome = Outcome::unknown, .seed = job.scenario().seed};
   if (job.scenario().restarts.empty())
-    result.judgement.findings = check(job, policy).judgement.findings;
-  result.judgement.doubts.insert(Doubt::over_budget);
+    result.judgement.findings = check::check_job(job, policy).judgement.findings;
+  result.judgement.unknown_reasons.insert(UnknownReason::over_budget);
   return result;
 }
 
@@ -54,19 +54,20 @@ bool turns_on_chance(const Job& job) {
                              (scenario.session_rate > 0 || slowest_fetch_s >= scenario.timeout_s);
   if (sessions_race || scenario.faults) return true;
   if (scenario.shuffle_buffer > 1 && !scenario.restarts.empty()) return true;
-  constexpr EnumSet<Doubt> kOfChance{Doubt::slow_ranks, Doubt::shuffle_buffer};
-  return !(check(job).judgement.doubts & kOfChance).empty();
+  constexpr EnumSet<UnknownReason> kOfChance{UnknownReason::slow_ranks,
+                                             UnknownReason::shuffle_buffer};
+  return !(check::check_job(job).judgement.unknown_reasons & kOfChance).empty();
 }
 
 int gravity(const Judgement& judgement) {
   return !judgement.errors().empty() ? 2 : judgement.first_allowed() != nullptr ? 1 : 0;
 }
 
-SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
+SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options) {
   const Count first_seed = job.scenario().seed;
   if (options.seeds.value_or(1) - 1 > kMaxCount - first_seed)
     bad_input("the last seed is over the limit of 2^63 - 1");
-  Count seeds = std::min(seeds_to_play(job, options.seeds) - 1, kMaxCount - first_seed) + 1;
+  Count seeds = std::min(seeds_to_run(job, options.seeds) - 1, kMaxCount - first_seed) + 1;
   const bool several = seeds > 1;
   SimulationOptions each = options;
   if (several) each.tracer = {};
@@ -82,7 +83,7 @@ SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
     const std::vector<Job> reshaped = reshaped_jobs(job);
     for (; run < seeds; ++run) {
       if (several && options.progress) options.progress(run, seeds);
-      SimulationResult result = play_through(job, reshaped, first_seed + run, each, budget);
+      SimulationResult result = run_seed(job, reshaped, first_seed + run, each, budget);
       failed += result.judgement.verdict() == Verdict::unsafe ? 1 : 0;
       stuck += result.outcome == Outcome::stuck ? 1 : 0;
       if (!shown || gravity(result.judgement) > gravity(shown->judgement))
@@ -93,13 +94,13 @@ SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
     if (several && options.tracer) {
       each.tracer = options.tracer;
       Budget again(options.policy.budget);
-      play_through(job, reshaped, shown->seed, each, again);
+      run_seed(job, reshaped, shown->seed, each, again);
     }
   } catch (const OverBudget&) {  // The result says so, below.
   } catch (const std::bad_alloc&) {
   }
-  if (!shown) shown = unplayed(job, options.policy);
-  if (run < seeds) shown->judgement.doubts.insert(Doubt::over_budget);
+  if (!shown) shown = not_simulated(job, options.policy);
+  if (run < seeds) shown->judgement.unknown_reasons.insert(UnknownReason::over_budget);
   shown->judgement.policy = options.policy;
   shown->judgement.work = spent();
   shown->seeds_run = run;
@@ -110,8 +111,9 @@ SimulationResult play_seeds(const Job& job, const SimulationOptions& options) {
 
 /// Whether what arithmetic proves of every order's pass also holds for a run of it.
 bool proof_carries_over(const Job& job, const Judgement& checked) {
-  constexpr EnumSet<Doubt> kPlayed{Doubt::sessions, Doubt::restarts, Doubt::faults};
-  if (!(checked.doubts - kPlayed).empty()) return false;
+  constexpr EnumSet<UnknownReason> kSimulated{UnknownReason::sessions, UnknownReason::restarts,
+                                              UnknownReason::faults};
+  if (!(checked.unknown_reasons - kSimulated).empty()) return false;
   const Scenario& scenario = job.scenario();
   if (scenario.restarts.empty() && !scenario.faults) return true;
 
@@ -126,20 +128,21 @@ bool proof_carries_over(const Job& job, const Judgement& checked) {
 }
 
 /// Plays an order that arithmetic shows to fail, if there is one, and else the order given.
-SimulationResult play_shuffled(const Job& job, const SimulationOptions& options) {
-  const Judgement checked = check(job, options.policy).judgement;
+SimulationResult simulate_shuffled(const Job& job, const SimulationOptions& options) {
+  const Judgement checked = check::check_job(job, options.policy).judgement;
   if (checked.orders && !checked.orders->failing.empty()) {
-    SimulationResult result = play_seeds(in_order(job, checked.orders->failing), options);
+    SimulationResult result =
+        simulate_seeds(check::in_order(job, checked.orders->failing), options);
     if (result.judgement.verdict() == Verdict::unsafe) {
-      name_given_sources(checked.orders->failing, result.judgement);
+      check::name_given_sources(checked.orders->failing, result.judgement);
       result.judgement.orders = checked.orders;
       return result;
     }
-    return play_seeds(job, options);
+    return simulate_seeds(job, options);
   }
-  SimulationResult result = play_seeds(job, options);
+  SimulationResult result = simulate_seeds(job, options);
   if (checked.orders && result.judgement.errors().empty() && proof_carries_over(job, checked)) {
-    result.judgement.doubts.erase(Doubt::shuffled_shards);
+    result.judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
     result.judgement.orders = checked.orders;
   }
   return result;
@@ -147,12 +150,13 @@ SimulationResult play_shuffled(const Job& job, const SimulationOptions& options)
 
 }  // namespace
 
-Count seeds_to_play(const Job& job, std::optional<Count> asked) {
+Count seeds_to_run(const Job& job, std::optional<Count> asked) {
   return asked ? *asked : turns_on_chance(job) ? kDefaultSeeds : 1;
 }
 
-SimulationResult simulate(const Job& job, const SimulationOptions& options) {
-  return job.scenario().shuffle_shards ? play_shuffled(job, options) : play_seeds(job, options);
+SimulationResult simulate_job(const Job& job, const SimulationOptions& options) {
+  return job.scenario().shuffle_shards ? simulate_shuffled(job, options)
+                                       : simulate_seeds(job, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::simulate

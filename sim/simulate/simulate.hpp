@@ -1,12 +1,12 @@
 // Plays a job event by event: ranks, workers, read sessions, checkpoints, restarts and faults.
 #pragma once
 
-#include "sim/engine/choices.hpp"
-#include "sim/engine/tracer.hpp"
-#include "sim/ledger/ledger.hpp"
-#include "sim/support/progress.hpp"
+#include "sim/base/choices.hpp"
+#include "sim/base/progress.hpp"
+#include "sim/simulate/engine/tracer.hpp"
+#include "sim/simulate/ledger/ledger.hpp"
 
-namespace lockstep {
+namespace lockstep::simulate {
 
 inline constexpr Count kMaxSeeds = 1'000'000;
 inline constexpr Count kDefaultSeeds = 100;
@@ -58,7 +58,7 @@ struct SimulationResult {
 struct SimulationOptions {
   Policy policy;
 
-  /// Runs, from the scenario's seed upward. They share the budget. See seeds_to_play.
+  /// Runs, from the scenario's seed upward. They share the budget. See seeds_to_run.
   std::optional<Count> seeds;
 
   /// Counts optimizer steps, or seeds if there are several.
@@ -74,9 +74,9 @@ struct SimulationOptions {
 };
 
 /// Those that were asked for; else kDefaultSeeds where chance can decide the outcome, and else one.
-Count seeds_to_play(const Job& job, std::optional<Count> asked);
+Count seeds_to_run(const Job& job, std::optional<Count> asked);
 
 /// Throws an InputError if a restart's shape is not one that the loader can take.
-SimulationResult simulate(const Job& job, const SimulationOptions& options = {});
+SimulationResult simulate_job(const Job& job, const SimulationOptions& options = {});
 
-}  // namespace lockstep
+}  // namespace lockstep::simulate

@@ -2,9 +2,10 @@
 #include <benchmark/benchmark.h>
 
 #include "sim/check/checker.hpp"
-#include "sim/scenario/reading.hpp"
+#include "sim/model/scenario/reading.hpp"
 
 using namespace lockstep;
+using namespace lockstep::check;
 
 namespace {
 
@@ -16,7 +17,7 @@ void check_small(benchmark::State& state) {
   while (state.KeepRunning()) {
     for (Count last = 1; last < 50000; last += 200) {
       for (Count shape = 0; shape < 64; ++shape, ++points) {
-        job.resize([&](Scenario& scenario) {
+        job.edit([&](Scenario& scenario) {
           scenario.rows[1] = last;
           scenario.world_size = 1 + shape / 16;
           scenario.num_workers = 1 + shape / 4 % 4;
@@ -37,7 +38,7 @@ void check_year(benchmark::State& state) {
   for (Count day = 0; day < 365; ++day)
     year.rows.push_back((10'000'000 + 7919 * day) * state.range(0));
   const Job job(year);
-  while (state.KeepRunning()) benchmark::DoNotOptimize(check(job).judgement.verdict());
+  while (state.KeepRunning()) benchmark::DoNotOptimize(check_job(job).judgement.verdict());
   state.SetItemsProcessed(state.iterations());
 }
 BENCHMARK(check_year)->Arg(1)->Arg(1'000'000)->Unit(benchmark::kMillisecond);

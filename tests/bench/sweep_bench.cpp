@@ -1,10 +1,11 @@
 // Whole sweeps, tallies included. compare.py sets them beside their baselines.
 #include <benchmark/benchmark.h>
 
-#include "sim/scenario/reading.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/explore/sweep/sweep.hpp"
+#include "sim/model/scenario/reading.hpp"
 
 using namespace lockstep;
+using namespace lockstep::explore;
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text_file.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text_file.hpp"
 
 using namespace lockstep;
 using namespace lockstep::test;

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <regex>
 
-#include "sim/support/text.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/findings/judgement.hpp"
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
@@ -78,12 +78,12 @@ BOOST_AUTO_TEST_CASE(links_lead_to_files) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_finding_and_doubt_is_explained) {
+BOOST_AUTO_TEST_CASE(every_finding_and_unknown_reason_is_explained) {
   const std::string text =
       bytes_of(project_path("docs/findings.md")) + bytes_of(project_path("docs/rings.md"));
   for (const std::string_view id : kNames<FindingId>)
     BOOST_TEST(text.find(fmt::format("`{}`", id)) != text.npos, id);
-  for (const std::string_view id : kNames<Doubt>)
+  for (const std::string_view id : kNames<UnknownReason>)
     BOOST_TEST(text.find(fmt::format("`{}`", id)) != text.npos, id);
 }
 

@@ -8,6 +8,7 @@
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
+using namespace lockstep::fuzz;
 using namespace lockstep::test;
 
 namespace {
@@ -37,9 +38,9 @@ BOOST_AUTO_TEST_CASE(lockstep_keeps_its_promises_and_every_edge_is_reached) {
 }
 
 BOOST_AUTO_TEST_CASE(no_mutant_survives) {
-  const MutantsResult result = hunt_mutants({}, {.cases = 5000});
-  BOOST_TEST(result.hunts.size() >= 25U);
-  for (const auto& [mutant, campaign] : result.hunts) {
+  const MutantsResult result = fuzz_mutants({}, {.cases = 5000});
+  BOOST_TEST(result.campaigns.size() >= 25U);
+  for (const auto& [mutant, campaign] : result.campaigns) {
     BOOST_REQUIRE_MESSAGE(!campaign.failures.empty(), mutant->name << " survived");
     // The fault must be the mutant's, not the case's.
     BOOST_TEST(OwnOracle().judge(campaign.failures[0].scenario).empty(), mutant->name);
@@ -89,11 +90,11 @@ BOOST_AUTO_TEST_CASE(threads_do_not_change_the_result) {
 
 BOOST_AUTO_TEST_CASE(a_corpus_is_tried_first_and_passes_as_a_gate) {
   const Scratch folder;
-  const std::string hunt =
+  const std::string goal =
       "fuzz --find unequal-steps --strategy merlin --corpus " + folder.path("kept");
-  BOOST_TEST(run(hunt + " --cases 0").status == 3);
-  BOOST_TEST(run(hunt).status == 1);
-  BOOST_TEST(run(hunt + " --cases 0").status == 1);
+  BOOST_TEST(run(goal + " --cases 0").status == 3);
+  BOOST_TEST(run(goal).status == 1);
+  BOOST_TEST(run(goal + " --cases 0").status == 1);
   BOOST_TEST(run("gate --format json " + folder.path("kept")).field("passed") == "1");
 }
 

@@ -1,8 +1,9 @@
 // Real processes: the example planner, with defects planted in its text.
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
+using namespace lockstep::reports;
 using namespace lockstep::test;
 
 namespace {

@@ -136,3 +136,19 @@ except KeyboardInterrupt:
     print(lockstep.check(strategy='exact', rows=8, batch_size=4).verdict)
 """
     assert python(code) == "safe\n"
+
+
+def test_gate_count_and_reproduce_are_the_programs(tmp_path):
+    examples = Path(__file__).parents[2] / "examples"
+    assert lockstep.gate(examples / "healthy").passed == 20
+    assert not lockstep.gate(examples / "uneven-shards.toml")
+    with pytest.raises(ValueError, match=r"missing\.toml"):
+        lockstep.gate(tmp_path / "missing.toml")
+
+    (tmp_path / "a.csv").write_text("1\n2\n")
+    counted = lockstep.count(tmp_path, csv_header=False)
+    assert counted
+    assert str(counted) == f"name,rows\n{tmp_path}/a.csv,2"
+
+    hang = lockstep.reproduce(examples / "uneven-shards.toml")
+    assert (hang.outcome, "torch.distributed" in hang.script) == ("stuck", True)

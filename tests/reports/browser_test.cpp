@@ -2,11 +2,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "reports/wording/words.hpp"
+#include "reports/messages/words.hpp"
 #include "tests/reports/hostile.hpp"
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
+using namespace lockstep::reports;
 using namespace lockstep::test;
 
 namespace {

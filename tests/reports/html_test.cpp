@@ -6,6 +6,7 @@
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
+using namespace lockstep::reports;
 using namespace lockstep::test;
 
 namespace {

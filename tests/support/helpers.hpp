@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace lockstep::test {
 

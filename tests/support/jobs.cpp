@@ -2,11 +2,13 @@
 
 #include <iterator>
 
-#include "reports/wording/words.hpp"
-#include "sim/scenario/flags.hpp"
-#include "sim/scenario/reading.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/model/scenario/flags.hpp"
+#include "sim/model/scenario/reading.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::reports;
 namespace {
 
 void draw_loader(const Strategy& strategy, Choices& draw, Scenario& s) {
@@ -81,7 +83,8 @@ std::string summary(const Judgement& judgement) {
   std::string text;
   for (const Finding& finding : judgement.findings)
     text += fmt::format(" {}:{}", name_of(finding.severity), name_of(finding.id));
-  for (const Doubt doubt : judgement.doubts) text += fmt::format(" ?{}", name_of(doubt));
+  for (const UnknownReason unknown_reason : judgement.unknown_reasons)
+    text += fmt::format(" ?{}", name_of(unknown_reason));
   return text.erase(0, 1);
 }
 

@@ -1,9 +1,9 @@
 // Scenarios for tests, written as JSON or drawn at random.
 #pragma once
 
-#include "sim/engine/choices.hpp"
-#include "sim/strategies/job.hpp"
-#include "sim/verdict/judgement.hpp"
+#include "sim/base/choices.hpp"
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/loaders/job.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace lockstep::test {

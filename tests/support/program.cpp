@@ -6,12 +6,14 @@
 #include <fstream>
 #include <sstream>
 
-#include "reports/wording/words.hpp"
-#include "sim/support/json.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/support/text.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::reports;
 namespace {
 
 std::vector<Value> json_lines(std::string_view text) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/support/value.hpp"
+#include "sim/base/value.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace lockstep::test {

@@ -1,15 +1,18 @@
 // Each rule of docs/findings.md, at its edge.
+#include "fuzz/oracles/row_model.hpp"
 #include "sim/check/checker.hpp"
-#include "sim/check/row_model.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/tables.hpp"
 
 using namespace lockstep;
+using namespace lockstep::check;
+using namespace lockstep::fuzz;
 using namespace lockstep::test;
 
 namespace {
 
-std::string found(const std::string& keys) { return summary(check(job(keys)).judgement); }
+std::string found(const std::string& keys) { return summary(check_job(job(keys)).judgement); }
 
 /// Two ranks with so many batches of four rows.
 std::string pair(int first, int second, const std::string& keys) {
@@ -52,21 +55,13 @@ BOOST_AUTO_TEST_CASE(unequal_steps_are_an_error_where_collectives_differ) {
   BOOST_TEST(pair(7, 8, no_sync + ",'flush_accum':true") == "warning:unequal-steps");
 }
 
-BOOST_AUTO_TEST_CASE(check_and_the_model_match_every_real_run) {
-  for (const char* path :
-       {"tests/data/runtime/loops.jsonl", "tests/data/runtime/loops-extended.jsonl"}) {
-    for (const Value& row : table(path)) {
-      const std::string keys = field(row, "scenario");
-      const Job real =
-          job((row.find("scenario")->find("strategy") != nullptr ? "" : "'strategy':'explicit',") +
-              keys.substr(1, keys.size() - 2));
-      const std::string outcome = *row.find("outcome")->as_text();
-      BOOST_TEST(name_of(model_rows(real).outcome) == outcome, keys);
-      const FindingIds fatal = check(real).judgement.errors() &
-                               FindingIds{FindingId::unequal_steps, FindingId::small_batch};
-      BOOST_TEST(fatal.empty() == (outcome == "completed"), keys);
-    }
-  }
+BOOST_DATA_TEST_CASE(check_and_the_model_match_every_real_run, recorded("runtime/"), row) {
+  const Job real(row.scenario());
+  const std::string outcome = *row.value().find("outcome")->as_text();
+  BOOST_TEST(name_of(model_rows(real).outcome) == outcome);
+  const FindingIds fatal = check_job(real).judgement.errors() &
+                           FindingIds{FindingId::unequal_steps, FindingId::small_batch};
+  BOOST_TEST(fatal.empty() == (outcome == "completed"));
 }
 
 BOOST_AUTO_TEST_CASE(row_budgets_go_by_mode) {
@@ -97,7 +92,7 @@ BOOST_AUTO_TEST_CASE(a_limit_excuses_only_the_rows_that_it_cuts_off) {
       "'strategy':'nemo-tarred','rows':['1000x146'],'world_size':8,'batch_size':1,";
   BOOST_TEST(found(nemo + "'limit_batches':17999") == "warning:unread-rows");
   BOOST_TEST(found(nemo + "'limit_batches':18000") == "error:unread-rows");
-  BOOST_TEST(check(job(nemo + "'limit_batches':0.25")).pass.most_steps == 4500);
+  BOOST_TEST(check_job(job(nemo + "'limit_batches':0.25")).pass.most_batches == 4500);
 }
 
 BOOST_AUTO_TEST_CASE(what_arithmetic_cannot_settle_is_unknown) {
@@ -108,7 +103,7 @@ BOOST_AUTO_TEST_CASE(what_arithmetic_cannot_settle_is_unknown) {
   BOOST_TEST(found(keys + "'keep_rate':0.9") == "?depends-on-data");
   BOOST_TEST(found(keys + "'timeout_s':0.01") == "?slow-ranks");
   BOOST_TEST(found(keys + "'shuffle_shards':true,'epochs':3,'prefetch':4") == "");
-  BOOST_TEST(summary(check(job(keys + "'seed':1"), {.budget = 1}).judgement) == "?over-budget");
+  BOOST_TEST(summary(check_job(job(keys + "'seed':1"), {.budget = 1}).judgement) == "?over-budget");
 }
 
 BOOST_AUTO_TEST_CASE(checkpoints_count_what_is_left) {
@@ -130,7 +125,7 @@ BOOST_AUTO_TEST_CASE(the_work_does_not_depend_on_the_rows) {
         job(fmt::format("'strategy':'{}','rows':['100000000000000003x41'],'world_size':6,'num_"
                         "workers':3,'batch_size':{}",
                         strategy->name, strategy == &strategies::kNemoTarred ? 1 : 7));
-    BOOST_TEST(check(huge, {.budget = 5000}).counted, strategy->name);
+    BOOST_TEST(check_job(huge, {.budget = 5000}).counted, strategy->name);
   }
 }
 
@@ -151,7 +146,7 @@ BOOST_AUTO_TEST_CASE(no_variant_overflows_at_the_row_limit) {
             "workers':2,'batch_size':1,'epoch_rows':9223372036854775807",
             strategy->name, variant.name, ranks);
         const std::string error =
-            input_error([&] { BOOST_TEST(check(job(keys)).pass.fewest_steps > 0, keys); });
+            input_error([&] { BOOST_TEST(check_job(job(keys)).pass.fewest_batches > 0, keys); });
         BOOST_TEST((error == "(no error)" || error.find("limit of 2^63") != error.npos), keys);
       }
     }

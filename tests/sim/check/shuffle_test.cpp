@@ -3,21 +3,23 @@
 #include <iterator>
 #include <numeric>
 
+#include "sim/base/json_writer.hpp"
 #include "sim/check/plan.hpp"
-#include "sim/scenario/keys.hpp"
-#include "sim/support/json_writer.hpp"
-#include "sim/verdict/orders.hpp"
+#include "sim/model/findings/orders.hpp"
+#include "sim/model/scenario/keys.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/program.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::check;
 namespace {
 
 const std::string kTwoShort =
     "'strategy':'webdataset','rows':['1000x14','500x2'],'world_size':2,'batch_size':10";
 
 CheckResult shuffled(const std::string& keys, const Policy& policy = {}) {
-  return check(job(keys + ",'shuffle_shards':true"), policy);
+  return check_job(job(keys + ",'shuffle_shards':true"), policy);
 }
 
 /// So many sources of different sizes, from `least` up.
@@ -61,10 +63,10 @@ Scenario near_the_edge(const Strategy& strategy, Choices& draw) {
 BOOST_AUTO_TEST_SUITE(shuffle_test)
 
 BOOST_AUTO_TEST_CASE(two_short_shards_hang_when_one_rank_gets_both) {
-  BOOST_TEST(summary(check(job(kTwoShort)).judgement) == "");
+  BOOST_TEST(summary(check_job(job(kTwoShort)).judgement) == "");
   const CheckResult result = shuffled(kTwoShort);
   BOOST_TEST(summary(result.judgement) == "error:unequal-steps");
-  BOOST_TEST(result.pass.fewest_steps == 700);
+  BOOST_TEST(result.pass.fewest_batches == 700);
   BOOST_TEST(result.judgement.orders->tried == 16 * 15 / 2);
   BOOST_TEST(result.judgement.orders->failed == 2 * (8 * 7 / 2));
 }
@@ -127,7 +129,8 @@ BOOST_AUTO_TEST_CASE(no_proof_and_no_failure_is_unknown) {
   BOOST_TEST((shuffled(keys, {.budget = 10'000'000}).judgement.verdict() == Verdict::unknown));
   BOOST_TEST(summary(shuffled(kTwoShort + ",'join':true,'grad_accum':2").judgement) ==
              "?join-with-accumulation");
-  BOOST_TEST(shuffled(keys, {.budget = 100}).judgement.doubts.contains(Doubt::over_budget));
+  BOOST_TEST(shuffled(keys, {.budget = 100})
+                 .judgement.unknown_reasons.contains(UnknownReason::over_budget));
 }
 
 BOOST_AUTO_TEST_CASE(simulate_and_gate_hold_every_order_too) {
@@ -144,7 +147,7 @@ BOOST_AUTO_TEST_CASE(simulate_and_gate_hold_every_order_too) {
 BOOST_AUTO_TEST_CASE(the_verdict_is_that_of_the_worst_order) {
   Count proofs = 0;
   for (const Strategy* strategy : all_strategies()) {
-    if (strategy->envelope == nullptr) continue;
+    if (strategy->shuffle_bounds == nullptr) continue;
     for (std::uint64_t seed = 0; seed < 3000; ++seed) {
       SeededChoices draw(seed);
       const Job drawn(near_the_edge(*strategy, draw));
@@ -152,7 +155,7 @@ BOOST_AUTO_TEST_CASE(the_verdict_is_that_of_the_worst_order) {
       if (draw.one_in(2)) policy.allow = {FindingId::unread_rows, FindingId::wrong_length};
       if (draw.one_in(4))
         policy.deny = {draw.one_in(2) ? FindingId::small_batch : FindingId::repeated_rows};
-      const Judgement judgement = check(drawn, policy).judgement;
+      const Judgement judgement = check_job(drawn, policy).judgement;
       proofs += judgement.orders && judgement.orders->method == Orders::Method::bounds ? 1 : 0;
       const Verdict worst = worst_verdict(drawn, policy);
       const bool modest = worst == Verdict::safe && judgement.verdict() == Verdict::unknown &&

@@ -1,10 +1,12 @@
 // Holds the verdicts to a plain all-reduce that adds real numbers, element by element.
 #include <algorithm>
 
-#include "sim/engine/choices.hpp"
+#include "sim/base/choices.hpp"
 #include "tests/sim/ring/rings.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::ring;
 namespace {
 
 using Numbers = std::vector<std::uint64_t>;

@@ -1,10 +1,13 @@
 // Changes one part of the protocol at a time. Faults must be caught, and sound changes pass.
 #include "fuzz/mutants/mutant.hpp"
-#include "sim/engine/choices.hpp"
+#include "sim/base/choices.hpp"
 #include "sim/ring/protocol.hpp"
 #include "tests/sim/ring/rings.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::ring;
+using namespace lockstep::fuzz;
 namespace {
 
 /// Five ranks, seated 0, 2, 4, 1, 3.

@@ -1,29 +1,26 @@
 // Holds the cuts and the schedules to those of the real libraries.
 #include "tests/sim/ring/rings.hpp"
+#include "tests/support/tables.hpp"
 
 namespace lockstep::test {
 
+using namespace lockstep::ring;
+
 BOOST_AUTO_TEST_SUITE(ring_tables_test)
 
-BOOST_AUTO_TEST_CASE(every_row_has_its_chunks_and_verdict) {
-  Count rows = 0;
-  for_each_document(project_path("tests/data/rings/rings.jsonl"), [&](Document& row) {
-    BOOST_TEST_CONTEXT(row.place()) {
-      const Ring ring(read_scenario(row, {}));
-      std::vector<RingChunk> chunks;
-      for (const Value& chunk : *row.value.find("chunks")->as_array()) {
-        const Array& ends = *chunk.as_array();
-        chunks.push_back({*ends[0].as_whole(), *ends[1].as_whole()});
-      }
-      const RingResult result = check_ring(ring, {.budget = 100'000});
-      BOOST_TEST((result.chunks == chunks));
-      BOOST_TEST(summary(result) == (chunks.back().end == ring.elements(0)
-                                         ? "safe completed"
-                                         : "unsafe completed ring-gap ring-wrong-sum"));
-      ++rows;
-    }
-  });
-  BOOST_TEST(rows == 225);
+BOOST_DATA_TEST_CASE(every_row_has_its_chunks_and_verdict, recorded("rings/"), row) {
+  const Ring ring(row.scenario());
+  const Value seen = row.value();
+  std::vector<RingChunk> chunks;
+  for (const Value& chunk : *seen.find("chunks")->as_array()) {
+    const Array& ends = *chunk.as_array();
+    chunks.push_back({*ends[0].as_whole(), *ends[1].as_whole()});
+  }
+  const RingResult result = check_ring(ring, {.budget = 100'000});
+  BOOST_TEST((result.chunks == chunks));
+  BOOST_TEST(summary(result) == (chunks.back().end == ring.elements(0)
+                                     ? "safe completed"
+                                     : "unsafe completed ring-gap ring-wrong-sum"));
 }
 
 BOOST_AUTO_TEST_CASE(schedules_are_those_of_the_real_libraries) {

@@ -1,6 +1,8 @@
 #include "tests/sim/ring/rings.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::ring;
 namespace {
 
 RingResult checked(std::string_view json, const Policy& policy = {}) {

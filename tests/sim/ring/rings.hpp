@@ -3,11 +3,13 @@
 
 #include <fmt/format.h>
 
+#include "sim/model/scenario/reading.hpp"
 #include "sim/ring/ring.hpp"
-#include "sim/scenario/reading.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace lockstep::test {
+
+using namespace lockstep::ring;
 
 inline Ring ring_of(std::string_view json) { return Ring(scenario_from_json(json)); }
 

@@ -3,20 +3,22 @@
 #include <map>
 #include <set>
 
-#include "sim/support/json.hpp"
-#include "sim/support/text_file.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/tables.hpp"
 
 using namespace lockstep;
+using namespace lockstep::simulate;
 using namespace lockstep::test;
 
 namespace {
 
 using Rows = std::vector<SourceRows>;
 
-SimulationResult played(const std::string& keys, Count seeds = 1) {
-  return simulate(job(keys), {.seeds = seeds});
+SimulationResult simulated(const std::string& keys, Count seeds = 1) {
+  return simulate_job(job(keys), {.seeds = seeds});
 }
 
 Rows rows_of(const SimulationResult& result, FindingId id) {
@@ -25,7 +27,7 @@ Rows rows_of(const SimulationResult& result, FindingId id) {
 }
 
 Rows skipped(const std::string& keys) {
-  return rows_of(played(keys), FindingId::resume_skips_rows);
+  return rows_of(simulated(keys), FindingId::resume_skips_rows);
 }
 
 constexpr const char* kSessions =
@@ -35,41 +37,33 @@ constexpr const char* kSessions =
 
 BOOST_AUTO_TEST_SUITE(simulate_test)
 
-BOOST_AUTO_TEST_CASE(every_real_run_is_predicted_under_any_seed) {
-  for (const std::string path :
-       {"tests/data/runtime/loops.jsonl", "tests/data/runtime/loops-extended.jsonl"}) {
-    const std::vector<Value> recorded = table(path);
-    for (const char* seed : {"0", "7"}) {
-      const std::vector<Value> results =
-          run("simulate --format json --strategy explicit --seed " + (seed + (" " + path))).lines();
-      BOOST_REQUIRE(results.size() == recorded.size());
-      for (std::size_t line = 0; line < recorded.size(); ++line) {
-        BOOST_TEST(field(results[line], "outcome") == field(recorded[line], "outcome"),
-                   path << ":" << line + 1);
-      }
-    }
+BOOST_DATA_TEST_CASE(every_real_run_is_predicted_under_any_seed, recorded("runtime/"), row) {
+  for (const Count seed : {0, 7}) {
+    Scenario keys = row.scenario();
+    keys.seed = seed;
+    BOOST_TEST(field(answer("simulate", keys), "outcome") == row["outcome"]);
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_stuck_job_says_who_waits_for_whom) {
   const std::string uneven =
       "'strategy':'explicit','batch_size':4,'batches':[[[4,3]],[[4,4]],[[4,4]]],";
-  const SimulationResult left = played(uneven + "'timeout_s':30");
+  const SimulationResult left = simulated(uneven + "'timeout_s':30");
   BOOST_TEST(summary(left.judgement) == "error:collective-timeout error:unequal-steps");
   BOOST_REQUIRE(left.waits.size() == 1U);
   const Wait& wait = left.waits[0];
   BOOST_TEST((wait.in == Activity::gradients && wait.step == 4 && wait.ranks.size() == 2 &&
               wait.missing.front() == 0));
   BOOST_TEST(left.time == wait.since + 30 * kTicksPerSecond);
-  BOOST_TEST(summary(played(uneven + "'epoch_end':'barrier'").judgement) ==
+  BOOST_TEST(summary(simulated(uneven + "'epoch_end':'barrier'").judgement) ==
              "error:collective-mismatch error:unequal-steps");
-  BOOST_TEST(summary(played(uneven + "'epochs':2,'max_steps':5").judgement) ==
+  BOOST_TEST(summary(simulated(uneven + "'epochs':2,'max_steps':5").judgement) ==
              "error:unequal-steps error:epoch-drift");
 }
 
 BOOST_AUTO_TEST_CASE(requests_are_counted_by_who_fetches) {
   const auto requests = [](const std::string& keys) {
-    return played(kSessions + keys).count_requests;
+    return simulated(kSessions + keys).count_requests;
   };
   BOOST_TEST(requests("'session_counts':'per-worker'") == 11520);
   BOOST_TEST(requests("'session_counts':'per-worker','epochs':2") == 23040);
@@ -79,7 +73,7 @@ BOOST_AUTO_TEST_CASE(requests_are_counted_by_who_fetches) {
 
 BOOST_AUTO_TEST_CASE(sessions_throttle_time_out_and_fail) {
   const auto found = [](const std::string& keys) {
-    return summary(played(kSessions + keys).judgement);
+    return summary(simulated(kSessions + keys).judgement);
   };
   BOOST_TEST(found("'session_counts':'per-worker','session_rate':2000") ==
              "error:session-throttled");
@@ -90,7 +84,7 @@ BOOST_AUTO_TEST_CASE(sessions_throttle_time_out_and_fail) {
   BOOST_TEST(found("'session_counts':'rank0','session_fails':3") == "error:session-failed");
   // The sessions are restored, so the wait for them is not repeated.
   const Tick time =
-      played(
+      simulated(
           kSessions +
           std::string(
               "'session_counts':'per-rank','session_ready_s':700,'restarts':[{'after_steps':5}]"))
@@ -103,10 +97,10 @@ BOOST_AUTO_TEST_CASE(the_ledger_names_the_rows_that_each_rule_loses) {
       "'rows':[12,8],'num_workers':2,'batch_size':4,'restarts':[{'after_steps':4}],'strategy':'"
       "reference',";
   BOOST_TEST((skipped(two_tables + "'checkpoint_rule':'first-key'") == Rows{{1, 0, 4}}));
-  BOOST_TEST(played(two_tables + "'checkpoint_rule':'first-key'").unread == 4);
-  BOOST_TEST(summary(played(two_tables + "'checkpoint_rule':'consumed'").judgement) == "");
-  BOOST_TEST(played("'strategy':'tzrec-legacy','rows':[15,8],'num_workers':2,'batch_size':4,'"
-                    "restarts':[{'after_steps':4}]")
+  BOOST_TEST(simulated(two_tables + "'checkpoint_rule':'first-key'").unread == 4);
+  BOOST_TEST(summary(simulated(two_tables + "'checkpoint_rule':'consumed'").judgement) == "");
+  BOOST_TEST(simulated("'strategy':'tzrec-legacy','rows':[15,8],'num_workers':2,'batch_size':4,'"
+                       "restarts':[{'after_steps':4}]")
                  .unread == 4);
 
   const std::string namesakes =
@@ -119,13 +113,13 @@ BOOST_AUTO_TEST_CASE(the_ledger_names_the_rows_that_each_rule_loses) {
   BOOST_TEST(
       (skipped(counted + "'restarts':[{'after_steps':1,'world_size':2}]") == Rows{{0, 4, 8}}));
   const SimulationResult shrunk =
-      played(counted + "'world_size':2,'restarts':[{'after_steps':1,'world_size':1}]");
+      simulated(counted + "'world_size':2,'restarts':[{'after_steps':1,'world_size':1}]");
   BOOST_TEST((rows_of(shrunk, FindingId::resume_repeats_rows) == Rows{{0, 4, 8}}));
   BOOST_TEST(shrunk.repeated == 4);
 }
 
 BOOST_AUTO_TEST_CASE(steps_after_the_last_checkpoint_are_rolled_back) {
-  const SimulationResult result = played(
+  const SimulationResult result = simulated(
       "'strategy':'reference','rows':[16],'batch_size':4,'epochs':3,'checkpoint_every':3,'restarts'"
       ":[{'after_steps':5}]");
   BOOST_TEST(result.restarts.at(0).resumed_from == 3);
@@ -138,7 +132,7 @@ BOOST_AUTO_TEST_CASE(prefetch_loses_what_was_measured) {
                                                    {2, 4, 64}, {3, 2, 48}, {4, 2, 64}, {4, 4, 128}};
   for (const char* strategy : {"torch-iterable", "torch-sampler", "reference", "exact"}) {
     const auto lost = [&](Count workers, Count prefetch, Count steps) {
-      const SimulationResult result = played(
+      const SimulationResult result = simulated(
           fmt::format("'strategy':'{}','rows':[480],'batch_size':8,'num_workers':{},'prefetch':{},'"
                       "checkpoint_rule':'fetched','restarts':[{{'after_steps':{}}}]",
                       strategy, workers, prefetch, steps));
@@ -156,27 +150,27 @@ BOOST_AUTO_TEST_CASE(a_shuffle_buffer_loses_what_it_holds) {
       "'strategy':'reference','batch_size':4,'shuffle_buffer':3,'restarts':[{'after_steps':1}],";
   std::set<Count> losses;
   for (int seed = 0; seed < 30; ++seed)
-    losses.insert(played(fmt::format("{}'rows':[12],'seed':{}", keys, seed)).unread);
+    losses.insert(simulated(fmt::format("{}'rows':[12],'seed':{}", keys, seed)).unread);
   BOOST_TEST((losses == std::set<Count>{0, 4, 8}));
-  BOOST_TEST(played(keys + "'rows':[400],'checkpoint_rule':'fetched','num_workers':0").unread ==
+  BOOST_TEST(simulated(keys + "'rows':[400],'checkpoint_rule':'fetched','num_workers':0").unread ==
              12);
 }
 
 BOOST_AUTO_TEST_CASE(steps_that_depend_on_the_data_are_never_safe) {
   const std::string keys = "'strategy':'reference','rows':[400],'batch_size':50,";
   const SimulationResult costly =
-      played(keys + "'world_size':2,'batch_cost_size':100,'row_cost':[1,40]", 40);
+      simulated(keys + "'world_size':2,'batch_cost_size':100,'row_cost':[1,40]", 40);
   BOOST_TEST(
       (costly.outcome == Outcome::stuck && costly.seeds_stuck > 10 && costly.seeds_stuck < 40));
-  BOOST_TEST(played(keys + "'world_size':2,'batch_cost_size':100,'row_cost':[25,25]").steps ==
+  BOOST_TEST(simulated(keys + "'world_size':2,'batch_cost_size':100,'row_cost':[25,25]").steps ==
              (std::vector<Count>{50, 50}));
-  const SimulationResult filtered = played(keys + "'keep_rate':0.3", 10);
+  const SimulationResult filtered = simulated(keys + "'keep_rate':0.3", 10);
   BOOST_TEST((filtered.judgement.verdict() == Verdict::unknown && filtered.seeds_failed == 0));
   BOOST_TEST((filtered.unread == 0 && filtered.steps == std::vector<Count>{3}));
 }
 
 BOOST_AUTO_TEST_CASE(an_endless_stream_has_no_last_batch) {
-  const SimulationResult result = played(
+  const SimulationResult result = simulated(
       "'strategy':'reference','rows':[9],'batch_size':4,'batch_norm':true,'drop_last':true,'"
       "endless':true,'max_steps':10,'restarts':[{'after_steps':6}]");
   BOOST_TEST(summary(result.judgement) == "warning:ignored-setting");
@@ -185,15 +179,15 @@ BOOST_AUTO_TEST_CASE(an_endless_stream_has_no_last_batch) {
 
 BOOST_AUTO_TEST_CASE(rows_that_max_steps_cuts_off_are_not_unread) {
   const SimulationResult result =
-      played("'strategy':'torch-sampler','rows':[1000],'batch_size':4,'max_steps':10");
+      simulated("'strategy':'torch-sampler','rows':[1000],'batch_size':4,'max_steps':10");
   BOOST_TEST((result.unread == 0 && result.judgement.findings.empty()));
 }
 
 BOOST_AUTO_TEST_CASE(past_the_budget_the_answer_is_unknown) {
   const std::string keys = "'strategy':'reference','batch_size':1,'rows':[1000000000000000]";
-  BOOST_TEST(summary(played(keys).judgement) == "?over-budget");
-  BOOST_TEST((played(keys + ",'batch_norm':true").outcome == Outcome::crashed));
-  BOOST_TEST(summary(played(keys + ",'declared_steps':1").judgement) ==
+  BOOST_TEST(summary(simulated(keys).judgement) == "?over-budget");
+  BOOST_TEST((simulated(keys + ",'batch_norm':true").outcome == Outcome::crashed));
+  BOOST_TEST(summary(simulated(keys + ",'declared_steps':1").judgement) ==
              "error:wrong-length ?over-budget");
 }
 

@@ -1,11 +1,14 @@
 #include <iterator>
 
 #include "fuzz/oracles/agreement.hpp"
-#include "sim/scenario/keys.hpp"
+#include "sim/model/scenario/keys.hpp"
 #include "sim/simulate/simulate.hpp"
 #include "tests/support/jobs.hpp"
 
 using namespace lockstep;
+using namespace lockstep::check;
+using namespace lockstep::simulate;
+using namespace lockstep::fuzz;
 using namespace lockstep::test;
 
 namespace {
@@ -31,14 +34,14 @@ BOOST_AUTO_TEST_CASE(simulator_checker_and_model_agree_on_every_strategy) {
     for (int round = 0; round < 1000; ++round) {
       const Job drawn(random_scenario(*strategy, choices));
       const std::string problem =
-          simulator_disagrees(drawn, simulate(drawn), check(drawn), model_rows(drawn));
+          simulator_disagrees(drawn, simulate_job(drawn), check_job(drawn), model_rows(drawn));
       if (!problem.empty()) BOOST_FAIL(problem << ": " << flags_of(drawn.scenario()));
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(no_chain_of_restarts_breaks_exact_resume) {
-  Count restarts_played = 0;
+  Count restarts_done = 0;
   for (const Strategy* strategy : {&strategies::kReference, &strategies::kExact}) {
     SeededChoices draw(5);
     for (int round = 0; round < 3000; ++round) {
@@ -50,8 +53,8 @@ BOOST_AUTO_TEST_CASE(no_chain_of_restarts_breaks_exact_resume) {
         scenario.set(Key::restarts).restarts.push_back(restart);
         widest = std::max(widest, *restart.world_size * *restart.batch_size);
       }
-      const SimulationResult result = simulate(Job(scenario));
-      restarts_played += std::ssize(result.restarts);
+      const SimulationResult result = simulate_job(Job(scenario));
+      restarts_done += std::ssize(result.restarts);
       const Count threshold =
           scenario.mode == Mode::train && (*scenario.drop_last || scenario.min_batch_size > 1)
               ? widest
@@ -63,7 +66,7 @@ BOOST_AUTO_TEST_CASE(no_chain_of_restarts_breaks_exact_resume) {
       if (!holds) BOOST_FAIL(summary(result.judgement) << ": " << flags_of(scenario));
     }
   }
-  BOOST_TEST(restarts_played > 10000);
+  BOOST_TEST(restarts_done > 10000);
 }
 
 BOOST_AUTO_TEST_CASE(a_safe_job_survives_faults_and_restarts_on_its_own_shape) {
@@ -73,17 +76,17 @@ BOOST_AUTO_TEST_CASE(a_safe_job_survives_faults_and_restarts_on_its_own_shape) {
     SeededChoices draw(6);
     for (int round = 0; round < 500; ++round) {
       Scenario scenario = resumable(*strategy, draw);
-      const SimulationResult calm = simulate(Job(scenario));
+      const SimulationResult calm = simulate_job(Job(scenario));
       if (calm.judgement.verdict() != Verdict::safe) continue;
       scenario.set(Key::faults).faults = true;
       scenario.set(Key::seed).seed = round;
       scenario.set(Key::session_counts).session_counts = static_cast<SessionCounts>(draw.up_to(3));
       scenario.set(Key::session_retries).session_retries = draw.up_to(1);
       scenario.set(Key::restarts).restarts = {{draw.up_to(3)}};
-      if (strategy->resumes == Resumes::by_step_count && draw.one_in(3))
+      if (strategy->resumes == Resumes::by_batch_count && draw.one_in(3))
         scenario.set(Key::shuffle_buffer).shuffle_buffer = 3;
-      const SimulationResult rough = simulate(Job(scenario));
-      const bool replans = strategy->resumes != Resumes::by_step_count;
+      const SimulationResult rough = simulate_job(Job(scenario));
+      const bool replans = strategy->resumes != Resumes::by_batch_count;
       const bool same = rough.judgement.verdict() == Verdict::safe ||
                         (scenario.shuffle_buffer > 0 &&
                          rough.judgement.errors() == FindingIds{FindingId::ragged_microbatches});

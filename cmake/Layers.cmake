@@ -1,0 +1,18 @@
+# Makes the library lockstep_NAME from the sources in and below `folder`. The build calls this from
+# the bottom up, and each layer is linked to the one before it.
+function(lockstep_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "LIBRARIES")
+  cmake_path(GET folder FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(layer_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+  endif()
+  add_library(lockstep_${name} STATIC ${sources})
+  target_link_libraries(lockstep_${name} PRIVATE ${layer_LIBRARIES})
+  get_property(below GLOBAL PROPERTY lockstep_top_layer)
+  if(below)
+    target_link_libraries(lockstep_${name} PUBLIC ${below})
+  endif()
+  lockstep_precompile(lockstep_${name})
+  set_property(GLOBAL PROPERTY lockstep_top_layer lockstep_${name})
+endfunction()

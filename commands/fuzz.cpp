@@ -1,0 +1,92 @@
+#include "commands/command.hpp"
+#include "reports/verbs/fuzz_report.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/findings/policy.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+fuzz::FuzzGoal goal_of(Request& request) {
+  const Options& options = request.options;
+  fuzz::FuzzGoal goal{.fixed = std::move(request.scenario),
+                      .mutant = options.word("mutant").value_or(""),
+                      .subject = options.word("subject").value_or(""),
+                      .make_planner = request.host.make_planner};
+  if (options.word("subject") && trimmed(goal.subject).empty())
+    bad_input("--subject needs a command");
+  goal.subject_timeout_s = options.seconds("subject_timeout").value_or(goal.subject_timeout_s);
+  if (const auto id = options.word("find")) {
+    goal.find = named<FindingId>("finding", *id);
+    goal.policy = options.policy();
+    return goal;
+  }
+  goal.policy = named_policy({}, options.words("deny"), options.whole("budget"));
+  for (const std::string& list : options.words("allow")) {
+    for (const std::string_view name : split(list, ','))
+      goal.waived.insert(named<Promise>("promise", name));
+  }
+  return goal;
+}
+
+Answer run(Request& request) {
+  Answer answer;
+  const fuzz::FuzzGoal& goal = answer.keep(goal_of(request));
+  const Options& options = request.options;
+  const bool of_mutants = options.flag("mutants");
+  const fuzz::CampaignOptions campaign{
+      .cases = options.whole("cases"),
+      .seconds = options.seconds("seconds"),
+      .threads = goal.make_planner ? 1 : options.whole("threads").value_or(0),
+      .corpus = options.word("corpus").value_or(""),
+      .replay = options.flag("replay"),
+      .stop = request.host.catch_interrupts(),
+      .progress = request.host.progress(of_mutants ? "mutant" : "case"),
+      .executor = request.host.executor};
+  if (of_mutants) {
+    const fuzz::MutantsResult& result = answer.keep(fuzz::fuzz_mutants(goal, campaign));
+    answer.report = reports::mutants_report(result);
+    answer.status = status_of(result.verdict());
+  } else {
+    const fuzz::CampaignResult& result = answer.keep(fuzz::run_campaign(goal, campaign));
+    answer.report = reports::fuzz_report(goal, result);
+    answer.status = status_of(result.verdict());
+  }
+  return answer;
+}
+
+}  // namespace
+
+Command fuzz_command() {
+  return {
+      .name = "fuzz",
+      .summary = "Search for a broken promise, or a given finding, and shrink it",
+      .example =
+          "lockstep fuzz --find small-batch --strategy tzrec-legacy --batch-size 1024 "
+          "--num-workers 8\n"
+          "  lockstep fuzz --subject 'python3 planner.py' --seconds 3\n\n"
+          "Keys that are given stay fixed. --strategy may be `all`, and --seed is the campaign's.",
+      .subjects = {Subject::job, Subject::ring},
+      .options = {{"find", Option::Kind::word, "ID",
+                   "Look for the smallest scenario with this finding as an error"},
+                  {"subject", Option::Kind::word, "COMMAND", "Hold this planner to the promises"},
+                  {"subject_timeout", Option::Kind::seconds, "SECONDS",
+                   "How long it may take to answer (default: 10)"},
+                  {.name = "mutants",
+                   .help = "Show how many cases it takes to catch each planted defect"},
+                  {"mutant", Option::Kind::word, "NAME", "Look for one of those"},
+                  {"cases", Option::Kind::whole, "N",
+                   fmt::format("Stop after so many cases (default: {}, without --seconds)",
+                               fuzz::kDefaultCases)},
+                  {"seconds", Option::Kind::seconds, "SECONDS", "Stop after so long"},
+                  {"threads", Option::Kind::whole, "N",
+                   "Threads in each process (default: one for each core)", 1, kMaxThreads},
+                  {"corpus", Option::Kind::word, "DIR",
+                   "Keep failures there as gate files, and try them first"},
+                  {.name = "replay", .help = "Judge the given scenario alone"},
+                  {"allow", Option::Kind::words, "ID",
+                   "Waive a promise; with --find, lower a finding to a warning"}},
+      .run = run};
+}
+
+}  // namespace lockstep::commands

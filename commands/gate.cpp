@@ -1,0 +1,45 @@
+#include "commands/command.hpp"
+#include "commands/gate_cases.hpp"
+#include "reports/messages/assumptions.hpp"
+#include "reports/verbs/gate_report.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+Answer run(Request& request) {
+  if (request.files.empty() && !request.scenario.given.empty())
+    bad_input(
+        "gate takes scenario flags only with files; to judge one scenario, use `lockstep check`");
+  const Policy policy = request.options.policy();
+  const Listing inputs = scenario_files(request.files);
+  ScenarioReader reader(std::move(request.scenario));
+  GateResult result{.not_read = inputs.passed_over};
+  const auto run_case = [&](const Document& document) {
+    result.cases.push_back(run_gate_case(document, reader, policy));
+  };
+  for (const std::string& file : inputs.files) for_each_document(file, run_case);
+  if (request.files.empty()) {
+    for (const EmbeddedFile& file : catalogue_files())
+      for_each_document(file.text, std::string(file.name), run_case);
+  }
+
+  Answer answer{.status = result.has_bad_input() ? Status::bad_input : status_of(result.verdict())};
+  if (request.format == reports::Format::junit || request.format == reports::Format::csv)
+    answer.notes.push_back(reports::not_read_words(result.not_read));
+  for (const GateCase& gate : result.cases) answer.notes.push_back(gate.error);
+  answer.report = reports::gate_report(answer.keep(std::move(result)));
+  return answer;
+}
+
+}  // namespace
+
+Command gate_command() {
+  return {.name = "gate",
+          .summary = "Hold scenario files to their `expect`; with none, the built-in incidents",
+          .example = "lockstep gate jobs/ --out lockstep.xml",
+          .paths = Command::Paths::gate_files,
+          .subjects = {Subject::job, Subject::ring},
+          .run = run};
+}
+
+}  // namespace lockstep::commands

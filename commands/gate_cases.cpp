@@ -1,0 +1,133 @@
+#include "commands/gate_cases.hpp"
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/explore/judge_with.hpp"
+#include "sim/model/loaders/job.hpp"
+#include "sim/model/scenario/reading.hpp"
+#include "sim/ring/ring.hpp"
+#include "sim/simulate/simulate.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+constexpr auto kGateKeys =
+    names("name", "about", "run", "expect", "expect_errors", "allow", "deny", "seeds", "scenario");
+
+FindingIds ids_of(const Value& value, std::string_view key) {
+  if (value.as_array() == nullptr)
+    bad_input("{} must be a list of finding ids, not {}", key, value.describe());
+  FindingIds ids;
+  for (const Value& id : *value.as_array())
+    ids.insert(named<FindingId>("finding", text_of(id, key)));
+  return ids;
+}
+
+void read_member(const Member& member, GateCase& gate, Policy& policy) {
+  const auto& [key, value, line] = member;
+  if (key == "name") {
+    gate.name = text_of(value, key);
+  } else if (key == "about") {
+    gate.about = text_of(value, key);
+  } else if (key == "run") {
+    gate.runner = named<Runner>("run", text_of(value, key));
+  } else if (key == "expect") {
+    gate.expect = ids_of(value, key);
+  } else if (key == "expect_errors") {
+    gate.expect_errors = ids_of(value, key);
+  } else if (key == "allow") {
+    policy.allow = policy.allow | ids_of(value, key);
+  } else if (key == "deny") {
+    policy.deny = policy.deny | ids_of(value, key);
+  } else if (key == "seeds") {
+    gate.seeds = whole_number(value, key, 1, simulate::kMaxSeeds);
+  } else if (key != "scenario") {
+    unknown_name("key", key, kGateKeys);
+  }
+}
+
+/// A result or a table row has fields of its own, and a bare scenario has none for the gate.
+void read_header(const Document& document, GateCase& gate, Policy& policy) {
+  const Value& file = document.value;
+  if (file.find("scenario") == nullptr) return;
+  const bool has_other_fields =
+      std::ranges::any_of(names("verdict", "batches", "chunks", "outcome", "error", "replay"),
+                          [&](std::string_view field) { return file.find(field) != nullptr; });
+  for (const Member& member : *file.as_object()) {
+    const bool known = std::ranges::find(kGateKeys, member.name) != kGateKeys.end();
+    if (member.name == "schema" || (has_other_fields && !known)) continue;
+    at_line(document, member.line, [&] { read_member(member, gate, policy); });
+  }
+}
+
+/// The corpus files of release 0.1.0 have no `expect_errors`. They record one seed, and row budgets
+/// that passed any loss in a case as small as theirs.
+void migrate_first_corpus(const Value& file, GateCase& gate, Policy& policy) {
+  if (!gate.about.starts_with("Found by fuzzing: ") || file.find("expect_errors") != nullptr)
+    return;
+  gate.seeds = gate.seeds.value_or(1);
+  policy.allow =
+      policy.allow | (FindingIds{FindingId::unread_rows, FindingId::repeated_rows} - gate.expect);
+}
+
+/// Whether some data would make the finding a mere warning, for a job with these keys.
+bool may_be_warning(FindingId id, const Scenario& keys, const Policy& policy) {
+  if (policy.allow.contains(id) || policy.deny.contains(id)) return !policy.deny.contains(id);
+  switch (id) {
+    case FindingId::unread_rows:
+      return keys.max_unread.value_or(keys.mode == Mode::predict ? 0 : 1) > 0;
+    case FindingId::repeated_rows: return keys.max_repeated != 0;
+    case FindingId::unequal_steps:
+      return keys.joins() || (keys.sync == Sync::step && keys.grad_accum > 1);
+    case FindingId::small_batch: return keys.smallest_batch() == 1;
+    case FindingId::empty_pass: return !keys.checkpoint.empty();
+    case FindingId::wrong_length:
+      return !keys.declared_steps &&
+             (keys.strategy.empty() || !strategy_named(keys.strategy).length_excuse.empty());
+    default: return family_of(id) == Family::warning;
+  }
+}
+
+/// The errors of a file just as it stands. It has none if it is incomplete, or if it takes its rows
+/// from other files, which may have changed since it was written.
+FindingIds errors_as_written(const GateCase& gate, const Scenario& keys, const Policy& policy) try {
+  if (keys.given.contains(Key::data) || keys.given.contains(Key::manifest)) return {};
+  return explore::judge_with(gate.runner, keys, policy, gate.seeds).errors();
+} catch (const InputError&) {
+  return {};
+}
+
+/// An id in `expect` excuses an error only if the file's author must have meant an error.
+FindingIds excused_errors(const GateCase& gate, const Scenario& keys, const Policy& policy) {
+  FindingIds excused = gate.expect | gate.expect_errors;
+  FindingIds doubtful;
+  for (const FindingId id : (gate.expect - gate.expect_errors) & gate.judgement.errors()) {
+    if (may_be_warning(id, keys, policy)) doubtful.insert(id);
+  }
+  if (doubtful.empty()) return excused;
+  return excused - (doubtful - errors_as_written(gate, keys, policy));
+}
+
+}  // namespace
+
+GateCase run_gate_case(const Document& document, ScenarioReader& reader, const Policy& policy) {
+  GateCase gate{.name = document.place(), .place = document.place()};
+  try {
+    gate.scenario = reader.read(document);
+    Policy own{.budget = policy.budget};
+    read_header(document, gate, own);
+    if (reader.flags().given.empty()) migrate_first_corpus(document.value, gate, own);
+    gate.policy = {own.allow | policy.allow, own.deny | policy.deny, policy.budget};
+    at_line(document, 0, [&] {
+      gate.scenario = gate.runner == Runner::ring ? ring::Ring(gate.scenario).scenario()
+                                                  : Job(gate.scenario).scenario();
+      gate.judgement = explore::judge_with(gate.runner, gate.scenario, gate.policy, gate.seeds);
+      gate.excused = excused_errors(gate, read_keys(document), own);
+    });
+  } catch (const InputError& error) {
+    gate.error = error.what();
+  }
+  return gate;
+}
+
+}  // namespace lockstep::commands

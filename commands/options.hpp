@@ -1,0 +1,56 @@
+// A command's own settings, as opposed to the keys of its scenario.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/value.hpp"
+#include "sim/model/findings/judgement.hpp"
+
+namespace lockstep::commands {
+
+struct Option {
+  enum class Kind { flag, whole, seconds, word, words, findings };
+
+  std::string name;  ///< As Python spells it. Its flag has dashes.
+  Kind kind = Kind::flag;
+  std::string placeholder;  ///< What help calls its value.
+  std::string help;
+  Count least = 0;
+  Count most = kMaxCount;
+};
+
+class Options {
+ public:
+  /// Checks the value, and names the option as `spelled` in any error. Lists add up; of other
+  /// values the last one counts.
+  void add(const Option& option, const Value& value, std::string_view spelled);
+
+  bool flag(std::string_view name) const { return get<bool>(name).value_or(false); }
+  std::optional<Count> whole(std::string_view name) const { return get<Count>(name); }
+  std::optional<double> seconds(std::string_view name) const { return get<double>(name); }
+  std::optional<std::string> word(std::string_view name) const { return get<std::string>(name); }
+  std::vector<std::string> words(std::string_view name) const {
+    return get<Words>(name).value_or(Words{});
+  }
+
+  /// From `allow`, `deny` and `budget`.
+  Policy policy() const;
+
+ private:
+  using Words = std::vector<std::string>;
+
+  template <class T>
+  std::optional<T> get(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found == values_.end() ? std::nullopt : std::optional(std::get<T>(found->second));
+  }
+
+  std::map<std::string, std::variant<bool, Count, double, std::string, Words>, std::less<>> values_;
+};
+
+}  // namespace lockstep::commands

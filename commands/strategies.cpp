@@ -1,0 +1,19 @@
+#include "commands/command.hpp"
+#include "reports/verbs/strategies_report.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+Answer run(Request& /*request*/) { return {.report = reports::strategies_report()}; }
+
+}  // namespace
+
+Command strategies_command() {
+  return {.name = "strategies",
+          .summary = "List the loaders that are modelled",
+          .example = "lockstep strategies",
+          .paths = Command::Paths::none,
+          .run = run};
+}
+
+}  // namespace lockstep::commands

@@ -1,0 +1,66 @@
+#include "reports/messages/sweep.hpp"
+#include "commands/command.hpp"
+#include "reports/verbs/sweep_report.hpp"
+#include "sim/base/error.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+explore::SweepRequest grid_of(const Options& options) {
+  if (options.flag("simulate") && options.flag("ring"))
+    bad_input("give --simulate or --ring, not both");
+  const Runner by = options.flag("simulate") ? Runner::simulate
+                    : options.flag("ring")   ? Runner::ring
+                                             : Runner::check;
+  return {.vary = options.words("vary"),
+          .every_row_count = options.flag("every_row_count"),
+          .method = {by, options.flag("promises"), options.policy()}};
+}
+
+Answer run(Request& request) {
+  Answer answer;
+  const Host& host = request.host;
+  const explore::Sweep& sweep =
+      answer.keep(explore::Sweep(request.scenario, grid_of(request.options)));
+  const explore::SweepResult& result = answer.keep(explore::run_sweep(
+      sweep,
+      {.threads = request.options.whole("threads").value_or(0),
+       .executor = host.executor,
+       .progress = host.progress("point"),
+       .each_point =
+           host.sweep_csv != nullptr ? host.sweep_csv->rows_of(sweep) : explore::PointVisitor(),
+       .heat_maps = request.format.value_or(reports::Format::html) == reports::Format::html}));
+  answer.report = reports::sweep_report(sweep, result);
+  answer.report.csv = [] { return ""; };  // Its rows were written as they came.
+  answer.status = status_of(result.tally.verdict());
+  if (result.tally.invalid.empty()) return answer;
+  answer.status = Status::bad_input;
+  answer.notes.push_back(reports::invalid_points_line(result.tally));
+  return answer;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {
+      .name = "sweep",
+      .summary = "Judge a grid of scenarios in parallel",
+      .example =
+          "lockstep sweep --strategy tzrec-legacy --rows 100000 --batch-norm \\\n"
+          "    --vary world_size=1..16 --vary batch_size=8..512:8",
+      .subjects = {Subject::job, Subject::ring},
+      .options = {{"vary", Option::Kind::words, "KEY=VALUES",
+                   "An axis: 1,2,4 or 1..64 or 8..512:8, for any key. Varying rows sets the size "
+                   "of the last source"},
+                  {.name = "every_row_count",
+                   .help =
+                       "Vary the last source's size over one whole period, upward from today's"},
+                  {.name = "simulate", .help = "Simulate each point, in place of checking it"},
+                  {.name = "ring", .help = "Each point is a ring all-reduce"},
+                  {.name = "promises", .help = "Also hold each point to its strategy's promises"},
+                  {"threads", Option::Kind::whole, "N",
+                   "Threads in each process (default: one for each core)", 1, kMaxThreads}},
+      .run = run};
+}
+
+}  // namespace lockstep::commands

@@ -1,0 +1,99 @@
+#include "reports/messages/findings.hpp"
+
+#include <iterator>
+#include <stdexcept>
+
+#include "reports/messages/words.hpp"
+#include "sim/base/text.hpp"
+
+namespace lockstep::reports {
+
+Message message_of(const Finding& finding, const Scenario& scenario) {
+  for (const auto family : {word_pass_finding, word_run_finding, word_ring_finding}) {
+    if (auto message = family(finding, scenario)) return *message;
+  }
+  throw std::logic_error(fmt::format("{} has no wording", name_of(finding.id)));
+}
+
+Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
+  const auto to_simulate = [](const char* words) {
+    return fmt::format("{} `lockstep simulate` plays the job, and can.", words);
+  };
+  switch (unknown_reason) {
+    case UnknownReason::no_strategy:
+      return {"no strategy was named",
+              "The verdict depends on which loader splits the rows, so it is never guessed. Name "
+              "yours with --strategy; `lockstep strategies` shows the code that each stands for."};
+    case UnknownReason::over_budget:
+      return {"the work budget ran out",
+              "This scenario needs more work than --budget allows, or too much memory, so it was "
+              "not judged to the end."};
+    case UnknownReason::join_with_accumulation:
+      return {"Join may not survive gradient accumulation",
+              "With unequal steps, Join and grad_accum above 1, some real runs completed and "
+              "others aborted."};
+    case UnknownReason::shuffled_shards:
+      return {"another order of the sources may fail",
+              "The sources are shuffled, and their order can change the outcome. No order was "
+              "found to fail, but not all are proven safe. A larger --budget tries more orders."};
+    case UnknownReason::random_draws:
+      return {"an unlucky draw may break the budget",
+              "The loader draws its shards at random, so some passes may keep within max_unread "
+              "and max_repeated and others not."};
+    case UnknownReason::shuffle_buffer:
+      return {"a shuffle buffer reorders the batches",
+              to_simulate("Arithmetic cannot tell when a short batch comes, which matters under a "
+                          "step limit or a pipeline.")};
+    case UnknownReason::sessions:
+      return {"read sessions take time",
+              to_simulate("Arithmetic cannot tell whether a session throttles or times out.")};
+    case UnknownReason::restarts:
+      return {"the job is restarted",
+              to_simulate("One pass cannot tell what a resume skips or repeats.")};
+    case UnknownReason::faults:
+      return {"faults are switched on",
+              to_simulate("Arithmetic cannot tell what a stall or a killed rank does.")};
+    case UnknownReason::depends_on_data:
+      return {"the steps depend on the data",
+              "Batches that are cut by cost, or filtered after sharding, can differ between ranks "
+              "with the real rows, however many seeds pass. `lockstep simulate --seeds 100` gives "
+              "the odds for rows drawn at random."};
+    case UnknownReason::uneven_stop:
+      return {"ranks reach max_steps at different times",
+              to_simulate("Each rank counts its own steps, and arithmetic cannot tell whether one "
+                          "leaves while another goes on to a collective.")};
+    case UnknownReason::slow_ranks:
+      return {"a rank may outlast the time-out",
+              to_simulate("Arithmetic cannot tell whether a rank waits longer than timeout_s for "
+                          "another, as these times allow.")};
+    case UnknownReason::unobserved:
+      return {"the loader could not be seen as it would run", printable(judgement.unobserved)};
+  }
+  return {};
+}
+
+std::string headline(const Judgement& judgement, const Scenario& scenario,
+                     std::string_view all_well, Outcome outcome) {
+  switch (judgement.verdict()) {
+    case Verdict::unsafe:
+      return "UNSAFE: " + message_of(judgement.findings.front(), scenario).headline;
+    case Verdict::unknown:
+      return "UNKNOWN: " + message_of(*judgement.unknown_reasons.begin(), judgement).headline;
+    case Verdict::safe: break;
+  }
+  if (const Finding* allowed = judgement.first_allowed()) {
+    const std::string fault = message_of(*allowed, scenario).headline;
+    const bool adds_hang = outcome == Outcome::stuck && fault.find("hangs") == fault.npos;
+    return fmt::format("ALLOWED: {}{}; that was allowed", adds_hang ? "it hangs, and " : "", fault);
+  }
+  const Count warnings = std::ssize(judgement.findings);
+  return warnings == 0 ? fmt::format("SAFE: {}", all_well)
+                       : fmt::format("SAFE, with {}", counted(warnings, "warning"));
+}
+
+std::string source_words(const Scenario& scenario, Count source) {
+  return source < std::ssize(scenario.sources) ? in_quotes(scenario.sources[source])
+                                               : fmt::format("source {}", source);
+}
+
+}  // namespace lockstep::reports

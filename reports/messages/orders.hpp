@@ -1,0 +1,13 @@
+// What a report says of shuffle_shards.
+#pragma once
+
+#include "sim/model/findings/orders.hpp"
+
+namespace lockstep::reports {
+
+std::string orders_text(const Orders& orders);
+
+/// The command for the order that fails.
+std::string replay_command(const Orders& orders);
+
+}  // namespace lockstep::reports

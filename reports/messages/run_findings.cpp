@@ -1,0 +1,133 @@
+// The findings that come of playing a job, or of resuming it.
+#include "reports/messages/run_findings.hpp"
+
+#include <iterator>
+
+#include "reports/messages/findings.hpp"
+#include "reports/messages/words.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/loaders/strategy.hpp"
+
+namespace lockstep::reports {
+namespace {
+
+using fmt::format;
+
+std::string place_words(const Finding& finding, const Scenario& scenario) {
+  const std::string epoch =
+      scenario.epochs > 1 ? format(" of epoch {}", number(finding[Fact::epoch])) : "";
+  return finding[Fact::step] == 0 ? "before the first step" + epoch
+                                  : format("at step {}{}", number(finding[Fact::step]), epoch);
+}
+
+Message timeout(const Finding& finding, const Scenario& scenario) {
+  const auto collective = named<simulate::Activity>("collective", finding.detail);
+  const std::string what =
+      format("{} in {} {} for rank {}", ranks_do(finding.ranks, "waits", "wait"),
+             activity_words(collective), place_words(finding, scenario), finding[Fact::peer]);
+  const std::string headline = format("the job hangs in {}", activity_words(collective));
+  if (finding.cause == Cause::peer_left) {
+    return {headline, format("{}, which has finished and left. That ends in the {} s time-out, or "
+                             "at once on a closed connection.",
+                             what, scenario.timeout_s)};
+  }
+  if (collective == simulate::Activity::session_ids) {
+    return {headline,
+            format("{}, which is still waiting for its read sessions when the {} s time-out ends a "
+                   "healthy job.",
+                   what, scenario.timeout_s)};
+  }
+  return {headline,
+          format("{}, which does not come within the {} s time-out.", what, scenario.timeout_s)};
+}
+
+Message mismatch(const Finding& finding, const Scenario& scenario) {
+  const auto both = split(finding.detail, ' ');
+  return {
+      "the job hangs, because ranks meet in different collectives",
+      format("{} {} {}, while rank {} enters {}. Neither can complete: they time out, or abort on "
+             "the differing sizes.",
+             ranks_do(finding.ranks, "enters", "enter"),
+             activity_words(named<simulate::Activity>("collective", both[0])),
+             place_words(finding, scenario), finding[Fact::peer],
+             activity_words(named<simulate::Activity>("collective", both[1])))};
+}
+
+Message resume(const Finding& finding, const Scenario& scenario) {
+  constexpr std::size_t kMostShown = 3;
+  std::vector<std::string> shown;
+  for (const SourceRows& rows :
+       std::span(finding.intervals).first(std::min(kMostShown, finding.intervals.size()))) {
+    shown.push_back(row_words(rows, source_words(scenario, rows.source)));
+  }
+  if (finding.intervals.size() > kMostShown)
+    shown.push_back(
+        counted(std::ssize(finding.intervals) - static_cast<Count>(kMostShown), "more interval"));
+  const std::string when = finding.has(Fact::restart)
+                               ? format("From restart {} on, the", finding[Fact::restart])
+                               : "The";
+  const std::string rows = counted(finding[Fact::rows], "row");
+  const std::string which = shown.empty() ? "" : ": " + listed(shown);
+  if (finding.id == FindingId::resume_skips_rows) {
+    return {
+        format("the resume loses {}", rows),
+        format("{} resume passes over {} that no surviving step trained on{}.", when, rows, which)};
+  }
+  return {
+      format("the resume repeats {}", rows),
+      format("{} resume reads {} again that surviving steps had trained on{}.", when, rows, which)};
+}
+
+std::string fetch_words(const Finding& finding, const Scenario& scenario) {
+  return format("{} {} asks for the row count of {}",
+                scenario.session_counts == SessionCounts::per_worker ? "A worker of rank" : "Rank",
+                finding.ranks.front(), source_words(scenario, finding[Fact::source]));
+}
+
+}  // namespace
+
+std::string activity_words(simulate::Activity activity) {
+  switch (activity) {
+    case simulate::Activity::session_ids: return "the broadcast of session ids";
+    case simulate::Activity::rebuild: return "DDP's bucket rebuild";
+    case simulate::Activity::buffers: return "DDP's buffer sync";
+    case simulate::Activity::gradients: return "the gradient all-reduce";
+    case simulate::Activity::metrics: return "the batch's collective";
+    case simulate::Activity::join: return "Join";
+    case simulate::Activity::barrier: return "the epoch's barrier";
+    case simulate::Activity::epoch_allreduce: return "the epoch's all-reduce";
+    case simulate::Activity::batch: return "the loader";
+    default: return std::string(name_of(activity));
+  }
+}
+
+std::optional<Message> word_run_finding(const Finding& finding, const Scenario& scenario) {
+  if (scenario.elements) return std::nullopt;  // A ring words its own time-out.
+  switch (finding.id) {
+    case FindingId::collective_timeout: return timeout(finding, scenario);
+    case FindingId::collective_mismatch: return mismatch(finding, scenario);
+    case FindingId::resume_skips_rows:
+    case FindingId::resume_repeats_rows: return resume(finding, scenario);
+    case FindingId::epoch_drift:
+      return Message{
+          "ranks average values of different epochs",
+          format("{} on to the next epoch while rank {} is {}. Their collectives still pair up, so "
+                 "nothing is raised, and whatever is set for each epoch now differs between ranks.",
+                 ranks_do(finding.ranks, "has gone", "have gone"), finding[Fact::peer],
+                 place_words(finding, scenario))};
+    case FindingId::session_throttled:
+      return Message{"the job crashes, because the session service throttles it",
+                     format("{}, and is refused with no retry left. That is request {}, and the "
+                            "service allows {} a second.",
+                            fetch_words(finding, scenario), number(finding[Fact::requests]),
+                            scenario.session_rate)};
+    case FindingId::session_failed:
+      return Message{"the job crashes, because a read session fails",
+                     format("{}, and the session fails. Other ranks see only a time-out or a "
+                            "closed connection; this is the cause.",
+                            fetch_words(finding, scenario))};
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace lockstep::reports

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "sim/simulate/engine/tracer.hpp"
+
+namespace lockstep::reports {
+
+/// "the gradient all-reduce".
+std::string activity_words(simulate::Activity activity);
+
+}  // namespace lockstep::reports

@@ -1,0 +1,44 @@
+// Bounds the work on one scenario, so that a huge one ends as `unknown`. Work is counted, never
+// timed: the answer is the same on every machine.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <lockstep/core/shape.hpp>
+
+namespace lockstep::inline base {
+
+/// A unit is about one interval planned or one event played.
+inline constexpr Count kDefaultBudget = 1'000'000'000;
+
+struct OverBudget : std::exception {
+  const char* what() const noexcept override { return "the work budget is spent"; }
+};
+
+class Budget {
+ public:
+  explicit Budget(Count units = kDefaultBudget) : left_(units) {}
+
+  void spend(Count units) {
+    expect(units);
+    left_ -= units;
+  }
+
+  /// Gives up at once on work that is known to be coming.
+  void expect(Count units) const {
+    if (units > left_) throw OverBudget();
+  }
+
+  Count left() const { return left_; }
+
+  /// Memory is bounded too, whatever the budget: no one table of working data may pass 256 MiB.
+  template <class Entry>
+  static void hold(std::size_t entries) {
+    if (entries > (std::size_t{256} << 20) / sizeof(Entry)) throw OverBudget();
+  }
+
+ private:
+  Count left_;
+};
+
+}  // namespace lockstep::inline base

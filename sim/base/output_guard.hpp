@@ -1,0 +1,34 @@
+// Keeps a command from writing over a file that it reads. Outputs are known before any input is
+// opened and are written after all have been, so every reader asks here first.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace lockstep::inline base {
+
+/// Ends the whole command. It is no InputError, since a command reports those and goes on to write.
+struct WouldOverwriteInput : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Marks a path as an output of this process, for as long as the guard lives. Guards must be made
+/// and destroyed while no other thread reads files.
+class OutputGuard {
+ public:
+  explicit OutputGuard(std::string path);
+  OutputGuard(const OutputGuard&) = delete;
+  OutputGuard& operator=(const OutputGuard&) = delete;
+  ~OutputGuard();
+
+ private:
+  std::string path_;
+};
+
+/// Whether the path leads to the same regular file as an output does, by whatever links.
+bool is_output(const std::string& path);
+
+/// Throws WouldOverwriteInput if `input` is an output too.
+void require_not_output(const std::string& input);
+
+}  // namespace lockstep::inline base

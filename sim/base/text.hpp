@@ -1,0 +1,24 @@
+// Small operations on text.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::inline base {
+
+std::string_view trimmed(std::string_view text);
+
+std::string lowercase(std::string_view text);
+std::string without_digits(std::string_view text);
+
+/// Empty text has one empty part.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// Users' text made safe to show: control characters and broken UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+/// Printable, in quotes, and cut short if long: for error messages.
+std::string in_quotes(std::string_view text);
+
+}  // namespace lockstep::inline base

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/check/shuffle.hpp"
+#include "sim/model/findings/orders.hpp"
+
+namespace lockstep::check {
+
+/// The job that a judgement's counts are of: with shuffled sources, in one order of them.
+inline Job judged_job(const Job& job, const Judgement& judgement) {
+  const bool reordered = judgement.orders && !judgement.orders->failing.empty();
+  Job judged = reordered ? in_order(job, judgement.orders->failing) : job;
+  judged.edit([&](Scenario& scenario) {
+    scenario.shuffle_shards = false;
+    if (!reordered || !scenario.sources.empty()) return;
+    // A source with no name is known by the position that it was given in.
+    for (const Count source : judgement.orders->failing)
+      scenario.set(Key::sources).sources.push_back(job.source_name(source));
+  });
+  return judged;
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/scenario/scenario.hpp"
+
+namespace lockstep::explore {
+
+/// What a verb makes of a scenario. `seeds` is for `simulate`.
+Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy,
+                     std::optional<Count> seeds = {});
+
+}  // namespace lockstep::explore

@@ -1,0 +1,31 @@
+// A job reduced to what decides how its loop ends: the batches that some of its ranks get.
+#pragma once
+
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/loaders/job.hpp"
+
+namespace lockstep::explore {
+
+struct Loop {
+  /// Strategy `explicit`, with only the keys of the model and the loop. `batches_by_epoch` may
+  /// list fewer epochs than there are; the last then repeats.
+  Scenario scenario;
+
+  std::vector<Count> ranks;    ///< The job's own number for each rank.
+  std::vector<Count> stalled;  ///< Ranks of this loop whose loader never answers.
+  std::string loader_error;
+};
+
+/// Keeps every rank of a small job. Of a large one it keeps those with the fewest and the most
+/// steps, and the first to crash or stall. Throws an InputError past the budget.
+Loop loop_of(const Job& job, const Policy& policy);
+
+/// By the simulator, or unknown past the budget.
+Outcome outcome_of(const Loop& loop, Count budget);
+
+/// The first step, from 1, whose batch the model cannot take; or kMaxCount.
+Count first_crash(const Scenario& scenario, std::span<const BatchRun> batches);
+
+Count steps_in(std::span<const BatchRun> batches);
+
+}  // namespace lockstep::explore

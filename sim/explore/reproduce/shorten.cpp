@@ -1,0 +1,111 @@
+#include "sim/explore/reproduce/shorten.hpp"
+
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "sim/model/layout/rank_layout.hpp"
+
+namespace lockstep::explore {
+namespace {
+
+/// Numbers each of `marks`, which hold 0, anew. No gap is then wider than `widest_gap`.
+std::map<Count, Count> closed_up(const std::set<Count>& marks, Count widest_gap) {
+  std::map<Count, Count> moved;
+  Count old_before = 0;
+  Count new_before = 0;
+  for (const Count mark : marks) {
+    new_before += std::min(mark - std::exchange(old_before, mark), widest_gap);
+    moved[mark] = new_before;
+  }
+  return moved;
+}
+
+/// Moves some counts of batches closer together.
+class StepScale {
+ public:
+  StepScale(const std::set<Count>& steps, Count grad_accum) : old_accum_(grad_accum) {
+    // DDP treats its first two optimizer steps unlike the rest, and the first batch of each.
+    constexpr Count kWidestGap = 3;
+    std::set<Count> updates{0};
+    std::set<Count> places{0, grad_accum};
+    for (const Count step : steps) {
+      updates.insert(step / grad_accum);
+      places.insert(step % grad_accum);
+    }
+    updates_ = closed_up(updates, kWidestGap);
+    places_ = closed_up(places, kWidestGap + 1);
+  }
+
+  Count grad_accum() const { return places_.at(old_accum_); }
+
+  Count operator()(Count step) const {
+    return updates_.at(step / old_accum_) * grad_accum() + places_.at(step % old_accum_);
+  }
+
+ private:
+  Count old_accum_;
+  std::map<Count, Count> updates_;
+  std::map<Count, Count> places_;
+};
+
+Count size_at(const BatchSizes& batches, Count step) {
+  for (const BatchRun& run : batches) {
+    if (step <= run.count) return run.size;
+    step -= run.count;
+  }
+  return 0;
+}
+
+/// Batches like the first, but for the one that crashes and the last.
+BatchSizes rescaled(const Scenario& scenario, const BatchSizes& batches, const StepScale& scale) {
+  BatchSizes few;
+  const Count steps = steps_in(batches);
+  if (steps == 0) return few;
+  for (const Count step : std::set{std::min(first_crash(scenario, batches), steps), steps}) {
+    append_batches(few, batches.front().size, scale(step) - steps_in(few) - 1);
+    append_batches(few, size_at(batches, step), 1);
+  }
+  return few;
+}
+
+}  // namespace
+
+Loop shortened(Loop loop) {
+  Scenario& scenario = loop.scenario;
+  std::set<Count> marks{0};
+  for (const JobBatches& ranks : scenario.batches_by_epoch) {
+    for (const BatchSizes& batches : ranks) {
+      const Count steps = steps_in(batches);
+      marks.insert({steps, std::min(steps, first_crash(scenario, batches))});
+    }
+  }
+  const Count stop = saturating_mul(scenario.max_steps.value_or(kMaxCount), scenario.grad_accum);
+  const bool stops =
+      scenario.max_steps && *scenario.max_steps <= scenario.optimizer_steps_in(*marks.rbegin());
+  if (stops) marks.insert(stop);
+
+  const StepScale scale(marks, scenario.grad_accum);
+  for (JobBatches& ranks : scenario.batches_by_epoch) {
+    for (BatchSizes& batches : ranks) batches = rescaled(scenario, batches, scale);
+  }
+  scenario.grad_accum = scale.grad_accum();
+  scenario.max_steps = stops ? std::optional(scale(stop) / scale.grad_accum()) : std::nullopt;
+  return loop;
+}
+
+Loop with_small_batches(Loop loop) {
+  constexpr Count kLargest = 4096;
+  Scenario& scenario = loop.scenario;
+  const Count needed = scenario.needs_rows;
+  scenario.needs_rows = std::min(needed, kLargest);
+  for (JobBatches& ranks : scenario.batches_by_epoch) {
+    for (BatchSizes& batches : ranks) {
+      for (BatchRun& run : batches)
+        run.size = std::min(run.size, kLargest - (run.size < needed ? 1 : 0));
+    }
+  }
+  return loop;
+}
+
+}  // namespace lockstep::explore

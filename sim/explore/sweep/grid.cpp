@@ -1,0 +1,57 @@
+#include "sim/explore/sweep/grid.hpp"
+
+#include "sim/base/error.hpp"
+#include "sim/model/loaders/job.hpp"
+
+namespace lockstep::explore {
+
+Grid::Grid(Scenario base, const std::vector<std::string>& vary) {
+  for (const std::string& text : vary) {
+    Axis added(text, base);
+    if (axis(added.key().key) != nullptr) bad_input("--vary: {} is varied twice", added.key().name);
+    if (__builtin_mul_overflow(points_, added.size(), &points_))
+      bad_input("--vary: the grid is over the limit of 2^63 - 1 points");
+    axes_.push_back(std::move(added));
+  }
+  if (const Axis* rows = axis(Key::rows)) {
+    if (varies_files()) bad_input("--vary: vary rows or data, not both");
+    if (rows->sizes_last_source()) make_last_source_plain(base);
+    base.files.clear();
+  }
+  base_ = std::make_shared<const Scenario>(std::move(base));
+}
+
+/// A size that is made up belongs to no file, so files become the sources that the loader sees.
+void Grid::make_last_source_plain(Scenario& base) const {
+  if (base.rows.empty()) base.set(Key::rows).rows.push_back(0);
+  const std::vector<DataFile>& files = base.files;
+  if (std::ranges::adjacent_find(files, {}, &DataFile::entry) == files.end()) return;
+  if (axis(Key::strategy) != nullptr) {
+    bad_input(
+        "--vary: strategies make different sources of these files, so give rows in place of data "
+        "to vary both rows and strategy");
+  }
+  if (base.given.contains(Key::strategy))
+    base.rows = source_rows(files, strategy_named(base.strategy));
+}
+
+const Axis* Grid::axis(Key key) const {
+  const auto found =
+      std::ranges::find_if(axes_, [key](const Axis& each) { return each.key().key == key; });
+  return found == axes_.end() ? nullptr : &*found;
+}
+
+Place Grid::place(Count point) const {
+  Place place(axes_.size());
+  for (std::size_t i = axes_.size(); i-- > 0; point /= axes_[i].size())
+    place[i] = point % axes_[i].size();
+  return place;
+}
+
+Scenario Grid::scenario(const Place& place) const {
+  Scenario scenario = *base_;
+  for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].apply(place[i], scenario);
+  return scenario;
+}
+
+}  // namespace lockstep::explore

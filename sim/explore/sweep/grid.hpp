@@ -1,0 +1,52 @@
+// Every combination of the axes' values. Points are numbered with the last axis moving fastest, and
+// are never listed.
+#pragma once
+
+#include "sim/explore/sweep/axis.hpp"
+
+namespace lockstep::explore {
+
+/// An index on each axis.
+using Place = std::vector<Count>;
+
+/// Copies share the base.
+class Grid {
+ public:
+  /// `vary` has KEY=VALUES for each axis. With none, the grid is one point.
+  Grid(Scenario base, const std::vector<std::string>& vary);
+
+  /// What all points share. It need not be valid by itself.
+  const Scenario& base() const { return *base_; }
+  const std::vector<Axis>& axes() const { return axes_; }
+  Count points() const { return points_; }
+
+  /// Null if the key is not varied.
+  const Axis* axis(Key key) const;
+
+  bool varies_files() const { return std::ranges::any_of(axes_, &Axis::names_files); }
+
+  Place place(Count point) const;
+
+  /// Moves to the next point, and returns the first axis that changed.
+  std::size_t advance(Place& place) const {
+    std::size_t axis = place.size();
+    while (axis > 0) {
+      --axis;
+      if (++place[axis] < axes_[axis].size()) break;
+      place[axis] = 0;
+    }
+    return axis;
+  }
+
+  /// Throws an InputError if a value is outside its key's limits.
+  Scenario scenario(const Place& place) const;
+
+ private:
+  void make_last_source_plain(Scenario& base) const;
+
+  std::shared_ptr<const Scenario> base_;
+  std::vector<Axis> axes_;
+  Count points_ = 1;
+};
+
+}  // namespace lockstep::explore

@@ -1,0 +1,62 @@
+// What a sweep keeps of one scenario.
+#pragma once
+
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/loaders/promise.hpp"
+
+namespace lockstep::explore {
+
+/// A Verdict, or else the point is not a valid scenario.
+enum class PointVerdict { safe, unsafe, unknown, invalid };
+constexpr auto names_of(PointVerdict /*any*/) {
+  return names("safe", "unsafe", "unknown", "invalid");
+}
+
+/// A count for each value of an enum.
+template <class Enum>
+struct CountsBy {
+  Count& operator[](Enum value) { return counts[static_cast<std::size_t>(value)]; }
+  Count operator[](Enum value) const { return counts[static_cast<std::size_t>(value)]; }
+
+  Count total() const {
+    Count sum = 0;
+    for (const Count count : counts) sum += count;
+    return sum;
+  }
+
+  void add(const CountsBy& other) {
+    for (std::size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
+  }
+
+  /// Calls visit(value, count) for each count above 0.
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] > 0) visit(static_cast<Enum>(i), counts[i]);
+    }
+  }
+
+  std::array<Count, kNames<Enum>.size()> counts{};
+};
+
+struct Point {
+  FindingIds errors;
+  FindingIds allowed;  ///< Errors that the policy lowered to warnings.
+  Promises broken;
+  EnumSet<UnknownReason> unknown_reasons;
+  Count index = 0;
+  Count warnings = 0;
+
+  // These hold only if `counted`: not for a ring, a loader that raises, or past the budget.
+  Count unread = 0;
+  Count repeated = 0;
+  Count fewest_batches = 0;
+  Count most_batches = 0;
+  Count step_rows = 0;  ///< World size times batch size.
+  bool counted = false;
+  bool sampled = false;  ///< `unread` and `repeated` are of the worst draw, for ranking alone.
+
+  PointVerdict verdict = PointVerdict::invalid;
+};
+
+}  // namespace lockstep::explore

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/check/checker.hpp"
+#include "sim/check/promises/promise_checker.hpp"
+#include "sim/explore/sweep/grid.hpp"
+#include "sim/explore/sweep/method.hpp"
+#include "sim/explore/sweep/point.hpp"
+
+namespace lockstep::explore {
+
+/// Judges points one after another, editing one Job so that a point allocates next to nothing.
+class PointJudge {
+ public:
+  PointJudge(Grid grid, const Method& method) : grid_(std::move(grid)), method_(method) {}
+
+  /// A copy. In one that threads share, an axis could lie in a cache line that another writes.
+  const Grid& grid() const { return grid_; }
+
+  /// The axes before `changed` are where they were at the last call. Throws an InputError for a
+  /// point that is not a valid scenario.
+  void judge(const Place& place, std::size_t changed, Point& point);
+
+ private:
+  const Job& move_to(const Place& place, std::size_t changed);
+  void check_point(const Job& job, Point& point);
+  void simulate_point(const Job& job, Point& point) const;
+  void hold_to_promises(const Job& job, Point& point);
+
+  Grid grid_;
+  Method method_;
+  bool is_whole_ = false;  // The last change to the job did not throw.
+  std::optional<Job> job_;
+  check::Checker checker_;
+  check::PromiseChecker promise_checker_;
+};
+
+}  // namespace lockstep::explore

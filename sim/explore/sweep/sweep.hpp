@@ -1,0 +1,68 @@
+// Judges every point of a grid, in parallel and in constant space.
+#pragma once
+
+#include "sim/base/executor.hpp"
+#include "sim/base/progress.hpp"
+#include "sim/explore/sweep/heat_map.hpp"
+#include "sim/explore/sweep/method.hpp"
+#include "sim/explore/sweep/tally.hpp"
+
+namespace lockstep::explore {
+
+struct SweepRequest {
+  std::vector<std::string> vary;  ///< KEY=VALUES for each axis.
+
+  /// Adds a last axis: one whole period of the last source's size, upward from the scenario's.
+  bool every_row_count = false;
+  Method method;
+};
+
+/// The sizes of the last source that `every_row_count` came to.
+struct RowCountRange {
+  Count first = 0;
+  Count sizes = 0;
+  bool whole_period = false;  ///< Of every point, at least.
+  bool exact_odds = false;    ///< The sizes are a whole number of each of those.
+};
+
+/// A sweep that is known to make sense, though some of its points may not.
+class Sweep {
+ public:
+  /// Throws an InputError that names what is at fault.
+  Sweep(const Scenario& base, const SweepRequest& request);
+
+  const Grid& grid() const { return grid_; }
+  const Method& method() const { return method_; }
+  const std::optional<RowCountRange>& row_counts() const { return row_counts_; }
+
+  /// The scenario of a valid point, as the result of its own verb would repeat it.
+  Scenario scenario(Count point) const;
+
+ private:
+  Grid grid_;
+  Method method_;
+  std::optional<RowCountRange> row_counts_;
+};
+
+/// `reason` is why an invalid point is.
+using PointVisitor = std::function<void(const Point&, const Place&, std::string_view reason)>;
+
+/// None of this changes the tally.
+struct SweepOptions {
+  Count threads = 0;  ///< 0 is one for each core.
+  const Executor* executor = &local_executor();
+  Progress progress;
+
+  /// Given every point in grid order, by one thread at a time.
+  PointVisitor each_point;
+  bool heat_maps = false;
+};
+
+struct SweepResult {
+  Tally tally;
+  std::vector<HeatMap> heat_maps;  ///< If they were asked for.
+};
+
+SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options = {});
+
+}  // namespace lockstep::explore

@@ -1,0 +1,27 @@
+// A sweep as blocks of neighbouring points.
+#pragma once
+
+#include "sim/base/executor.hpp"
+#include "sim/explore/sweep/sweep.hpp"
+
+namespace lockstep::explore {
+
+struct SweepBlockResult {
+  Tally tally;
+
+  // These are filled only if the points are wanted one by one.
+  std::vector<Point> points;
+  std::vector<std::string> reasons;  ///< One for each invalid point.
+};
+
+/// The BlockWork::task of a sweep. Its workers give a SweepBlockResult.
+struct SweepBlocks {
+  Grid grid;
+  Method method;
+  bool lists_points = false;
+
+  Count points_in_block() const;
+  BlockWorker worker() const;
+};
+
+}  // namespace lockstep::explore

@@ -1,0 +1,42 @@
+// libarchive, fed from a ByteStream.
+#pragma once
+
+#include <archive.h>
+
+#include <exception>
+#include <memory>
+#include <string_view>
+
+#include "sim/model/datasets/byte_stream.hpp"
+
+namespace lockstep::inline model {
+
+class ArchiveReader {
+ public:
+  /// `what` names the content in errors, such as "tar file".
+  ArchiveReader(ByteStream& source, std::string_view what);
+  ArchiveReader(const ArchiveReader&) = delete;
+  ArchiveReader& operator=(const ArchiveReader&) = delete;
+
+  archive* get() const { return archive_.get(); }
+
+  /// Call once the formats and filters are chosen.
+  void open();
+
+  /// Null at the end.
+  archive_entry* next_entry();
+
+  /// Throws what the source threw, or else libarchive's last error.
+  [[noreturn]] void fail() const;
+
+ private:
+  static la_ssize_t read(archive* handle, void* self, const void** piece);
+  static la_int64_t skip(archive* handle, void* self, la_int64_t length);
+
+  ByteStream& source_;
+  std::string_view what_;
+  std::exception_ptr source_error_;  ///< It must not unwind through C.
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,65 @@
+#include "sim/model/datasets/bytes.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "sim/base/error.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+/// A page costs no more to read than a byte, and often holds what is asked for next.
+constexpr Count kLeastRead = 4096;
+
+[[noreturn]] void system_failure() { throw InputError(std::generic_category().message(errno)); }
+
+}  // namespace
+
+std::string_view MemoryBytes::window(Count offset, std::size_t length) {
+  if (offset >= size()) return {};
+  return bytes_.substr(static_cast<std::size_t>(offset), std::min(length, kWindowBytes));
+}
+
+// Without O_NONBLOCK, opening a FIFO waits for a writer.
+FileBytes::FileBytes(const std::string& path)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) {
+  if (descriptor_ < 0) system_failure();
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    close(descriptor_);
+    bad_input("not a regular file: pipes and devices cannot be counted");
+  }
+  size_ = status.st_size;
+}
+
+FileBytes::~FileBytes() { close(descriptor_); }
+
+std::string_view FileBytes::window(Count offset, std::size_t length) {
+  if (offset >= size_) return {};
+  const Count wanted = std::min(static_cast<Count>(std::min(length, kWindowBytes)), size_ - offset);
+  if (offset < held_from_ || offset + wanted > held_to_) {
+    // Near the end, the spare room goes to what comes before: a footer is read backwards.
+    const Count reach = std::min(std::max(wanted, kLeastRead), size_);
+    fill(std::min(offset, size_ - reach), reach);
+  }
+  return {held_.data() + (offset - held_from_), static_cast<std::size_t>(wanted)};
+}
+
+void FileBytes::fill(Count offset, Count length) {
+  held_from_ = held_to_ = offset;
+  while (held_to_ < offset + length) {
+    const Count done = held_to_ - offset;
+    const ssize_t got =
+        pread(descriptor_, held_.data() + done, static_cast<std::size_t>(length - done), held_to_);
+    if (got == 0) bad_input("the file shrank while it was being counted");
+    if (got < 0 && errno != EINTR) system_failure();
+    held_to_ += std::max<Count>(got, 0);
+  }
+}
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,58 @@
+// The bytes of a data file, seen through a window of fixed size.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <lockstep/core/shape.hpp>
+#include <string>
+#include <string_view>
+
+namespace lockstep::inline model {
+
+inline constexpr std::size_t kWindowBytes = std::size_t{1} << 16;
+
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(const Bytes&) = delete;
+  Bytes& operator=(const Bytes&) = delete;
+  virtual ~Bytes() = default;
+
+  virtual Count size() const = 0;
+
+  /// Valid until the next call. It is shorter than `length` only at the end of the file, or where
+  /// that is over kWindowBytes.
+  virtual std::string_view window(Count offset, std::size_t length) = 0;
+};
+
+class MemoryBytes final : public Bytes {
+ public:
+  explicit MemoryBytes(std::string_view bytes) : bytes_(bytes) {}
+
+  Count size() const override { return static_cast<Count>(bytes_.size()); }
+  std::string_view window(Count offset, std::size_t length) override;
+
+ private:
+  std::string_view bytes_;
+};
+
+/// A regular file. Errors give the cause, and leave it to the caller to name the file.
+class FileBytes final : public Bytes {
+ public:
+  explicit FileBytes(const std::string& path);
+  ~FileBytes() override;
+
+  Count size() const override { return size_; }
+  std::string_view window(Count offset, std::size_t length) override;
+
+ private:
+  void fill(Count offset, Count length);
+
+  int descriptor_;
+  Count size_ = 0;
+  Count held_from_ = 0;
+  Count held_to_ = 0;
+  std::array<char, kWindowBytes> held_;
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,62 @@
+#include "sim/model/datasets/manifest.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/output_guard.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
+#include "sim/base/value.hpp"
+#include "sim/model/datasets/manifest_json.hpp"
+#include "sim/model/datasets/manifest_table.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+/// A table may begin with a bracket too, in a title or a name.
+bool is_json(std::string_view text) {
+  text = trimmed(text);
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  return trimmed(text.substr(1)).find_first_of("\"{}[]/'") == 0;
+}
+
+Dataset checked(Dataset data, std::string_view origin) {
+  std::vector<DataFile>& files = data.files;
+  if (files.empty()) bad_input("{}: the manifest lists no files", origin);
+  if (files.size() > kMaxListLength) {
+    bad_input("{}: over the limit of 10^7 (10000000) sources", origin);
+  }
+  Count total = 0;
+  for (const DataFile& file : files) {
+    if (file.rows > kMaxCount - total) {
+      bad_input("{}: the rows in all are over the limit of 2^63 - 1", origin);
+    }
+    total += file.rows;
+  }
+  std::ranges::stable_sort(files, {}, &DataFile::entry);
+  return data;
+}
+
+}  // namespace
+
+Dataset parse_manifest(std::string_view text, std::string_view origin,
+                       std::string_view rows_column) {
+  const auto parse = is_json(text) ? parse_json_manifest : parse_table_manifest;
+  return checked(parse(text, origin, rows_column), origin);
+}
+
+Dataset read_manifest(const std::string& path, std::string_view rows_column) {
+  require_not_output(path);
+  const std::string origin = printable(path);
+  std::error_code no_size;
+  if (std::filesystem::file_size(path, no_size) > kMaxFileBytes && !no_size) {
+    FileBytes file(path);
+    PlainStream lines(file);
+    if (is_nemo_manifest(lines.peek())) return checked({read_nemo_manifest(lines, origin)}, origin);
+  }
+  return parse_manifest(read_text_file(path), origin, rows_column);
+}
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,47 @@
+#include "sim/model/datasets/own_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/base/error.hpp"
+#include "sim/base/names.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_decoder.hpp"
+#include "sim/model/datasets/folders.hpp"
+#include "sim/model/datasets/formats.hpp"
+#include "sim/model/datasets/manifest.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+constexpr auto kReportStarts = names(R"({"schema":1,"verdict":")", R"({"schema":1,"error":")",
+                                     R"({"traceEvents":[)", "name,passed,verdict,errors,summary\n");
+constexpr std::string_view kSweepHeaderEnd = ",unread,repeated,fewest_steps,most_steps,reason";
+
+/// Data may have the columns `name` and `rows` too, but its names are not those of data files.
+bool lists_data_files(std::string_view head, const std::string& path) {
+  if (!head.starts_with("name,rows")) return false;
+  const std::string first =
+      parse_manifest(head.substr(0, head.rfind('\n')), path).files.front().path;
+  const std::string beside = std::filesystem::path(path).replace_filename(last_name(first));
+  return format_by_name(first) != DataFormat::unknown || path_kind(beside) == PathKind::file;
+}
+
+}  // namespace
+
+OwnFile own_file_kind(const std::string& path) try {
+  if (!is_text(format_by_name(path))) return OwnFile::none;
+  constexpr std::size_t kHeadBytes = 4096;
+  FileBytes file(path);
+  TextDecoder decoder;
+  const std::string_view head = decoder.decode(file.window(0, kHeadBytes));
+  if (head.starts_with(R"({"schema":1,"files":[{"path":)") || lists_data_files(head, path))
+    return OwnFile::manifest;
+  const auto begins = [&](std::string_view start) { return head.starts_with(start); };
+  const bool is_sweep = head.substr(0, head.find('\n')).ends_with(kSweepHeaderEnd);
+  return is_sweep || std::ranges::any_of(kReportStarts, begins) ? OwnFile::report : OwnFile::none;
+} catch (const InputError&) {
+  return OwnFile::none;  // Whoever counts the file says what is wrong with it.
+}
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,13 @@
+// Knows the files that lockstep itself writes, so that none is ever counted as data.
+#pragma once
+
+#include <string>
+
+namespace lockstep::inline model {
+
+enum class OwnFile { none, manifest, report };
+
+/// By the first lines of a file that is named as CSV, TSV or JSON.
+OwnFile own_file_kind(const std::string& path);
+
+}  // namespace lockstep::inline model

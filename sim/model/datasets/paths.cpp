@@ -1,0 +1,128 @@
+#include "sim/model/datasets/paths.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/value.hpp"
+#include "sim/model/datasets/braces.hpp"
+#include "sim/model/datasets/folders.hpp"
+#include "sim/model/datasets/formats.hpp"
+#include "sim/model/datasets/sidecars.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+constexpr std::string_view kFormats = "Parquet, tar, JSON Lines, CSV or TSV";
+
+/// `s3://`, `dbfs:/` and the like, or WebDataset's `pipe:`.
+bool is_remote(std::string_view word) {
+  const std::size_t end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
+  return word.starts_with("pipe:") || (end != word.npos && end > 1 && word.substr(end, 2) == ":/");
+}
+
+/// Only its log tells which files of a Delta Lake table still count, and not every loader reads
+/// that.
+void refuse_delta_table(const Listing& found) {
+  for (const std::string& path : found.passed_over) {
+    if (last_name(path) != "_delta_log") continue;
+    bad_input(
+        "{} marks a Delta Lake table, whose folder keeps files that the table has dropped. Give "
+        "the "
+        "live files with --manifest; or, if the loader reads every file, a glob such as "
+        "'**/*.parquet'",
+        printable(path));
+  }
+}
+
+class EntryReader {
+ public:
+  explicit EntryReader(const std::string& folder) : folder_(folder) {}
+
+  void add_word(const std::string& word) {
+    if (word.find('\0') != word.npos) bad_input("the path {} holds a zero byte", in_quotes(word));
+    if (add_existing(word)) return;
+    for (const std::string_view part : split_list(word)) {
+      if (part.empty()) bad_input("data has an empty path in {}", in_quotes(word));
+      if (add_existing(part)) continue;
+      if (is_remote(part)) {
+        bad_input("{} is a URL, and only local paths are counted; give its rows with --manifest",
+                  in_quotes(part));
+      }
+      expand_braces(part, [this](const std::string& name) {
+        if (!add_existing(name)) add_glob(name);
+      });
+    }
+  }
+
+  Listing listing;
+
+ private:
+  bool add_existing(std::string_view name) {
+    const std::string path = join_path(folder_, name);
+    const PathKind kind = name.empty() ? PathKind::missing : path_kind(path);
+    if (kind == PathKind::file) add({.files = {path}});
+    if (kind == PathKind::folder) {
+      Listing found = files_under(path, is_marker);
+      refuse_delta_table(found);
+      add_found(std::move(found), printable(path) + ": the folder holds no data files");
+    }
+    return kind != PathKind::missing;
+  }
+
+  void add_glob(const std::string& pattern) {
+    const std::string shown = printable(join_path(folder_, pattern));
+    if (!is_glob(pattern)) bad_input("{}: No such file or directory", shown);
+    add_found(files_matching(folder_, pattern, is_marker), shown + ": no data file matches");
+  }
+
+  void add_found(Listing found, const std::string& if_none) {
+    keep_data_of_one_format(found);
+    if (found.files.empty()) bad_input("{} ({})", if_none, kFormats);
+    add(std::move(found));
+  }
+
+  void add(Listing found) {
+    if (listing.files.size() + found.files.size() > kMaxListLength) {
+      bad_input("data is over the limit of 10^7 (10000000) sources");
+    }
+    std::ranges::move(found.files, std::back_inserter(listing.files));
+    std::ranges::move(found.passed_over, std::back_inserter(listing.passed_over));
+  }
+
+  const std::string& folder_;
+};
+
+/// The shell hands over `_SUCCESS` and the README with the rest of `DIR/*`.
+bool is_stray(const std::string& path) {
+  const std::string_view name = last_name(path);
+  if (name == "_temporary" || name == "_spark_metadata") return true;
+  if (path_kind(path) != PathKind::file) return false;
+  // Whoever names train.txt takes it for data, and must hear that it cannot be counted.
+  if (name.ends_with(".txt")) return is_note(path.substr(0, path.size() - 4));
+  return (is_marker(name) && format_by_name(name) == DataFormat::unknown) || is_note(path);
+}
+
+}  // namespace
+
+Listing list_files(const DataEntry& entry, const std::string& folder) {
+  if (entry.empty()) bad_input("data has an entry with no paths");
+  Listing words{.files = entry};
+  pass_over(words, [&](const std::string& word) { return is_stray(join_path(folder, word)); });
+  if (words.files.empty()) words = {.files = entry};
+  EntryReader reader(folder);
+  for (const std::string& word : words.files) reader.add_word(word);
+  Listing& listing = reader.listing;
+  // Strays show that the shell chose these files, so they are judged as a folder's are.
+  words.passed_over.empty() ? pass_over_own_files(listing) : keep_data_of_one_format(listing);
+  if (listing.files.empty()) {
+    bad_input("{} is no data; a manifest goes after --manifest",
+              printable(listing.passed_over.back()));
+  }
+  for (const std::string& word : words.passed_over)
+    listing.passed_over.push_back(join_path(folder, word));
+  return std::move(listing);
+}
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace lockstep::inline model {
+
+/// What the user says about data files and manifests, where a file does not tell.
+struct ReadOptions {
+  std::optional<char> csv_separator;
+  bool csv_header = true;
+  std::string rows_column;  ///< The heading of a manifest's row counts; empty to look for one.
+
+  friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,131 @@
+#include "sim/model/datasets/webdataset.hpp"
+
+#include <archive_entry.h>
+
+#include <set>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/datasets/archive_reader.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+constexpr Count kBlockBytes = 512;
+/// More zeros than any tar program pads with: room set aside for a download that never finished.
+constexpr Count kMaxPadding = Count{4} << 20;
+
+/// Notes where the zeros at the end begin. libarchive takes a file that stops between two members
+/// for a whole one, and a zeroed header for the end.
+class EndWatcher final : public ByteStream {
+ public:
+  explicit EndWatcher(ByteStream& source) : source_(source) {}
+
+  void check_end(Count members_end) {
+    while (content_end_ <= members_end && !read().empty()) {
+      if (offset_ - members_end > kMaxPadding) {
+        bad_input("the tar file is truncated: from byte {} on it holds only zeros", members_end);
+      }
+    }
+    if (content_end_ > members_end) {
+      bad_input("the tar file is damaged: data follows its end marker at byte {}", members_end);
+    }
+    if (offset_ - members_end < 2 * kBlockBytes || offset_ % kBlockBytes != 0) {
+      bad_input("the tar file is truncated: its end marker is missing or cut");
+    }
+  }
+
+ private:
+  std::string_view next_piece() override {
+    const std::string_view piece = source_.read();
+    if (const std::size_t last = piece.find_last_not_of('\0'); last != piece.npos) {
+      content_end_ = offset_ + static_cast<Count>(last) + 1;
+    }
+    offset_ += static_cast<Count>(piece.size());
+    return piece;
+  }
+
+  Count seek_ahead(Count length) override {
+    const Count skipped = source_.skip(length);
+    offset_ += skipped;
+    return skipped;
+  }
+
+  ByteStream& source_;
+  Count offset_ = 0;
+  Count content_end_ = 0;
+};
+
+bool is_metadata(std::string_view name) {
+  const std::string_view top = name.substr(0, name.find('/'));
+  return top.size() >= 4 && top.starts_with("__") && top.ends_with("__");
+}
+
+/// The name up to the first dot of its last part; empty if the member belongs to no sample.
+std::string_view sample_key(std::string_view name) {
+  const std::size_t last_part = name.rfind('/') + 1;
+  const std::size_t dot = name.find('.', last_part);
+  if (dot == name.npos || dot == 0) return {};
+  if (dot == last_part) {
+    // WebDataset gives a hidden file its folder as a key, unless the folder's name has a dot.
+    const std::string_view folder = name.substr(0, dot - 1);
+    if (folder.find('.', folder.rfind('/') + 1) != folder.npos) return {};
+  }
+  return name.substr(0, dot);
+}
+
+class Samples {
+ public:
+  void add_member(std::string_view name) {
+    const std::string_view key = sample_key(name);
+    if (key.empty() || is_metadata(name)) return;
+    if (key != key_) {
+      key_ = key;
+      fields_.clear();
+      ++count_;
+    }
+    if (fields_.size() == kMostFieldsKept) return;
+    if (!fields_.insert(lowercase(name.substr(key.size()))).second) {
+      bad_input("the member {} is in its sample twice, which WebDataset refuses", in_quotes(name));
+    }
+  }
+
+  Count count() const { return count_; }
+
+ private:
+  static constexpr std::size_t kMostFieldsKept = 1024;
+
+  std::string key_;
+  std::set<std::string> fields_;
+  Count count_ = 0;
+};
+
+}  // namespace
+
+bool starts_like_tar(std::string_view head) {
+  constexpr std::size_t kMagicAt = 257;
+  if (head.size() < kBlockBytes) return false;
+  // With its zero byte, so that text that happens to say "mustard" there is not taken for it.
+  const std::string_view magic = head.substr(kMagicAt, 8);
+  return magic.starts_with("ustar") && magic.find('\0') != magic.npos;
+}
+
+Count webdataset_samples(ByteStream& tar) {
+  if (tar.peek().empty()) bad_input("the file is empty; even a tar with no members is not");
+  EndWatcher watcher(tar);
+  ArchiveReader reader(watcher, "tar file");
+  archive_read_support_format_tar(reader.get());
+  reader.open();
+  Samples samples;
+  while (archive_entry* member = reader.next_entry()) {
+    if (archive_entry_filetype(member) != AE_IFREG) continue;
+    if (archive_entry_hardlink(member) != nullptr) continue;
+    const char* name = archive_entry_pathname(member);
+    if (name == nullptr) bad_input("the tar file is damaged: a member has no readable name");
+    samples.add_member(name);
+  }
+  watcher.check_end(archive_read_header_position(reader.get()));
+  return samples.count();
+}
+
+}  // namespace lockstep::inline model

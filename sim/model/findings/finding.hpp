@@ -1,0 +1,169 @@
+// Findings are plain data. reports/ words them.
+#pragma once
+
+#include <array>
+#include <lockstep/core/shape.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/base/enum_set.hpp"
+#include "sim/base/names.hpp"
+#include "sim/model/layout/band.hpp"
+
+namespace lockstep::inline model {
+
+enum class FindingId {
+#define FINDING(id, name, family) id,
+#include "sim/model/findings/findings.def"
+#undef FINDING
+};
+
+constexpr auto names_of(FindingId /*any*/) {
+  return std::to_array<std::string_view>({
+#define FINDING(id, name, family) name,
+#include "sim/model/findings/findings.def"  // NOLINT(readability-duplicate-include)
+#undef FINDING
+  });
+}
+
+using FindingIds = EnumSet<FindingId, kNames<FindingId>.size()>;
+
+/// What it takes to bring a finding about. A `warning` is one of a pass that is never an error.
+enum class Family { pass, warning, run, resume, session, ring };
+
+constexpr Family family_of(FindingId id) {
+  constexpr std::array kFamilies{
+#define FINDING(id, name, family) Family::family,
+#include "sim/model/findings/findings.def"  // NOLINT(readability-duplicate-include)
+#undef FINDING
+  };
+  return kFamilies[static_cast<std::size_t>(id)];
+}
+
+enum class Severity { warning, error };
+constexpr auto names_of(Severity /*any*/) { return names("warning", "error"); }
+
+/// The numbers that a finding may give as evidence. Steps and epochs count from 1; ranks, workers,
+/// sources and rows from 0.
+enum class Fact {
+  step,
+  epoch,
+  restart,
+  peer,
+  source,
+  row,
+  rows,
+  budget,
+  max_reads,
+  batches,
+  needs_rows,
+  steps,
+  most_batches,
+  declared_steps,
+  requests,
+  start,
+  end,
+  elements,
+  call,
+  round,
+  peer_elements,
+  contributions,
+};
+constexpr auto names_of(Fact /*any*/) {
+  return names("step", "epoch", "restart", "peer", "source", "row", "rows", "budget", "max_reads",
+               "batches", "needs_rows", "steps", "most_steps", "declared_steps", "requests",
+               "start", "end", "elements", "call", "round", "peer_elements", "contributions");
+}
+
+/// Which of the ways that a finding can come about is meant, where its wording depends on that.
+enum class Cause {
+  plain,
+  same_collectives,  ///< Steps differ, yet accumulation hides it.
+  joined,
+  join_unproven,
+  no_optimizer_step,  ///< There are batches, but too few for an optimizer step.
+  finished,           ///< The checkpoint had already consumed the pass.
+  batch_limit,
+  sampled,
+  random_draws,  ///< The loader draws at random, so there is no count.
+  trimmed,
+  unused_length,
+  stalls,
+  seen_raising,  ///< A real loader was run, and raised.
+  seen_unending,
+  unmatched_key,
+  unreached_restart,
+  peer_left,
+  refused,  ///< The ranks of a ring compared their sizes, and all gave up.
+  overrun,  ///< A tile reaches outside its chunk, or a chunk outside the buffer.
+  erased_credit,
+  counted_twice,
+  other_call,
+  misplaced,  ///< Data landed on another element than the one it came from.
+};
+
+class RankSet {
+ public:
+  struct Range {
+    Count first = 0;
+    Count count = 0;
+  };
+
+  /// Ranks must be added in ascending order.
+  void add(Count first, Count count = 1) {
+    if (!ranges_.empty() && ranges_.back().first + ranges_.back().count == first) {
+      ranges_.back().count += count;
+    } else {
+      ranges_.push_back({first, count});
+    }
+    size_ += count;
+  }
+
+  void clear() {
+    ranges_.clear();
+    size_ = 0;
+  }
+
+  Count size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  Count front() const { return ranges_.front().first; }
+  const std::vector<Range>& ranges() const { return ranges_; }
+
+ private:
+  std::vector<Range> ranges_;
+  Count size_ = 0;
+};
+
+class Finding {
+ public:
+  Finding(FindingId of, Severity level, Cause why = Cause::plain)
+      : id(of), severity(level), cause(why) {}
+
+  Finding& with(Fact fact, Count value) {
+    facts_.insert(fact);
+    values_[static_cast<std::size_t>(fact)] = value;
+    return *this;
+  }
+
+  EnumSet<Fact> facts() const { return facts_; }
+  bool has(Fact fact) const { return facts_.contains(fact); }
+  Count operator[](Fact fact) const {
+    return has(fact) ? values_[static_cast<std::size_t>(fact)] : 0;
+  }
+
+  FindingId id;
+  Severity severity;
+  Cause cause;
+  RankSet ranks;
+  std::vector<SourceRows> intervals;
+  std::optional<double> idle_share;
+  std::string detail;    ///< A key, a collective or a loader's reason. It may be users' text.
+  bool allowed = false;  ///< It was an error, until the policy lowered it.
+
+ private:
+  EnumSet<Fact> facts_;
+  std::array<Count, kNames<Fact>.size()> values_;  // Read only where facts_ says it is set.
+};
+
+}  // namespace lockstep::inline model

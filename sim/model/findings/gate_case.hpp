@@ -1,0 +1,43 @@
+// A scenario, the findings that it is expected to have, and those that it has.
+#pragma once
+
+#include <algorithm>
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/scenario/scenario.hpp"
+
+namespace lockstep::inline model {
+
+struct GateCase {
+  std::string name;
+  std::string about;
+  std::string place;
+  Runner runner = Runner::check;
+  FindingIds expect;
+  FindingIds expect_errors;
+  std::optional<Count> seeds;
+  Policy policy;
+  Scenario scenario;
+
+  /// Why the case could not be run, if it could not.
+  std::string error;
+  Judgement judgement;
+
+  /// The expected findings that may be errors. The rest of `expect` must stay warnings.
+  FindingIds excused;
+
+  FindingIds missing() const;
+  FindingIds unexpected() const { return judgement.errors() - excused; }
+  bool passed() const;
+};
+
+struct GateResult {
+  std::vector<GateCase> cases;
+  std::vector<std::string> not_read;  ///< What lay among the cases' files, and is no case.
+
+  Count passed() const { return std::ranges::count_if(cases, &GateCase::passed); }
+  Count failed() const { return static_cast<Count>(cases.size()) - passed(); }
+  bool has_bad_input() const;
+  Verdict verdict() const { return failed() == 0 ? Verdict::safe : Verdict::unsafe; }
+};
+
+}  // namespace lockstep::inline model

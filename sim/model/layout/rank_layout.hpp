@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "sim/model/layout/reads.hpp"
+#include "sim/model/layout/stream.hpp"
+#include "sim/model/scenario/types.hpp"
+
+namespace lockstep::inline model {
+
+/// Adds batches to a list, keeping equal neighbours merged.
+inline void append_batches(BatchSizes& batches, Count size, Count count) {
+  if (count == 0) return;
+  if (!batches.empty() && batches.back().size == size) {
+    batches.back().count += count;
+  } else {
+    batches.push_back({size, count});
+  }
+}
+
+/// Lowers each worker's count of batches to what a rank has taken from it after so many turns.
+void keep_first_turns(std::span<Count> batches, Count turns);
+
+/// What the streams of a rank come to, once they are cut.
+struct RankTotals {
+  Count rows = 0;
+  Count runs = 0;
+  Count full_batches = 0;
+  Count fewest_rows = kMaxCount;  ///< Of one stream, as are the next two.
+  Count most_rows = 0;
+  Count most_batches = 0;
+  Count last_short_rows = 0;  ///< The rank's last batch, if that is short.
+
+  void add(const Stream& stream) {
+    rows = add_reads(rows, stream.length);
+    runs += std::ssize(stream.runs);
+    full_batches += stream.full_batches;
+    fewest_rows = std::min(fewest_rows, stream.length);
+    most_rows = std::max(most_rows, stream.length);
+    if (stream.batches() < most_batches) return;
+    most_batches = stream.batches();
+    last_short_rows = stream.short_rows;
+  }
+};
+
+/// What one rank reads in a pass: a stream for each worker, taken a batch from each in turn, or one
+/// shared stream whose batch j is loaded by worker j mod K.
+class RankLayout {
+ public:
+  std::span<Stream> streams;
+  bool shared = false;
+
+  /// The size of a full batch.
+  Count batch_size = 0;
+
+  /// The batches of a shared stream that is not simply cut at batch_size.
+  BatchSizes sizes;
+
+  /// What len(loader) says, if it has one.
+  std::optional<Count> declared_steps;
+
+  bool workers_drop_last = false;
+
+  /// The loader never answers the rank's first request.
+  bool stalls = false;
+
+  RankTotals totals;
+
+  /// Cuts every stream into batches, and drops a last one that is under `threshold`.
+  void cut(Count batch, Count threshold) {
+    batch_size = batch;
+    workers_drop_last = !shared && threshold > 1;
+    RankTotals sum;
+    if (shared) {
+      sum.add(streams[0].cut(batch, threshold));
+    } else {
+      for (Stream& stream : streams) sum.add(stream.cut(batch, threshold));
+    }
+    totals = sum;
+  }
+
+  /// Takes the shared stream's batches from `sizes`.
+  void cut_as_listed(Count batch);
+
+  Count batches() const {
+    Count total = 0;
+    for (const Stream& stream : streams) total += stream.batches();
+    for (const BatchRun& run : sizes) total += run.count;
+    return total;
+  }
+
+  /// Keeps only the first `limit` batches that the rank would take.
+  void stop_after(Count limit);
+
+  /// Makes each stream go round in full batches until the rank has taken `limit`.
+  void go_round(Count limit);
+
+  /// For whoever has changed what the streams deliver.
+  void add_up();
+
+  /// The batches in the order that the rank takes them. They last until the layout changes.
+  std::span<const BatchRun> delivery_order(Budget& budget) {
+    const Count full = totals.full_batches;
+    const Count rest = totals.last_short_rows;
+    if (!sizes.empty() || full * batch_size + rest != totals.rows) return unusual_order(budget);
+    usual_order_ = {{{batch_size, full}, {rest, 1}}};
+    return {usual_order_.begin() + (full > 0 ? 0 : 1), usual_order_.end() - (rest > 0 ? 0 : 1)};
+  }
+
+ private:
+  std::span<const BatchRun> unusual_order(Budget& budget);
+
+  std::array<BatchRun, 2> usual_order_;  // Full batches, and then at most one short one.
+  BatchSizes unusual_order_;
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/budget.hpp"
+#include "sim/model/layout/run.hpp"
+
+namespace lockstep::inline model {
+
+/// The rows that one reader goes through, in order.
+struct Stream {
+  std::vector<Run> runs;
+
+  /// So many leading runs are read a row from each in turn; the rest follow one after another. They
+  /// must be dealt evenly, the longer ones first.
+  std::size_t lanes = 0;
+
+  /// The rows in all the runs.
+  Count lap = 0;
+
+  /// If set, the reader stops after so many rows, going round again if it must.
+  std::optional<Count> cycled_to;
+
+  // What it delivers, once its rank is cut into batches.
+  Count length = 0;
+  Count full_batches = 0;
+  Count short_rows = 0;
+
+  std::size_t max_runs = 0;
+
+  Count batches() const { return full_batches + (short_rows > 0 ? 1 : 0); }
+
+  void clear() {
+    runs.clear();
+    lanes = lap = 0;
+    cycled_to.reset();
+  }
+
+  void add(const Run& run) {
+    if (run.count == 0) return;
+    if (runs.size() == runs.capacity()) [[unlikely]]
+      grow();
+    if (runs.size() == runs.capacity())
+      __builtin_unreachable();  // Spares push_back its own slow path.
+    runs.push_back(run);
+    lap += run.count;
+  }
+
+  [[gnu::noinline]] void grow() {
+    if (runs.size() >= max_runs) throw OverBudget();
+    runs.reserve(std::max<std::size_t>(1, 2 * runs.size()));
+  }
+
+  const Stream& cut(Count batch, Count threshold) {
+    const Count rows = cycled_to.value_or(lap);
+    const Count rest = rows % batch;
+    full_batches = rows / batch;
+    short_rows = rest < threshold ? 0 : rest;
+    length = rows - rest + short_rows;
+    return *this;
+  }
+
+  /// Calls visit(run, times) with the rows at positions [from, to). Whole laps come as one visit
+  /// for each run, with `times` above 1; all else comes in reading order, but for lanes.
+  template <class Visit>
+  void for_each_run(Count from, Count to, Visit&& visit) const {
+    if (from >= to) return;
+    if (from == 0 && to == lap) {
+      for (const Run& run : runs) visit(run, Count{1});
+      return;
+    }
+    const auto once = [&](const Run& run) { visit(run, Count{1}); };
+    Count rows = to - from;
+    if (const Count start = from % lap; start != 0) {
+      const Count head = std::min(rows, lap - start);
+      slice_lap(start, start + head, once);
+      rows -= head;
+    }
+    if (rows >= lap) {
+      for (const Run& run : runs) visit(run, rows / lap);
+    }
+    slice_lap(0, rows % lap, once);
+  }
+
+  /// Calls visit(run) with the rows at positions [from, to) of one lap.
+  template <class Visit>
+  void slice_lap(Count from, Count to, Visit&& visit) const {
+    const auto lane_count = static_cast<Count>(lanes);
+    Count position = 0;
+    for (Count lane = 0; lane < lane_count; ++lane) {
+      const Run& run = runs[lane];
+      run.slice(round_robin_share(from, lane, lane_count),
+                std::min(run.count, round_robin_share(to, lane, lane_count)), visit);
+      position += run.count;
+    }
+    for (std::size_t i = lanes; i < runs.size() && position < to; ++i) {
+      const Run& run = runs[i];
+      run.slice(std::max<Count>(from - position, 0), std::min(run.count, to - position), visit);
+      position += run.count;
+    }
+  }
+};
+
+}  // namespace lockstep::inline model

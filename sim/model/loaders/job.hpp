@@ -1,0 +1,134 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sim/model/loaders/strategy.hpp"
+
+namespace lockstep::inline model {
+
+/// The scenario's `checkpoint`, as its loader takes it.
+struct LoadedCheckpoint {
+  std::vector<CheckpointKey> keys;
+  std::vector<std::string> unmatched;
+  std::vector<Interval> consumed;  ///< Disjoint and ascending.
+  Count consumed_rows = 0;
+  Remainder remainder;  ///< What the loader believes to be left.
+};
+
+/// A scenario that is known to be valid, bound to its strategy, with the defaults filled in.
+class Job {
+ public:
+  /// Throws an InputError that names the key at fault.
+  explicit Job(Scenario scenario);
+
+  /// Uses `strategy` whatever the scenario names: for planners that are not in the registry.
+  Job(Scenario scenario, const Strategy& strategy);
+
+  /// Calls change(scenario) and validates again. It allocates nothing, for the sake of sweeps. If
+  /// it throws, only another edit may follow.
+  template <class Change>
+  void edit(Change&& change) {
+    change(scenario_);
+    if (scenario_.strategy != named_ || scenario_.variant != variant_named_)
+      bind(strategy_for_edit());
+    settle();
+  }
+
+  const Scenario& scenario() const { return scenario_; }
+  const Strategy& strategy() const { return *strategy_; }
+  const Variant& variant() const { return *variant_; }
+
+  /// As the loader takes it: without the settings that it ignores.
+  const JobShape& shape() const { return shape_; }
+
+  KeySet ignored_keys() const { return ignored_; }
+  Promises promises() const { return strategy_->promises | variant_->promises; }
+  bool order_matters() const { return bound_shuffles() != nullptr; }
+
+  /// If so, a layout is the worst draw, and does not tell which rows a real run reads.
+  bool draws_at_random() const { return variant_->lay_out_worst_draw != nullptr; }
+
+  /// Its sources are shuffled, and another order of them may give other counts.
+  bool has_other_orders() const;
+
+  bool pipeline() const {
+    return scenario_.pipeline.value_or(strategy_->on_by_default.contains(Key::pipeline));
+  }
+  CheckpointRule checkpoint_rule() const { return scenario_.checkpoint_rule.value_or(own_rule()); }
+  CheckpointRule own_rule() const;
+
+  /// Null unless the pass resumes from the scenario's `checkpoint`.
+  const LoadedCheckpoint* checkpoint() const { return checkpoint_.get(); }
+
+  /// The first row of each source, and then the total.
+  std::span<const Count> starts() const { return starts_; }
+  Count sources() const { return static_cast<Count>(starts_.size()) - 1; }
+  Count total_rows() const { return starts_.back(); }
+
+  /// The rows that an epoch should read. Only `batches_by_epoch` makes epochs differ.
+  Count rows_in(Count epoch) const {
+    return scenario_.rows.empty() ? listed_rows_in(epoch) : total_rows();
+  }
+
+  Count source_of(Count row) const;
+  std::string source_name(Count source) const;
+
+  /// Where an epoch begins if nothing interrupts the job.
+  PassStart start_of(Count epoch) const {
+    return {epoch, epoch == 0 && checkpoint_ ? &checkpoint_->remainder : nullptr};
+  }
+
+  void lay_out(const PassStart& from, LayoutSink& sink, Budget& budget) const {
+    sink.begin_pass(budget);
+    (draws_at_random() ? variant_->lay_out_worst_draw : strategy_->lay_out)(pass(from), sink);
+  }
+
+  std::optional<Period> period() const {
+    return strategy_->period != nullptr ? strategy_->period(pass()) : std::nullopt;
+  }
+
+  /// About how many runs a pass has.
+  Count runs() const { return strategy_->runs != nullptr ? strategy_->runs(pass()) : sources(); }
+
+  std::optional<ShuffleBounds> shuffle_bounds(Count batch_limit) const {
+    return order_matters() ? bound_shuffles()(pass(), batch_limit) : std::nullopt;
+  }
+
+ private:
+  Pass pass(const PassStart& from = {}) const {
+    return {scenario_, variant_->name, shape_, starts_, from};
+  }
+
+  BoundShuffles bound_shuffles() const {
+    return variant_->shuffle_bounds != nullptr ? variant_->shuffle_bounds
+                                               : strategy_->shuffle_bounds;
+  }
+  const Strategy& strategy_for_edit() const;
+  void bind(const Strategy& strategy);
+  Count listed_rows_in(Count epoch) const;
+  void settle();
+  void settle_settings();
+  void settle_rows();
+  void validate_shape() const;
+  void validate_run() const;
+  void load_checkpoint();
+
+  Scenario scenario_;
+  std::string named_;
+  std::string variant_named_;
+  const Strategy* strategy_ = nullptr;
+  const Variant* variant_ = nullptr;
+  JobShape shape_;
+  KeySet ignored_;
+  std::vector<Count> starts_;
+  std::shared_ptr<const LoadedCheckpoint> checkpoint_;
+};
+
+/// The rows of each source that a strategy makes of these files.
+std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy);
+
+/// What is left after `keys`, by a rule that resumes from keys.
+Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys);
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,34 @@
+// What the three TorchEasyRec readers share.
+#pragma once
+
+#include "sim/base/error.hpp"
+#include "sim/model/loaders/strategy.hpp"
+
+namespace lockstep::inline model::strategies {
+
+/// The files of one `data` entry are read as one table.
+inline std::vector<Count> table_per_entry(const std::vector<DataFile>& files) {
+  std::vector<Count> rows;
+  const DataFile* before = nullptr;
+  for (const DataFile& file : files) {
+    if (before == nullptr || before->entry != file.entry) rows.push_back(0);
+    if (file.rows > kMaxCount - rows.back())
+      bad_input("the rows in all are over the limit of 2^63 - 1");
+    rows.back() += file.rows;
+    before = &file;
+  }
+  return rows;
+}
+
+inline constexpr auto kTzrecSpellings = std::to_array<Spelling>({
+    {Key::drop_last, "Set drop_remainder: {value} in data_config."},
+    {Key::min_batch_size, "Set min_batch_size: {value} in data_config."},
+    {Key::batch_size, "Set batch_size: {value} in data_config."},
+    {Key::num_workers, "Set num_workers: {value} in data_config."},
+    {Key::strategy,
+     "Read Parquet or MaxCompute with TorchEasyRec from pull request 677 on, with batch_size: "
+     "{batch_size}, drop_remainder: {drop_last} and min_batch_size: {min_batch_size} in "
+     "data_config; or plan with lockstep::ReferencePlanner."},
+});
+
+}  // namespace lockstep::inline model::strategies

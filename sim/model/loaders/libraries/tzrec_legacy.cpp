@@ -1,0 +1,63 @@
+#include <lockstep/core/reference.hpp>
+
+#include "sim/model/loaders/libraries/tzrec.hpp"
+#include "sim/model/loaders/patterns.hpp"
+
+namespace lockstep::inline model::strategies {
+namespace {
+
+/// A slice's one extra row would be a batch of its own, so it is given up. But only if it lies in
+/// the last source: that is the defect.
+bool gives_up_rows(const Pass& pass, Count total, Count slices) {
+  return pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
+}
+
+/// Every worker of every rank is a slice, and deals and batches its rows alone.
+void lay_out(const Pass& pass, LayoutSink& sink) {
+  const Count slices = pass.ranks * pass.workers;
+  sink.budget().spend(slices * pass.sources);
+  const Count total = detail::total_rows(pass.rows_left());
+  const bool trims = gives_up_rows(pass, total, slices);
+  Count slice = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    for (Stream& stream : layout.streams) {
+      const bool gives_up_row = trims && slice < total % slices;
+      detail::for_each_share(pass.rows_left(), slice++, slices,
+                             [&](Count source, Count start, Count size) {
+                               if (gives_up_row && source == pass.sources - 1) --size;
+                               if (size > 0) pass.add_left(stream, {source, start, start + size});
+                             });
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
+}
+
+/// A slice's total depends on the order only through the row that it may give up.
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+  const Count slices = pass.ranks * pass.workers;
+  const bool varies = pass.total % slices != 0 && gives_up_rows(pass, pass.total, slices);
+  if (varies || !pass.scenario.checkpoint.empty()) return std::nullopt;
+  return ShuffleBounds{.same_in_every_order = true};
+}
+
+}  // namespace
+
+const Strategy kTzrecLegacy{
+    .name = "tzrec-legacy",
+    .library = "TorchEasyRec 1.3.16 (54cac31)",
+    .call = "its Parquet and MaxCompute readers, before pull request 677",
+    .keys = {Key::num_workers, Key::drop_last, Key::checkpoint},
+    .promises = {Promise::in_bounds, Promise::no_repeats, Promise::one_interval},
+    .lay_out = lay_out,
+    .shuffle_bounds = shuffle_bounds,
+    .period = period_by_worker,
+    .runs = runs_of_shares,
+    .spellings = kTzrecSpellings,
+    .resumes = Resumes::by_keys,
+    .checkpoint_rule = CheckpointRule::first_key,
+    .group_files = table_per_entry,
+};
+
+}  // namespace lockstep::inline model::strategies

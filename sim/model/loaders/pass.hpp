@@ -1,0 +1,55 @@
+#pragma once
+
+#include <lockstep/core/resume.hpp>
+#include <span>
+#include <string_view>
+
+#include "sim/model/layout/stream.hpp"
+#include "sim/model/scenario/scenario.hpp"
+
+namespace lockstep::inline model {
+
+/// Where a pass begins.
+struct PassStart {
+  Count epoch = 0;
+  const Remainder* remainder = nullptr;  ///< For Resumes::by_keys; null if nothing is consumed.
+  Count offset = 0;                      ///< For Resumes::by_offset.
+};
+
+/// What a strategy is asked to lay out.
+struct Pass {
+  const Scenario& scenario;
+  std::string_view variant;
+  const JobShape& shape;
+
+  /// The first row of each source, and then the total.
+  std::span<const Count> starts;
+  PassStart from;
+
+  Count ranks = shape.world_size;
+  Count workers = shape.num_workers;
+  Count batch = shape.batch_size;
+  Count total = starts.back();
+  Count sources = static_cast<Count>(starts.size()) - 1;
+
+  /// For RankLayout::cut, as a DataLoader takes drop_last: in every mode.
+  Count drop_under = shape.drop_last ? batch : 0;
+
+  Run whole_source(Count source) const {
+    return Run::range(starts[source], starts[source + 1] - starts[source]);
+  }
+
+  /// The rows of each source that are still to be read.
+  std::span<const Count> rows_left() const {
+    return from.remainder != nullptr ? from.remainder->rows() : scenario.rows;
+  }
+
+  /// Adds an interval of rows_left() to a stream, as the real rows that it stands for.
+  void add_left(Stream& stream, const Interval& planned) const {
+    const auto add = [&](const Interval& rows) { stream.add(run_of(rows, starts)); };
+    if (from.remainder == nullptr) return add(planned);
+    from.remainder->translate(planned, add);
+  }
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,41 @@
+#include "sim/model/loaders/row_period.hpp"
+
+namespace lockstep::inline model {
+namespace {
+
+Count round_rows(const JobShape& shape, Count grad_accum) {
+  return saturating_mul(shape.world_size * shape.num_workers * shape.batch_size, grad_accum);
+}
+
+/// The most rows in one optimizer step of every worker, in any shape that the job takes.
+Count longest_round(const Job& job) {
+  JobShape shape = job.shape();
+  Count longest = round_rows(shape, job.scenario().grad_accum);
+  for (const Restart& restart : job.scenario().restarts) {
+    shape.world_size = restart.world_size.value_or(shape.world_size);
+    shape.num_workers = std::max<Count>(restart.num_workers.value_or(shape.num_workers), 1);
+    shape.batch_size = restart.batch_size.value_or(shape.batch_size);
+    longest = std::max(longest, round_rows(shape, job.scenario().grad_accum));
+  }
+  return longest;
+}
+
+}  // namespace
+
+RowPeriod row_period(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  const std::optional<Period> period = job.period();
+  // Where a job is killed, and which rows a filter takes, is another matter at every size.
+  const bool is_simulated =
+      !scenario.restarts.empty() || scenario.faults || scenario.depends_on_data();
+  if (!period || is_simulated) return {{longest_round(job)}};
+
+  // So is a fixed number of steps. And under a pipeline it matters at which step a short batch
+  // comes.
+  const bool fixes_steps = scenario.limit_batches || scenario.max_steps || scenario.declared_steps;
+  const bool ragged_moves =
+      (period->tail_moves || job.order_matters()) && job.pipeline() && scenario.grad_accum > 1;
+  return {*period, !fixes_steps && !ragged_moves};
+}
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,41 @@
+#include "sim/model/loops/limits.hpp"
+
+#include "sim/base/error.hpp"
+
+namespace lockstep::inline model {
+
+Count batches_allowed(const Job& job, const BatchLimit& limit,
+                      std::optional<Count> declared_steps) {
+  if (!limit.share) return limit.batches;
+  if (!declared_steps) {
+    bad_input(
+        "limit_batches of {} is a share of the declared steps, and {} declares none: give "
+        "declared_steps, or a whole number",
+        *limit.share, job.strategy().name);
+  }
+  // In floating point, as Lightning does it: 0.29 of 100 is 28.
+  return static_cast<Count>(*limit.share * static_cast<double>(*declared_steps));
+}
+
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout) {
+  const Scenario& scenario = job.scenario();
+  if (scenario.endless) layout.declared_steps.reset();
+  if (scenario.endless && limit == kMaxCount)
+    limit = saturating_mul(*scenario.max_steps, scenario.grad_accum);
+  if (scenario.declared_steps) layout.declared_steps = scenario.declared_steps->of(rank);
+  if (scenario.limit_batches)
+    limit = std::min(limit, batches_allowed(job, *scenario.limit_batches, layout.declared_steps));
+  if (layout.declared_steps > limit) layout.declared_steps = limit;
+  return limit;
+}
+
+LimitEffect apply_limit(const Job& job, Count limit, RankLayout& layout) {
+  const bool endless = job.scenario().endless;
+  if (endless) layout.go_round(limit);
+  if (limit == kMaxCount) return {.cut = endless};
+  const Count batches = layout.batches();
+  layout.stop_after(limit);
+  return {.cut = endless || batches > limit, .missed = batches < limit};
+}
+
+}  // namespace lockstep::inline model

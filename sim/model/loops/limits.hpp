@@ -1,0 +1,69 @@
+// What the training loop does to a loader's layout: it is told a length, and may stop early.
+#pragma once
+
+#include "sim/model/loaders/job.hpp"
+
+namespace lockstep::inline model {
+
+/// A share of no declared steps is an InputError.
+Count batches_allowed(const Job& job, const BatchLimit& limit, std::optional<Count> declared_steps);
+
+/// Settles the length that the trainer is told, and returns the batches after which it stops the
+/// rank: `limit_batches`, or `limit` if that is less.
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout);
+
+/// What a limit on batches did to some ranks.
+struct LimitEffect {
+  bool cut = false;     ///< It took batches from some rank.
+  bool missed = false;  ///< Some rank ran out before reaching it.
+
+  void operator+=(LimitEffect other) {
+    cut |= other.cut;
+    missed |= other.missed;
+  }
+};
+
+/// Stops the rank after `limit` batches. An `endless` stream goes round until then.
+LimitEffect apply_limit(const Job& job, Count limit, RankLayout& layout);
+
+inline LimitEffect apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout) {
+  return apply_limit(job, trainer_limit(job, rank, limit, layout), layout);
+}
+
+/// The optimizer steps that `max_steps` still allows the rank that has the fewest batches.
+class OptimizerStepsLeft {
+ public:
+  /// It refers to the scenario.
+  explicit OptimizerStepsLeft(const Scenario& scenario, Count done = 0)
+      : scenario_(&scenario), left_(scenario.max_steps ? *scenario.max_steps - done : kMaxCount) {}
+
+  bool none() const { return left_ == 0; }
+
+  /// The batches that they take, with `more` optimizer steps beyond.
+  Count batches(Count more = 0) const {
+    return saturating_mul(saturating_add(left_, more), scenario_->grad_accum);
+  }
+
+  /// Whether they are a plain limit on an epoch, since no rank carries any into a further one.
+  bool cut_epoch(Count epoch, Count fewest_batches) const {
+    return scenario_->optimizer_steps_in(fewest_batches) >= left_ || epoch + 1 == scenario_->epochs;
+  }
+
+  void take(Count fewest_batches, Count epochs = 1) {
+    left_ -= std::min(left_, saturating_mul(scenario_->optimizer_steps_in(fewest_batches), epochs));
+  }
+
+  void take_all() { left_ = 0; }
+  void lift() { left_ = kMaxCount; }
+
+ private:
+  const Scenario* scenario_;
+  Count left_;
+};
+
+/// The rows of a stream that count as its pass: an endless one is judged by its first lap.
+inline Count judged_rows(const Job& job, const Stream& stream, Count rows) {
+  return job.scenario().endless ? std::min(rows, stream.lap) : rows;
+}
+
+}  // namespace lockstep::inline model

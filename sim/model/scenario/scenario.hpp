@@ -1,0 +1,75 @@
+// A job as its user described it. The keys are in keys.def.
+#pragma once
+
+#include "sim/base/enum_set.hpp"
+#include "sim/model/scenario/types.hpp"
+
+namespace lockstep::inline model {
+
+enum class Key {
+#define KEY(name, ...) name,
+#include "sim/model/scenario/keys.def"
+#undef KEY
+};
+
+inline constexpr auto kKeyNames = std::to_array<std::string_view>({
+#define KEY(name, ...) #name,
+#include "sim/model/scenario/keys.def"  // NOLINT(readability-duplicate-include)
+#undef KEY
+});
+
+using KeySet = EnumSet<Key, kKeyNames.size()>;
+
+struct Scenario {
+  // Out of line: with so many fields, a copy of these in each file would slow the build.
+  Scenario();
+  Scenario(const Scenario& other);
+  Scenario(Scenario&& other) noexcept;
+  Scenario& operator=(const Scenario& other);
+  Scenario& operator=(Scenario&& other) noexcept;
+  ~Scenario();
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in parentheses.
+#define KEY(name, Type, initial, ...) Type name = initial;
+#include "sim/model/scenario/keys.def"  // NOLINT(readability-duplicate-include)
+#undef KEY
+
+  /// The keys that the user set. Results repeat just these.
+  KeySet given;
+
+  /// What `data` or `manifest` came to. `rows` then has an entry for each.
+  std::vector<DataFile> files;
+  /// What reports tell the user about how the rows were read.
+  struct DataNotes {
+    std::vector<std::string> passed_over;    ///< Files among the data that were not counted.
+    std::string rows_column;                 ///< The manifest's column that was taken for the rows.
+    bool rows_look_like_one_number = false;  ///< As in `--rows 1,281,167`.
+  } data_notes;
+
+  /// The fewest rows that the model can train on.
+  Count smallest_batch() const { return std::max<Count>(needs_rows, batch_norm ? 2 : 1); }
+
+  bool syncs_buffers() const { return broadcast_buffers && has_buffers.value_or(batch_norm); }
+
+  bool joins() const { return join && mode == Mode::train && sync != Sync::non_ddp; }
+
+  /// Batch counts depend on what the rows hold.
+  bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
+
+  /// The optimizer steps that so many batches of one epoch make.
+  Count optimizer_steps_in(Count steps) const {
+    return steps / grad_accum + (flush_accum && steps % grad_accum != 0 ? 1 : 0);
+  }
+
+  const JobBatches& batches_in(Count epoch) const {
+    return batches_by_epoch.empty() ? batches : batches_by_epoch[epoch];
+  }
+
+  /// Sets a key as a user would have: `scenario.set(Key::join).join = true`.
+  Scenario& set(Key key) {
+    given.insert(key);
+    return *this;
+  }
+};
+
+}  // namespace lockstep::inline model

@@ -1,0 +1,66 @@
+// The process group. Collectives block, so at most one is open at a time.
+#pragma once
+
+#include "sim/simulate/engine/event_queue.hpp"
+#include "sim/simulate/engine/tracer.hpp"
+
+namespace lockstep::simulate {
+
+class Collectives {
+ public:
+  Collectives(Count ranks, Tick timeout) : ranks_(ranks), timeout_(timeout) {}
+
+  /// A rank blocks in a collective. One that has joined stands in for itself in whatever the others
+  /// run.
+  void arrive(Activity collective, Count epoch, Tick now) {
+    invariant(present_++ < ranks_, "a rank enters a collective once");
+    if (collective == Activity::join) {
+      ++joined_;
+    } else if (present_ - joined_ == 1) {
+      open_ = collective;
+      epoch_ = epoch;
+      deadline_ = now + timeout_;
+    } else {
+      mismatched_ |= collective != open_;
+      mixes_epochs_ |= epoch != epoch_;
+    }
+  }
+
+  /// Every rank is there, and in the same collective.
+  bool complete() const { return present_ == ranks_ && !mismatched_; }
+
+  bool mismatched() const { return mismatched_; }
+
+  /// The open collective averages values of different epochs.
+  bool drifts() const {
+    return mixes_epochs_ && (open_ == Activity::gradients || open_ == Activity::metrics);
+  }
+
+  /// When the rank that has waited longest gives up.
+  Tick deadline() const { return deadline_; }
+
+  /// Ends a complete collective, and says whether it is Join itself that ends. If not, those that
+  /// have joined stay.
+  bool release() {
+    invariant(complete(), "a collective ends only when every rank is in it");
+    const bool all_joined = joined_ == ranks_;
+    if (all_joined) joined_ = 0;
+    present_ = joined_;
+    mixes_epochs_ = false;
+    deadline_ = EventQueue::kNever;
+    return all_joined;
+  }
+
+ private:
+  Count ranks_;
+  Tick timeout_;
+  Count present_ = 0;
+  Count joined_ = 0;
+  Activity open_ = Activity::gradients;
+  Count epoch_ = 0;
+  Tick deadline_ = EventQueue::kNever;
+  bool mismatched_ = false;
+  bool mixes_epochs_ = false;
+};
+
+}  // namespace lockstep::simulate

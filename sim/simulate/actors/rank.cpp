@@ -1,0 +1,218 @@
+#include "sim/simulate/actors/rank.hpp"
+
+#include <iterator>
+
+#include "sim/check/judge.hpp"
+#include "sim/simulate/actors/attempt.hpp"
+
+namespace lockstep::simulate {
+
+void Rank::advance(Attempt& attempt) {
+  while (run_phase(attempt)) continue;
+}
+
+void Rank::resume(Attempt& attempt) {
+  invariant(waits_in_.has_value(), "only a rank that waits is woken");
+  if (attempt.tracer && attempt.now() > since_)
+    attempt.trace(span(*waits_in_), since_, attempt.now());
+  waits_in_.reset();
+  advance(attempt);
+}
+
+void Rank::worker_has_counts(Attempt& attempt) {
+  if (--workers_fetching_ == 0) resume(attempt);
+}
+
+bool Rank::run_phase(Attempt& attempt) {
+  const SessionCounts counts = attempt.scenario.session_counts;
+  const auto fetched = [&] {
+    return attempt.sessions.fetch_counts(attempt, id_, span(Activity::fetch));
+  };
+  switch (next_) {
+    case Phase::start:
+      if (step_ == attempt.kill_step) return halt(attempt, Phase::killed);
+      return go(counts == SessionCounts::off ? Phase::begin_epoch : Phase::fetch_alone);
+    case Phase::fetch_alone:
+      return (counts != SessionCounts::rank0 || id_ != 0 || fetched()) && go(Phase::share_ids);
+    case Phase::share_ids: return meet(attempt, Activity::session_ids, Phase::fetch);
+    case Phase::fetch:
+      return (counts != SessionCounts::per_rank || fetched()) && go(Phase::begin_epoch);
+    case Phase::begin_epoch: return begin_epoch(attempt);
+    case Phase::take_batch: return take_batch(attempt);
+    case Phase::rebuild:
+      // DDP reorders its buckets once, in the first forward pass after its first synced backward.
+      if (!has_synced_ || std::exchange(has_rebuilt_, true)) return go(Phase::sync_buffers);
+      return meet(attempt, Activity::rebuild, Phase::sync_buffers);
+    case Phase::sync_buffers:
+      return buffers_due_ && attempt.syncs_buffers
+                 ? meet(attempt, Activity::buffers, Phase::compute)
+                 : go(Phase::compute);
+    case Phase::compute: return compute(attempt);
+    case Phase::sync: return sync(attempt);
+    case Phase::finish_batch: return finish_batch(attempt);
+    case Phase::join:
+      return attempt.joins ? meet(attempt, Activity::join, Phase::end_epoch) : go(Phase::end_epoch);
+    case Phase::end_epoch: return end_epoch(attempt);
+    case Phase::leave_epoch: return leave_epoch(attempt);
+    case Phase::exited:
+    case Phase::killed: break;
+  }
+  return false;
+}
+
+bool Rank::wait_in(Attempt& attempt, Activity activity) {
+  waits_in_ = activity;
+  since_ = attempt.now();
+  return false;
+}
+
+bool Rank::meet(Attempt& attempt, Activity collective, Phase next) {
+  next_ = next;
+  attempt.collectives.arrive(collective, epoch_, attempt.now());
+  return wait_in(attempt, collective);
+}
+
+bool Rank::halt(Attempt& attempt, Phase last) {
+  next_ = last;
+  attempt.last_halt = attempt.now();
+  return false;
+}
+
+bool Rank::begin_epoch(Attempt& attempt) {
+  const EpochPlan& plan = attempt.epochs.plan(epoch_);
+  if (plan.raises()) {
+    attempt.crash(check::loader_finding(plan.summary.loader), span(Activity::crash));
+    return false;
+  }
+  const EpochPlan::Rank& mine = plan.rank(id_);
+  steps_ = mine.steps;
+  taken_ = std::min(steps_, plan.from().batches_skipped);
+  batches_before_ = plan.from().batches_before;
+  accumulated_ = 0;
+  shared_stream_ = mine.shared;
+  if (mine.stalls) return wait_in(attempt, Activity::batch);
+
+  plan.batches_by_stream(id_, taken_, attempt.counts);
+  for (Count stream = 0; stream < mine.streams; ++stream) {
+    attempt.cursors[id_ * attempt.workers_each + stream] =
+        plan.cursor(id_, stream, attempt.counts[stream]);
+  }
+  start_workers(attempt, taken_);
+  next_ = Phase::take_batch;
+  if (attempt.scenario.session_counts != SessionCounts::per_worker) return true;
+  workers_fetching_ = static_cast<std::uint16_t>(attempt.workers_each);
+  return wait_in(attempt, Activity::batch);
+}
+
+/// Links the workers that have batches into a ring, and finds whose turn comes after the skipped
+/// ones.
+void Rank::start_workers(Attempt& attempt, Count skipped) {
+  const EpochPlan& plan = attempt.epochs.plan(epoch_);
+  std::vector<Count>& gone = attempt.counts;
+  std::vector<Count>& all = attempt.more_counts;
+  plan.batches_by_worker(id_, skipped, gone);
+  plan.batches_by_worker(id_, steps_, all);
+  attempt.budget.spend(attempt.workers_each);
+
+  Worker* workers = &attempt.workers[id_ * attempt.workers_each];
+  std::optional<std::uint16_t> first;
+  std::uint16_t last = 0;
+  for (std::uint16_t worker = 0; worker < static_cast<std::uint16_t>(attempt.workers_each);
+       ++worker) {
+    workers[worker].begin_epoch(attempt, all[worker] - gone[worker]);
+    if (!workers[worker].has_batches()) continue;
+    if (first) workers[last].next = worker;
+    if (!first || gone[worker] < gone[turn_]) turn_ = worker;
+    first = first.value_or(worker);
+    last = worker;
+  }
+  if (!first) return;
+  workers[last].next = *first;
+  for (turn_before_ = last; workers[turn_before_].next != turn_;)
+    turn_before_ = workers[turn_before_].next;
+}
+
+bool Rank::take_batch(Attempt& attempt) {
+  if (taken_ == steps_) return go(Phase::join);
+  Worker* workers = &attempt.workers[id_ * attempt.workers_each];
+  Worker& worker = workers[turn_];
+  invariant(worker.has_batches(), "the worker whose turn it is has a batch");
+  if (!worker.take(attempt)) return wait_in(attempt, Activity::batch);
+  batch_rows_ = attempt.cursors[id_ * attempt.workers_each + (shared_stream_ ? 0 : turn_)].next();
+  if (worker.has_batches()) {
+    turn_before_ = turn_;
+  } else {
+    workers[turn_before_].next = worker.next;
+  }
+  turn_ = worker.next;
+
+  ++taken_;
+  updates_now_ = ++accumulated_ == attempt.scenario.grad_accum ||
+                 (attempt.scenario.flush_accum && taken_ == steps_);
+  // Join has a collective of its own on every batch, and shadows DDP's, so that one stands for all.
+  const bool forward_meets =
+      attempt.trains && !attempt.joins && (!has_rebuilt_ || attempt.syncs_buffers);
+  return forward_meets ? go(Phase::rebuild) : compute(attempt);
+}
+
+bool Rank::compute(Attempt& attempt) {
+  if (batch_rows_ < attempt.smallest_batch) {
+    Finding finding(FindingId::small_batch, Severity::error);
+    finding.with(Fact::step, batches_before_ + taken_)
+        .with(Fact::rows, batch_rows_)
+        .with(Fact::batches, 1);
+    attempt.crash(std::move(finding.with(Fact::needs_rows, attempt.smallest_batch)),
+                  span(Activity::crash));
+    return false;
+  }
+  next_ = Phase::sync;
+  const Tick ticks = attempt.draw(attempt.compute_time) + attempt.faults.stall();
+  attempt.queue.wake_after(ticks, id_);
+  if (attempt.tracer) attempt.trace(span(Activity::compute), attempt.now(), attempt.now() + ticks);
+  return false;
+}
+
+bool Rank::sync(Attempt& attempt) {
+  if (!attempt.trains) {
+    return attempt.scenario.mode == Mode::eval
+               ? meet(attempt, Activity::metrics, Phase::finish_batch)
+               : go(Phase::finish_batch);
+  }
+  buffers_due_ = updates_now_ || attempt.scenario.sync != Sync::step || attempt.joins;
+  has_synced_ |= buffers_due_;
+  return buffers_due_ ? meet(attempt, Activity::gradients, Phase::finish_batch)
+                      : go(Phase::finish_batch);
+}
+
+bool Rank::finish_batch(Attempt& attempt) {
+  next_ = Phase::take_batch;
+  if (!updates_now_) return take_batch(attempt);
+  accumulated_ = 0;
+  ++step_;
+  stopping_ = ++updates_ == attempt.max_steps;
+  if (step_ == attempt.checkpoint_step) attempt.epochs.note_checkpoint(epoch_, taken_);
+  if (stopping_) return go(Phase::join);
+  return step_ == attempt.kill_step ? halt(attempt, Phase::killed) : take_batch(attempt);
+}
+
+bool Rank::end_epoch(Attempt& attempt) {
+  if (stopping_) return halt(attempt, Phase::exited);
+  const EpochEnd collective = attempt.scenario.epoch_end;
+  if (collective == EpochEnd::none) return go(Phase::leave_epoch);
+  return meet(attempt,
+              collective == EpochEnd::barrier ? Activity::barrier : Activity::epoch_allreduce,
+              Phase::leave_epoch);
+}
+
+bool Rank::leave_epoch(Attempt& attempt) {
+  attempt.epochs.leave(epoch_++);
+  taken_ = batches_before_ = 0;
+  if (epoch_ == attempt.scenario.epochs) return halt(attempt, Phase::exited);
+  // An event of its own, so that a rank with nothing to do cannot run through all the epochs at
+  // once.
+  next_ = Phase::begin_epoch;
+  attempt.queue.wake_after(0, id_);
+  return false;
+}
+
+}  // namespace lockstep::simulate

@@ -1,0 +1,108 @@
+// One process of the job: its training loop, with the collectives that DDP really runs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "sim/simulate/engine/event_queue.hpp"
+#include "sim/simulate/engine/tracer.hpp"
+
+namespace lockstep::simulate {
+
+struct Attempt;
+
+class Rank {
+ public:
+  Rank(ActorId id, Count epoch, Count step) : id_(id), epoch_(epoch), step_(step), updates_(step) {}
+
+  /// Goes on until it must wait.
+  void advance(Attempt& attempt);
+
+  /// Its wait for a collective or a batch has ended.
+  void resume(Attempt& attempt);
+
+  void worker_has_counts(Attempt& attempt);
+
+  /// After Join, a rank's checkpoints go by the steps that it shadowed as well.
+  void catch_up(Count step) { step_ = step; }
+
+  /// What it is blocked in, other than its own work.
+  std::optional<Activity> waits_in() const { return waits_in_; }
+  Tick waits_since() const { return since_; }
+  bool has_exited() const { return next_ == Phase::exited; }
+  bool is_killed() const { return next_ == Phase::killed; }
+
+  Count epoch() const { return epoch_; }
+  Count step() const { return step_; }
+
+  /// Batches of this epoch's pass, skipped ones included.
+  Count taken() const { return taken_; }
+
+  Span span(Activity activity) const {
+    return {activity, id_, -1, epoch_ + 1, batches_before_ + taken_};
+  }
+
+ private:
+  enum class Phase : std::uint8_t {
+    start,
+    fetch_alone,
+    share_ids,
+    fetch,
+    begin_epoch,
+    take_batch,
+    rebuild,
+    sync_buffers,
+    compute,
+    sync,
+    finish_batch,
+    join,
+    end_epoch,
+    leave_epoch,
+    exited,
+    killed,
+  };
+
+  // Each does one phase and sets the next. It returns false if the rank must wait first.
+  bool run_phase(Attempt& attempt);
+  bool begin_epoch(Attempt& attempt);
+  bool take_batch(Attempt& attempt);
+  bool compute(Attempt& attempt);
+  bool sync(Attempt& attempt);
+  bool finish_batch(Attempt& attempt);
+  bool end_epoch(Attempt& attempt);
+  bool leave_epoch(Attempt& attempt);
+
+  bool go(Phase next) {
+    next_ = next;
+    return true;
+  }
+  bool wait_in(Attempt& attempt, Activity activity);
+  bool meet(Attempt& attempt, Activity collective, Phase next);
+  bool halt(Attempt& attempt, Phase last);
+  void start_workers(Attempt& attempt, Count skipped);
+
+  ActorId id_;
+  Phase next_ = Phase::start;
+  bool shared_stream_ = false;
+  bool updates_now_ = false;
+  bool has_synced_ = false;
+  bool has_rebuilt_ = false;
+  bool buffers_due_ = true;
+  bool stopping_ = false;
+  std::uint16_t turn_ = 0;
+  std::uint16_t turn_before_ = 0;
+  std::uint16_t workers_fetching_ = 0;
+  std::optional<Activity> waits_in_;
+  Tick since_ = 0;
+
+  Count epoch_;
+  Count step_;     // Optimizer steps of the job, for checkpoints.
+  Count updates_;  // Its own, for max_steps.
+  Count steps_ = 0;
+  Count taken_ = 0;
+  Count batches_before_ = 0;
+  Count accumulated_ = 0;
+  Count batch_rows_ = 0;
+};
+
+}  // namespace lockstep::simulate

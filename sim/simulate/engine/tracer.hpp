@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/base/names.hpp"
+#include "sim/simulate/engine/time.hpp"
+
+namespace lockstep::simulate {
+
+/// What an actor spends time on. The collectives come first.
+enum class Activity {
+  session_ids,
+  rebuild,
+  buffers,
+  gradients,
+  metrics,
+  join,
+  barrier,
+  epoch_allreduce,
+  batch,
+  load,
+  compute,
+  fetch,
+  back_off,
+  crash,
+  killed
+};
+constexpr auto names_of(Activity /*any*/) {
+  return names("session-broadcast", "bucket-rebuild", "buffer-sync", "gradient-allreduce",
+               "eval-collective", "join", "barrier", "epoch-allreduce", "wait-for-batch", "load",
+               "compute", "fetch-count", "back-off", "crash", "killed");
+}
+
+struct Span {
+  Activity activity = Activity::compute;
+  Count rank = 0;
+  Count worker = -1;  ///< -1 for the rank itself.
+  Count epoch = 0;    ///< From 1.
+  Count step = 0;     ///< The rank's batch in that epoch, from 1.
+  Tick start = 0;
+  Tick end = 0;
+  bool stuck = false;  ///< The wait never ended.
+};
+
+/// Told of every span. Those of one actor come in order.
+using Tracer = std::function<void(const Span&)>;
+
+}  // namespace lockstep::simulate

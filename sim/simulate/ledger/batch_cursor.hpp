@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/base/budget.hpp"
+#include "sim/model/scenario/types.hpp"
+
+namespace lockstep::simulate {
+
+/// How a stream is cut into batches. It knows positions in the stream, not rows of the data.
+struct StreamPlan {
+  Count positions = 0;
+  Count full_batches = 0;
+  Count short_rows = 0;
+  Count batches = 0;      ///< That the rank takes, under its step limit.
+  std::uint64_t key = 0;  ///< Fixes its rows' costs, which of them a filter keeps, and its shuffle.
+};
+
+/// What all the streams of a pass share.
+struct BatchRules {
+  Count batch_size = 0;
+  Count drop_under = 0;
+  Count shuffle_buffer = 0;
+  bool depends_on_data = false;
+  double keep_rate = 1;
+  Count cost_limit = 0;
+  Count least_cost = 1;
+  Count most_cost = 1;
+  Budget* budget = nullptr;
+
+  /// Batches can only be found by going through them.
+  bool needs_replay() const { return depends_on_data || shuffle_buffer > 1; }
+};
+
+/// Goes through the batches of one stream. The same plan always gives the same batches.
+class BatchCursor {
+ public:
+  static constexpr Count kNoBatch = -1;
+
+  /// Positions [from, to) made a batch of `rows`, which is fewer if a filter took some.
+  struct Piece {
+    Count from = 0;
+    Count to = 0;
+    Count rows = kNoBatch;
+  };
+
+  BatchCursor() = default;
+
+  /// `listed` holds the batch sizes, unless it is empty. All three must outlive the cursor.
+  BatchCursor(const BatchRules& rules, const StreamPlan& plan, const BatchSizes& listed)
+      : rules_(&rules), plan_(&plan), listed_(&listed) {}
+
+  /// The rows in the next batch, or kNoBatch.
+  Count next() {
+    if (alike_left_ == 0 || rules_->shuffle_buffer > 1) return next_unlike();
+    --alike_left_;
+    position_ += alike_rows_;
+    return alike_rows_;
+  }
+
+  void skip(Count batches);
+
+  /// If no batch is left, moves on over the rows that a filter took from the stream's end.
+  void pass_filtered_end();
+
+  /// How far the reader has come. Of what lies before, only the shuffle buffer's is not delivered.
+  Count position() const { return position_; }
+
+  /// The ranges of positions that were delivered, ascending.
+  std::vector<Piece> delivered() const;
+
+ private:
+  Count next_unlike();
+  bool begin_run();
+  Piece read();
+  Piece read_by_data();
+
+  const BatchRules* rules_ = nullptr;
+  const StreamPlan* plan_ = nullptr;
+  const BatchSizes* listed_ = nullptr;
+  Count position_ = 0;
+  Count alike_rows_ = 0;
+  Count alike_left_ = 0;
+  std::uint32_t runs_begun_ = 0;
+  bool ended_ = false;
+  std::vector<Piece> buffer_;
+};
+
+}  // namespace lockstep::simulate

@@ -1,0 +1,211 @@
+#include "sim/simulate/seed_run.hpp"
+
+#include <iterator>
+
+#include "sim/check/judge.hpp"
+#include "sim/model/scenario/keys.hpp"
+#include "sim/simulate/actors/attempt.hpp"
+#include "sim/simulate/diagnosis.hpp"
+
+namespace lockstep::simulate {
+namespace {
+
+class SeedRun {
+ public:
+  SeedRun(const Job& job, Count seed, const SimulationOptions& options, Budget& budget)
+      : job_(job),
+        options_(options),
+        seeded_(seed),
+        choices_(options.choices != nullptr ? *options.choices : seeded_),
+        world_{choices_,
+               budget,
+               options.tracer,
+               Faults(job.scenario(), choices_),
+               Sessions(job.scenario()),
+               Epochs(job, seed, options.resume, budget)} {
+    result_.seed = seed;
+  }
+
+  SimulationResult run(const std::vector<Job>& reshaped) {
+    const std::vector<Restart>& restarts = job_.scenario().restarts;
+    const Job* job = &job_;
+    Count step = 0;
+    for (std::size_t life = 0;; ++life) {
+      Attempt attempt(world_, *job, result_.time, step);
+      const bool scripted = life < restarts.size();
+      const Count kill = scripted ? saturating_add(step, restarts[life].after_steps)
+                                  : world_.faults.kill_step(step, last_step(attempt, step));
+      if (scripted || kill > 0) {
+        attempt.kill_step = kill;
+        attempt.checkpoint_step = kill - kill % job_.scenario().checkpoint_every;
+      }
+      run_ring(attempt);
+      if (!is_killed(attempt)) return finish(attempt);
+
+      result_.time = attempt.now();
+      for (const Rank& rank : attempt.ranks)
+        attempt.trace(rank.span(Activity::killed), attempt.now(), attempt.now());
+      if (scripted) job = &reshaped[life];
+      if (!scripted) world_.faults.note_kill();
+      step = attempt.checkpoint_step;
+      result_.restarts.push_back({kill, step, job->shape(), !scripted});
+      world_.epochs.restart(*job, step);
+    }
+  }
+
+ private:
+  /// The optimizer step at which the job would end, if all its epochs were like the present one.
+  Count last_step(Attempt& attempt, Count step) {
+    const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
+    if (plan.raises()) return 0;
+    const Scenario& scenario = attempt.scenario;
+    const Count now = scenario.optimizer_steps_in(
+        std::max<Count>(plan.summary.fewest_batches - plan.from().batches_done(), 0));
+    const Count later = saturating_mul(scenario.optimizer_steps_in(plan.summary.fewest_batches),
+                                       scenario.epochs - world_.epochs.first() - 1);
+    return std::min(attempt.max_steps, saturating_add(step, saturating_add(now, later)));
+  }
+
+  static bool is_killed(const Attempt& attempt) {
+    return !attempt.crashed && std::ranges::any_of(attempt.ranks, &Rank::is_killed);
+  }
+
+  void run_ring(Attempt& attempt) {
+    constexpr Count kEventsBetweenLooks = 1 << 20;
+    const Count last = last_step(attempt, attempt.ranks[0].step());
+    const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
+    const bool runs_to_the_end =
+        attempt.scenario.epochs == 1 || plan.summary.fewest_batches == plan.summary.most_batches;
+    for (Rank& rank : attempt.ranks) rank.advance(attempt);
+    settle(attempt);
+    while (run_events(attempt, kEventsBetweenLooks)) {
+      const Count step = attempt.ranks[0].step();
+      if (options_.progress) options_.progress(step, last);
+      // A job that fails early has done so by now. One that cannot be afforded need not go on.
+      const Count steps_left =
+          std::min(last, attempt.kill_step < 0 ? last : attempt.kill_step) - step;
+      const Count events_in_step = 2 * std::ssize(attempt.ranks) *
+                                   (attempt.scenario.flush_accum ? 1 : attempt.scenario.grad_accum);
+      if (runs_to_the_end && steps_left > 1)
+        attempt.budget.expect(saturating_mul(steps_left - 1, events_in_step));
+    }
+  }
+
+  /// Returns whether there may be more.
+  bool run_events(Attempt& attempt, Count most) {
+    most = std::min(most, attempt.budget.left() + 1);
+    const auto ranks = static_cast<ActorId>(attempt.ranks.size());
+    const ActorId collective = attempt.collective_actor();
+    std::uint64_t hash = result_.hash;
+    Count simulated = 0;
+    for (; simulated < most && !attempt.crashed; ++simulated) {
+      const Tick time = attempt.queue.next_time();
+      if (time == EventQueue::kNever || time > attempt.collectives.deadline()) break;
+      const ActorId actor = attempt.queue.pop(time);
+      hash = (std::rotl(hash, 23) ^ (static_cast<std::uint64_t>(time) << 24 ^ actor)) *
+             0x9E3779B97F4A7C15;
+      if (actor < ranks) {
+        attempt.ranks[actor].advance(attempt);
+      } else if (actor < collective) {
+        attempt.workers[actor - ranks].wake(attempt);
+      } else {
+        resume_ranks(attempt);
+      }
+      if (attempt.collectives.complete()) settle(attempt);
+    }
+    result_.hash = hash;
+    result_.events += simulated;
+    attempt.budget.spend(simulated);
+    if (attempt.now() > EventQueue::kNever / 64)
+      throw OverBudget();  // Long before the clock overflows.
+    return simulated == most;
+  }
+
+  /// Ends each collective that all ranks have reached. One may lead straight into the next.
+  void settle(Attempt& attempt) {
+    while (attempt.collectives.complete() && !attempt.crashed) {
+      if (attempt.collectives.drifts() && !drift_) drift_ = drift_finding(attempt);
+      join_ends_ = attempt.collectives.release();
+      attempt.faults.ranks_met();
+      if (const Tick delay = attempt.faults.slow_link(); delay > 0)
+        return attempt.queue.wake_after(delay, attempt.collective_actor());
+      resume_ranks(attempt);
+    }
+  }
+
+  void resume_ranks(Attempt& attempt) const {
+    if (join_ends_) {
+      const Count step = std::ranges::max(attempt.ranks, {}, &Rank::step).step();
+      for (Rank& rank : attempt.ranks) rank.catch_up(step);
+    }
+    if (attempt.joins)
+      attempt.budget.spend(std::ssize(attempt.ranks) / 8);  // Those that have joined cost no event.
+    for (Rank& rank : attempt.ranks) {
+      if (join_ends_ || rank.waits_in() != Activity::join) rank.resume(attempt);
+    }
+  }
+
+  void note_unreached_restart() {
+    const Count restarts = std::ssize(result_.restarts);
+    const bool ended = result_.outcome == Outcome::completed || result_.outcome == Outcome::drifted;
+    if (!ended || restarts >= std::ssize(job_.scenario().restarts)) return;
+    result_.judgement.add(FindingId::ignored_setting, Severity::warning, Cause::unreached_restart)
+        .with(Fact::restart, restarts + 1)
+        .detail = info(Key::restarts).name;
+  }
+
+  SimulationResult finish(Attempt& attempt) {
+    Totals totals = world_.epochs.finish([&](Count number, Count epoch) {
+      const Rank& rank = attempt.ranks[number];
+      return rank.epoch() == epoch ? rank.taken() : rank.epoch() > epoch ? kMaxCount : 0;
+    });
+    result_.judgement = std::move(totals.judgement);
+    result_.steps = std::move(totals.steps);
+    result_.unread = totals.unread;
+    result_.repeated = totals.repeated;
+    result_.count_requests = world_.sessions.requests();
+    result_.hash = scramble(result_.hash);
+    for (const Fault kind : world_.faults.kinds())
+      result_.faults.emplace_back(kind, world_.faults.count(kind));
+
+    if (drift_) {
+      result_.judgement.findings.push_back(*drift_);
+      result_.outcome = Outcome::drifted;
+    }
+    diagnose_end(attempt, result_);
+
+    Judgement settings;
+    check::judge_settings(job_, settings);
+    // The ledger's count of skipped rows covers those that the scenario's own checkpoint skips.
+    std::ranges::copy_if(settings.findings, std::back_inserter(result_.judgement.findings),
+                         [&](const Finding& finding) {
+                           return finding.id == FindingId::ignored_setting ||
+                                  result_.judgement.find(finding.id) == nullptr;
+                         });
+    note_unreached_restart();
+    result_.judgement.unknown_reasons =
+        result_.judgement.unknown_reasons | settings.unknown_reasons;
+    if (job_.scenario().depends_on_data())
+      result_.judgement.unknown_reasons.insert(UnknownReason::depends_on_data);
+    result_.judgement.conclude(options_.policy);
+    return std::move(result_);
+  }
+
+  const Job& job_;
+  const SimulationOptions& options_;
+  SeededChoices seeded_;
+  Choices& choices_;
+  World world_;
+  SimulationResult result_;
+  std::optional<Finding> drift_;
+  bool join_ends_ = false;
+};
+
+}  // namespace
+
+SimulationResult run_seed(const Job& job, const std::vector<Job>& reshaped, Count seed,
+                          const SimulationOptions& options, Budget& budget) {
+  return SeedRun(job, seed, options, budget).run(reshaped);
+}
+
+}  // namespace lockstep::simulate
