@@ -6,15 +6,15 @@ namespace {
 
 using detail::require;
 
-/// The fewest last steps, two where there are two, whose batches can share out the shortfall
-/// without going under `smallest`.
-Count tail_steps(Count steps, Count rows_each, Count batch, Count smallest) {
+/// Counts the last batches of a rank that must shrink to absorb the shortfall, none going under
+/// `smallest`. At least two shrink, if the rank has two.
+Count tail_length(Count batches, Count rows_each, Count batch, Count smallest) {
   if (batch == smallest) return 0;
-  // Rounding up for accumulation can take steps * batch past 2^63, but not past 2^64.
+  // Rounding up for accumulation can take batches * batch past 2^63, but not past 2^64.
   using Wide = std::uint64_t;
-  const Wide shortfall = Wide(steps) * Wide(batch) - Wide(rows_each);
+  const Wide shortfall = Wide(batches) * Wide(batch) - Wide(rows_each);
   const Wide slack = batch - smallest;
-  return std::min(steps, std::max<Count>(2, static_cast<Count>((shortfall + slack - 1) / slack)));
+  return std::min(batches, std::max<Count>(2, static_cast<Count>((shortfall + slack - 1) / slack)));
 }
 
 }  // namespace
@@ -28,16 +28,16 @@ ExactPlanner::ExactPlanner(Count rows, const JobShape& shape, Count needs_rows, 
   const Count batch = shape.batch_size;
   const Count wanted = shape.mode == Mode::train ? std::max(drop_threshold(shape), needs_rows) : 1;
   const Count smallest = std::clamp<Count>(wanted, 1, batch);
-  const Count step_rows = world_size_ * batch;
+  const Count round_rows = world_size_ * batch;
   const Count rows_each = rows / world_size_;
-  const Count most_steps = rows_each / smallest;
-  steps_ = rows / step_rows + (rows % step_rows != 0 ? 1 : 0);
+  const Count most_batches = rows_each / smallest;
+  steps_ = rows / round_rows + (rows % round_rows != 0 ? 1 : 0);
 
   Count tail = 0;
-  if (steps_ <= most_steps) {
+  if (steps_ <= most_batches) {
     const Count to_whole_update = (grad_accum - steps_ % grad_accum) % grad_accum;
-    if (to_whole_update <= most_steps - steps_) steps_ += to_whole_update;
-    tail = tail_steps(steps_, rows_each, batch, smallest);
+    if (to_whole_update <= most_batches - steps_) steps_ += to_whole_update;
+    tail = tail_length(steps_, rows_each, batch, smallest);
   } else if (shape.mode == Mode::predict) {
     tail = 1;
   } else {

@@ -28,8 +28,8 @@ ReferencePlanner::ReferencePlanner(std::span<const Count> rows, const JobShape& 
   kept_ = Deal::of(detail::total_rows(rows), shape.world_size);
   if (shape.mode == Mode::predict) return;
 
-  // The poorest rank decides for all. Where its batches come out even, another rank's one extra row
-  // would be a step of its own.
+  // The rank with the fewest rows decides what all drop. If its rows fill whole batches, another
+  // rank's one extra row would be an extra batch.
   const Count short_batch = kept_.each % shape.batch_size;
   if (short_batch == 0 || short_batch < threshold) kept_ = {kept_.each - short_batch, 0};
 }

@@ -76,8 +76,8 @@ RingRound RingPartition::round(Count rank, Count index) const {
   require(index >= 0 && index < rounds(), "a round's index must be under rounds()");
   const auto wrap = [&](Count place) { return (place + 3 * world_size_) % world_size_; };
 
-  // A rank always passes on what it received in the round before. The three schedules differ only
-  // in the way round the ring, and in whether a rank begins with its own chunk.
+  // A rank always forwards the chunk that it received in the previous round. Schemes differ only in
+  // the direction round the ring, and in whether a rank sends its own chunk first.
   const Count way = scheme_ == RingScheme::gloo ? -1 : 1;
   const bool begins_with_own = scheme_ == RingScheme::openmpi || scheme_ == RingScheme::baidu;
   const Count sent = rank - way * (index + (begins_with_own ? 0 : 1));

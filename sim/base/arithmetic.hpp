@@ -10,7 +10,7 @@ inline constexpr Count kMaxCount = std::numeric_limits<Count>::max();
 
 constexpr Count ceil_div(Count a, Count b) { return a / b + (a % b != 0 ? 1 : 0); }
 
-/// What a player holds once the cards are dealt to all in turn.
+/// How many items reader `index` gets when they are split round-robin over `readers`.
 constexpr Count round_robin_share(Count items, Count index, Count readers) {
   return items / readers + (index < items % readers ? 1 : 0);
 }

@@ -8,7 +8,7 @@
 
 namespace lockstep::inline base {
 
-/// A unit is about one interval planned or one event played.
+/// One unit is about one planned interval or one simulated event.
 inline constexpr Count kDefaultBudget = 1'000'000'000;
 
 struct OverBudget : std::exception {
@@ -24,14 +24,14 @@ class Budget {
     left_ -= units;
   }
 
-  /// Gives up at once on work that is known to be coming.
+  /// Throws OverBudget now if `units` of upcoming work would not fit. It spends nothing.
   void expect(Count units) const {
     if (units > left_) throw OverBudget();
   }
 
   Count left() const { return left_; }
 
-  /// Memory is bounded too, whatever the budget: no one table of working data may pass 256 MiB.
+  /// Throws OverBudget if a table of `entries` would exceed 256 MiB, whatever the work budget.
   template <class Entry>
   static void hold(std::size_t entries) {
     if (entries > (std::size_t{256} << 20) / sizeof(Entry)) throw OverBudget();

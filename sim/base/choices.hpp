@@ -1,5 +1,4 @@
-// The one source of chance. Whatever varies in a run is drawn from here, so a run can be replayed
-// from its seed, and a fuzzer can steer it by giving the choices itself.
+// All randomness comes from a Choices, so a seed replays a run and a fuzzer can steer one.
 #pragma once
 
 #include <cstdint>
@@ -18,17 +17,17 @@ class Choices {
  public:
   virtual ~Choices() = default;
 
-  /// A number from 0 to `most`. Callers make 0 the plainest case, since shrinking moves towards it.
+  /// Returns 0 to `most`. Callers make 0 the simplest case, because shrinking moves towards it.
   virtual Count up_to(Count most) = 0;
 
   Count between(Count least, Count most) { return least + up_to(most - least); }
   bool one_in(Count odds) { return up_to(odds - 1) == odds - 1; }
 };
 
-/// The same numbers from one seed under every compiler, which <random>'s distributions do not give.
+/// A seed gives the same numbers under every compiler, unlike with <random>'s distributions.
 class SeededChoices final : public Choices {
  public:
-  /// Each `strand` of a seed is a sequence of its own.
+  /// Each `stream` of a seed is a separate sequence.
   explicit SeededChoices(std::uint64_t seed, std::uint64_t stream = 0)
       : state_(scramble(scramble(seed + kStep) + stream)) {}
 

@@ -12,8 +12,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Process 0 sends each other process an order, and later one halt. Each answers with its results,
-// or a failure in place of the rest, and always ends with done.
+// Process 0 sends each helper process an `order`, and later one `halt`. A helper sends a `result`
+// for each block, or a `failure` in place of the remaining ones, and always ends with `done`.
 enum class Says { order, halt, dismiss, result, failure, done };
 
 struct Message {
@@ -32,7 +32,7 @@ Message receive(Links& links, Count from) {
   return {message.at(0).get<Says>(), std::move(message.at(1))};
 }
 
-/// The blocks of one process, numbered from 0.
+/// Returns this process's round-robin share of the blocks, renumbered from 0.
 BlockWork share_of(const Links& links, Count blocks, MakeWorker make_worker) {
   const Count self = links.self();
   const Count processes = links.processes();

@@ -1,5 +1,5 @@
-// Blocks shared over processes. Process 0 leads: it alone runs the program and merges. The others
-// only serve it, so they need neither its files nor its standard input.
+// Runs blocks of work across processes. Only process 0 runs the command and merges the results.
+// The others only compute blocks, so they need neither its files nor its standard input.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -10,7 +10,7 @@
 
 namespace lockstep::inline base {
 
-/// Messages between processes, in order for each pair. One thread at a time uses it.
+/// Carries messages, in order for each pair of processes. Only one thread may use it at a time.
 class Links {
  public:
   virtual ~Links() = default;
@@ -18,14 +18,14 @@ class Links {
   virtual Count self() const = 0;
   virtual Count processes() const = 0;
 
-  /// It may return before the message is received, but holds only a few such messages. A short one
-  /// to a process that has received all before it never waits.
+  /// May return before the message is received, but buffers only a few messages. A short message
+  /// never blocks if the receiver has taken all earlier ones.
   virtual void send(Count to, std::string message) = 0;
   virtual bool has_message(Count from) = 0;
   virtual std::string receive(Count from) = 0;
 };
 
-/// How one type of BlockWork::task, and the results of its blocks, cross between processes.
+/// Serialises one type of BlockWork::task, and its blocks' results, to send between processes.
 struct WorkKind {
   const std::type_info* task_type;
   nlohmann::json (*write_task)(const std::any& task);
@@ -34,13 +34,13 @@ struct WorkKind {
   std::any (*read_result)(const nlohmann::json& result);
 };
 
-/// The crew of process 0. Block b goes to process b mod P.
+/// The executor of process 0. With P processes, block b runs on process b mod P.
 class Cluster final : public Executor {
  public:
   /// Every process must list the same kinds, in the same order.
   Cluster(Links& links, std::span<const WorkKind> kinds) : links_(links), kinds_(kinds) {}
 
-  /// `threads` is for each process.
+  /// Each process uses `threads` threads.
   void run(const BlockWork& work, Count threads) const override;
 
   /// Lets serve() return in the other processes.
@@ -51,7 +51,7 @@ class Cluster final : public Executor {
   std::span<const WorkKind> kinds_;
 };
 
-/// What every process but the first does.
+/// Runs the blocks that process 0 orders, until it is dismissed. Every other process calls this.
 void serve(Links& links, std::span<const WorkKind> kinds);
 
 }  // namespace lockstep::inline base

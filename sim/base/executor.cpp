@@ -20,14 +20,14 @@ struct Part {
 };
 
 void run_pipeline(const BlockWork& work, int threads) {
-  // Enough that the others go on while one thread is off its core.
+  // This many blocks in flight keep the other threads busy while one is descheduled.
   constexpr std::size_t kPartsPerThread = 16;
   std::vector<BlockWorker> workers(threads);
   std::atomic<bool> ended = false;
   std::exception_ptr failure;
   std::atomic<Count> next = 0;
 
-  const auto deal = [&](tbb::flow_control& flow) {
+  const auto next_block = [&](tbb::flow_control& flow) {
     if (next == work.blocks || ended) flow.stop();
     return next < work.blocks ? next++ : work.blocks;
   };
@@ -37,9 +37,9 @@ void run_pipeline(const BlockWork& work, int threads) {
     try {
       BlockWorker& worker = workers[tbb::this_task_arena::current_thread_index()];
       if (!worker) worker = work.make_worker();
-      // A worker that waits for parallel work of its own must not be handed another block.
+      // Isolation keeps a worker that waits on nested parallel work from picking up another block.
       tbb::this_task_arena::isolate([&] { part.result = worker(block); });
-      // Memory that another thread frees is reused there, in cache lines that this one writes too.
+      // The worker is freed on its own thread: freeing it on another would cause false sharing.
       if (next == work.blocks) worker = {};
     } catch (...) {
       part.failure = std::current_exception();
@@ -58,7 +58,7 @@ void run_pipeline(const BlockWork& work, int threads) {
   };
   tbb::parallel_pipeline(
       kPartsPerThread * threads,
-      tbb::make_filter<void, Count>(tbb::filter_mode::serial_in_order, deal) &
+      tbb::make_filter<void, Count>(tbb::filter_mode::serial_in_order, next_block) &
           tbb::make_filter<Count, Part>(tbb::filter_mode::parallel, work_on) &
           tbb::make_filter<Part, void>(tbb::filter_mode::serial_in_order, merge));
   if (failure) std::rethrow_exception(failure);

@@ -1,5 +1,5 @@
-// Long work is cut into numbered blocks, and their results are merged in that order. So the outcome
-// cannot depend on how many threads or processes took part.
+// An executor runs long work as numbered blocks and merges their results in block order, so the
+// outcome cannot depend on the number of threads or processes.
 #pragma once
 
 #include <any>
@@ -10,36 +10,33 @@ namespace lockstep::inline base {
 
 inline constexpr Count kMaxThreads = 1024;
 
-/// Does one block. Its result must depend on nothing else. Only one thread calls a worker, so it
-/// may keep a workspace.
+/// Computes a block from its number alone. Only one thread calls a worker, so it may keep buffers.
 using BlockWorker = std::function<std::any(Count block)>;
 
-/// Called once by each thread, perhaps by several at a time.
+/// Each thread calls this once to make its worker. The calls may be concurrent.
 using MakeWorker = std::function<BlockWorker()>;
 
 struct BlockWork {
   Count blocks = 0;
   MakeWorker make_worker;
 
-  /// Takes the results in order, one thread at a time. False ends the work, and so does throwing.
+  /// Receives the results in block order, one at a time. Returning false or throwing ends the work.
   std::function<bool(Count block, const std::any& result)> merge;
 
-  /// Describes the work, so that other processes can join in. Without it the work stays in this
-  /// one.
+  /// Describes the work to other processes. If it is empty, the work stays in this process.
   std::any task;
 };
 
-/// The threads of this process. A Cluster adds those of others.
+/// Runs blocks on the threads of this process. A Cluster also uses other processes.
 class Executor {
  public:
   virtual ~Executor() = default;
 
-  /// 0 threads is one for each core. Only a few results a thread are held at once. What a worker
-  /// throws is thrown here when its block's turn comes.
+  /// `threads` of 0 means one per core. Only a few results per thread are held at once. A worker's
+  /// exception is rethrown here when its block is due to be merged.
   virtual void run(const BlockWork& work, Count threads) const;
 };
 
-/// The crew of a process that works alone.
 const Executor& local_executor();
 
 }  // namespace lockstep::inline base

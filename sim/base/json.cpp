@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Leaves its place where the builder can see it, since the parser tells positions only on errors.
+/// An iterator that counts lines for Builder, because the parser reports positions only on errors.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
   using value_type = char;

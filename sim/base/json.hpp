@@ -7,11 +7,10 @@
 
 namespace lockstep::inline base {
 
-/// Strict JSON: a repeated key is an error. Errors begin "origin:line:", counting from
-/// `first_line`.
+/// Parses JSON, rejecting repeated keys. Errors begin "origin:line:", counted from `first_line`.
 Value parse_json(std::string_view text, std::string_view origin, Count first_line = 1);
 
-/// One object on its first line, and another on the next.
+/// Whether the first line holds one object and the next line begins another.
 bool is_json_lines(std::string_view text);
 
 /// Text as a JSON string, quotes included. Broken UTF-8 becomes U+FFFD.

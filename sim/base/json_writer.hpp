@@ -24,7 +24,7 @@ class JsonWriter {
     nest('[', body, ']');
   }
 
-  /// An array with what write(item) writes for each item.
+  /// Writes an array, calling write(item) for each item.
   template <class Items, class Write>
   void array(const Items& items, Write&& write) {
     array([&] {
@@ -59,7 +59,7 @@ class JsonWriter {
     if (content) field(name, *content);
   }
 
-  /// What has been written since the last call.
+  /// Returns the text written so far, and empties the buffer.
   std::string take() { return std::exchange(text_, {}); }
 
  private:

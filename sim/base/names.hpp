@@ -1,4 +1,4 @@
-// The names that users write for things, and the error for a name that is none of them.
+// Converts between enum values and the names that users type, and reports unknown names.
 #pragma once
 
 #include <algorithm>

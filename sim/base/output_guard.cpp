@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The outputs that exist already. No other can be an input.
+/// The output files that already exist. An output that does not exist yet cannot be an input.
 std::vector<std::string> outputs;
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace lockstep::inline base {
 
-/// Ends the whole command. It is no InputError, since a command reports those and goes on to write.
+/// Ends the command. It is not an InputError, because a command still writes a report after those.
 struct WouldOverwriteInput : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -25,10 +25,9 @@ class OutputGuard {
   std::string path_;
 };
 
-/// Whether the path leads to the same regular file as an output does, by whatever links.
+/// Whether the path is the same regular file as an output, even through links.
 bool is_output(const std::string& path);
 
-/// Throws WouldOverwriteInput if `input` is an output too.
 void require_not_output(const std::string& input);
 
 }  // namespace lockstep::inline base

@@ -5,8 +5,8 @@
 
 namespace lockstep::inline base {
 
-/// Told now and then how far long work has come, by one thread at a time. A total of 0 is unknown.
-/// It may be empty, and it may throw to end the work.
+/// A callback for the progress of long work, called by one thread at a time. A total of 0 means
+/// unknown. The callback may be empty, and it may throw to cancel the work.
 using Progress = std::function<void(Count done, Count total)>;
 
 }  // namespace lockstep::inline base

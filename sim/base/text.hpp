@@ -1,4 +1,3 @@
-// Small operations on text.
 #pragma once
 
 #include <string>
@@ -15,10 +14,10 @@ std::string without_digits(std::string_view text);
 /// Empty text has one empty part.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// Users' text made safe to show: control characters and broken UTF-8 become \xNN.
+/// Makes user text safe to print: control characters and broken UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
-/// Printable, in quotes, and cut short if long: for error messages.
+/// Quotes printable(text) for an error message, and truncates it if it is long.
 std::string in_quotes(std::string_view text);
 
 }  // namespace lockstep::inline base

@@ -16,7 +16,7 @@ class TextDecoder {
   TextDecoder& operator=(const TextDecoder&) = delete;
   ~TextDecoder();
 
-  /// The result lasts until the next call. An empty piece marks the end of the file.
+  /// The result is valid until the next call. An empty piece marks the end of the file.
   std::string_view decode(std::string_view piece);
 
  private:

@@ -1,4 +1,3 @@
-// Reads small text files as people save them.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +8,10 @@ namespace lockstep::inline base {
 
 inline constexpr std::size_t kMaxFileBytes = std::size_t{256} << 20;
 
-/// A whole text, through TextDecoder. `origin` names the text in errors.
+/// Decodes a whole text with TextDecoder. `origin` names the text in errors.
 std::string decode_text(std::string_view bytes, std::string_view origin);
 
-/// A whole file of at most 256 MiB, decoded.
+/// Reads and decodes a whole file of at most 256 MiB.
 std::string read_text_file(const std::string& path);
 
 }  // namespace lockstep::inline base

@@ -10,7 +10,7 @@
 namespace lockstep::inline base {
 namespace {
 
-/// One past the string that opens at `at`.
+/// Returns the position just past the string that opens at `at`.
 std::size_t skip_string(std::string_view text, std::size_t at) {
   const char quote = text[at];
   const std::string triple(3, quote);
@@ -27,8 +27,8 @@ std::size_t skip_string(std::string_view text, std::size_t at) {
   return text.size();
 }
 
-/// The library overflows its stack on a long dotted key, and needs over 100 bytes for each value,
-/// so both are counted before it sees the text.
+/// toml++ overflows its stack on a long dotted key and needs over 100 bytes for each value, so
+/// nesting and values are counted before it sees the text.
 void check_limits(std::string_view text, std::string_view origin) {
   std::size_t dots = 0;
   std::size_t depth = 0;

@@ -1,4 +1,4 @@
-// What JSON, TOML and flags all come down to. It keeps their libraries out of every other file.
+// The tree that JSON, TOML and flags are parsed into. It hides the parsers from other files.
 #pragma once
 
 #include <cstddef>
@@ -19,8 +19,7 @@ struct Member;
 using Array = std::vector<Value>;
 using Object = std::vector<Member>;
 
-/// Two words wide, so that a list of ten million fits in memory. Each `as_` gives null for a value
-/// of another kind.
+/// A Value is two words wide, so ten million fit in memory. Each `as_` gives null for another type.
 class Value {
  public:
   Value() = default;
@@ -50,7 +49,7 @@ class Value {
   /// The member of that name, if this is an object that has one.
   const Value* find(std::string_view name) const;
 
-  /// For errors: "1.5", "'eight'", "a list".
+  /// Describes the value for an error message: "1.5", "'eight'", "a list".
   std::string describe() const;
 
  private:
@@ -68,24 +67,19 @@ class Value {
 struct Member {
   std::string name;
   Value value;
-  Count line = 0;  ///< In its file, where the parser tells.
+  Count line = 0;  ///< The line in the file, or 0 if it is not known.
 };
 
-/// The one parser for numbers in text: decimal digits, with no space or plus sign. Anything else
-/// stays text, for the caller to refuse by name.
+/// Parses a decimal number with no space or plus sign. Other text is returned as a text Value.
 Value parse_number(std::string_view text);
 
-/// The value as a whole number from `min` to `max`, or an InputError that names `what` and the
-/// limit.
+/// These four return the value as one type. A wrong type or range is an InputError naming `what`.
 Count whole_number(const Value& value, std::string_view what, Count min, Count max);
 
-/// Likewise, for text.
 const std::string& text_of(const Value& value, std::string_view what);
 
-/// Likewise, for true or false.
 bool flag_of(const Value& value, std::string_view what);
 
-/// Likewise, for a number that may have a fraction.
 double decimal_number(const Value& value, std::string_view what, double min, double max);
 
 }  // namespace lockstep::inline base

@@ -29,7 +29,7 @@ archive_entry* ArchiveReader::next_entry() {
   const int status = archive_read_next_header(get(), &entry);
   if (source_error_) fail();
   if (status == ARCHIVE_EOF) return nullptr;
-  // A name that the locale cannot spell is kept as bytes, which is all that is needed.
+  // This warning is harmless: a name that the locale cannot convert is kept as bytes.
   const bool only_spelling =
       status == ARCHIVE_WARN && last_error(get()).find("be converted") != std::string_view::npos;
   if (status != ARCHIVE_OK && !only_spelling) fail();

@@ -1,4 +1,4 @@
-// libarchive, fed from a ByteStream.
+// Wraps libarchive so that it reads from a ByteStream.
 #pragma once
 
 #include <archive.h>
@@ -20,10 +20,10 @@ class ArchiveReader {
 
   archive* get() const { return archive_.get(); }
 
-  /// Call once the formats and filters are chosen.
+  /// Call this after enabling the formats and filters on get().
   void open();
 
-  /// Null at the end.
+  /// Returns null at the end of the archive.
   archive_entry* next_entry();
 
   /// Throws what the source threw, or else libarchive's last error.
@@ -35,7 +35,7 @@ class ArchiveReader {
 
   ByteStream& source_;
   std::string_view what_;
-  std::exception_ptr source_error_;  ///< It must not unwind through C.
+  std::exception_ptr source_error_;  ///< Stored, as it must not unwind through libarchive's C.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 

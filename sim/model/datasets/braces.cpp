@@ -20,7 +20,7 @@ struct Range {
   std::size_t width = 0;
 };
 
-/// A pattern cut at its first braces that stand for something: a range, or else choices.
+/// A pattern split at its first brace group, which is either a range or a list of choices.
 struct Group {
   std::string_view before;
   std::string_view after;
@@ -28,7 +28,7 @@ struct Group {
   std::vector<std::string_view> choices;
 };
 
-/// Too many digits give the largest number, so that the range meets the limit on sources.
+/// A number that overflows becomes kMaxCount, so that its range fails the limit on sources.
 std::optional<Count> digits_value(std::string_view text) {
   if (text.empty() || text.find_first_not_of("0123456789") != text.npos) return {};
   const Value number = parse_number(text);

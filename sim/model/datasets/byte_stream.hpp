@@ -1,4 +1,4 @@
-// Bytes in order, a piece at a time, so that memory does not grow with the file.
+// A ByteStream yields a file a piece at a time, so that memory does not grow with the file.
 #pragma once
 
 #include <string_view>
@@ -15,16 +15,15 @@ class ByteStream {
   ByteStream& operator=(const ByteStream&) = delete;
   virtual ~ByteStream() = default;
 
-  /// The next piece, valid until the one after is asked for. Empty only at the end.
+  /// Returns the next piece, which is valid until the next read. It is empty only at the end.
   std::string_view read();
 
-  /// What read() will give next.
   std::string_view peek();
 
-  /// Drops the start of what peek() gave.
+  /// Consumes the first `length` bytes of the piece that peek() returned.
   void drop(std::size_t length) { peeked_.remove_prefix(length); }
 
-  /// Passes over as many of the bytes as need no reading, and says how many that was.
+  /// Skips up to `length` bytes if it can seek past them, and returns how many it skipped.
   Count skip(Count length) { return peeked_.empty() ? seek_ahead(length) : 0; }
 
  private:
@@ -49,7 +48,7 @@ class PlainStream final : public ByteStream {
   std::size_t piece_bytes_ = kFirstPiece;  ///< Grows while nothing is skipped.
 };
 
-/// The text that another stream holds, as UTF-8.
+/// Decodes another stream to UTF-8.
 class TextStream final : public ByteStream {
  public:
   explicit TextStream(ByteStream& source) : source_(source) {}

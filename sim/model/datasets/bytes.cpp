@@ -43,7 +43,7 @@ std::string_view FileBytes::window(Count offset, std::size_t length) {
   if (offset >= size_) return {};
   const Count wanted = std::min(static_cast<Count>(std::min(length, kWindowBytes)), size_ - offset);
   if (offset < held_from_ || offset + wanted > held_to_) {
-    // Near the end, the spare room goes to what comes before: a footer is read backwards.
+    // Near the end of the file the buffer extends backwards, because a footer is read from its end.
     const Count reach = std::min(std::max(wanted, kLeastRead), size_);
     fill(std::min(offset, size_ - reach), reach);
   }

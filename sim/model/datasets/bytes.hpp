@@ -20,8 +20,8 @@ class Bytes {
 
   virtual Count size() const = 0;
 
-  /// Valid until the next call. It is shorter than `length` only at the end of the file, or where
-  /// that is over kWindowBytes.
+  /// Returns `length` bytes, or fewer at the end of the file, and at most kWindowBytes. The view is
+  /// valid until the next call.
   virtual std::string_view window(Count offset, std::size_t length) = 0;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Through zlib itself, because libarchive does not check a gzip file's CRC.
+/// Uses zlib directly, because libarchive does not check a gzip file's CRC.
 class GzipStream final : public ByteStream {
  public:
   explicit GzipStream(Bytes& file) : source_(file) {
@@ -74,7 +74,7 @@ class FilterStream final : public ByteStream {
  public:
   FilterStream(Bytes& file, const Filter& filter)
       : file_bytes_(file.size()), what_(filter.what), source_(file), reader_(source_, what_) {
-    // Anything else means that libarchive would start another program to do it.
+    // Any other status means that libarchive would start an external program to decompress.
     if (filter.enable(reader_.get()) != ARCHIVE_OK) {
       bad_input("this system's libarchive cannot read {}", what_);
     }
@@ -91,7 +91,7 @@ class FilterStream final : public ByteStream {
         at_end_ ? 0 : archive_read_data(reader_.get(), piece_.data(), piece_.size());
     if (got < 0) reader_.fail();
     at_end_ = got == 0;
-    // libarchive stops without a word at a later frame whose start it does not recognise.
+    // libarchive stops silently at a later frame whose start it does not recognise.
     if (at_end_ && archive_filter_bytes(reader_.get(), -1) != file_bytes_) {
       bad_input("the {} is truncated or damaged: its last bytes cannot be decoded", what_);
     }

@@ -9,7 +9,7 @@
 namespace lockstep::inline model {
 namespace {
 
-/// The one separator that stands outside quotes in the first row.
+/// Returns the separator that the first row uses outside quotes. Throws if that is ambiguous.
 char first_row_separator(std::string_view head, char usual) {
   constexpr std::string_view kSeparators = ",\t;|";
   std::string found;
@@ -42,7 +42,7 @@ class RowCounter {
     ++rows;
   }
 
-  /// Whether a loader skips a title, counts it or fails on it depends on its settings.
+  /// Rejects a title line, since a loader may skip it, count it or fail, depending on its settings.
   void refuse_title() const {
     if (filled_cells(first_) != 1 || wide_rows_lead_ <= 0) return;
     bad_input("line {}, {}, has one field where the rows have several; remove it if it is a title",
@@ -57,7 +57,7 @@ class RowCounter {
         last_width_, first_.cells.size());
   }
 
-  Count rows = 0;  ///< With any header.
+  Count rows = 0;  ///< Includes the header, if there is one.
 
  private:
   static std::size_t filled_cells(const CsvRow& row) {
@@ -76,7 +76,7 @@ class RowCounter {
 Count csv_rows(ByteStream& text, char usual, const ReadOptions& options) {
   const std::string_view head = text.peek();
   std::optional<char> separator = options.csv_separator;
-  // Excel's own first line, which names the separator.
+  // Excel may write a first line that names the separator.
   if (head.starts_with("sep=") && head.find_first_of("\r\n") == 5) {
     separator = separator.value_or(head[4]);
     text.drop(5);

@@ -1,5 +1,5 @@
-// Counts CSV and TSV as pandas reads them by default: the first row is a header, blank lines are no
-// rows, and a quote is special only at the start of a field.
+// Counts CSV and TSV rows as pandas does by default: the first row is a header, blank lines are
+// skipped, and a quote is special only at the start of a field.
 #pragma once
 
 #include "sim/model/datasets/byte_stream.hpp"
@@ -7,7 +7,7 @@
 
 namespace lockstep::inline model {
 
-/// Unless `options` names the separator, it is the one in the first row, or else `usual`.
+/// The separator comes from `options`, or else from the first row, or else is `usual`.
 Count csv_rows(ByteStream& text, char usual, const ReadOptions& options);
 
 }  // namespace lockstep::inline model

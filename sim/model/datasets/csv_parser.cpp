@@ -65,7 +65,7 @@ std::size_t CsvParser::parse(std::string_view text) {
 }
 
 void CsvParser::add(std::string_view text) {
-  // A line at a time, since libcsv gives the same cell for a line of spaces and for `" "`.
+  // libcsv is fed line by line, because it gives the same cell for a line of spaces and for `" "`.
   while (!text.empty()) {
     const auto is_break = [](char letter) { return letter == '\n' || letter == '\r'; };
     const std::string_view line(text.begin(), std::ranges::find_if(text, is_break));

@@ -15,7 +15,7 @@ namespace lockstep::inline model {
 
 struct CsvRow {
   std::vector<std::string> cells;  ///< A blank line has none.
-  Count line = 1;                  ///< The one on which the row begins.
+  Count line = 1;                  ///< The line on which the row begins.
 
   std::string_view cell(std::size_t column) const {
     return column < cells.size() ? std::string_view(cells[column]) : std::string_view();

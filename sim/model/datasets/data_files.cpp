@@ -17,13 +17,13 @@
 namespace lockstep::inline model {
 namespace {
 
-/// Starting threads takes longer than reading a footer or two.
+/// Starting threads takes longer than reading one or two Parquet footers.
 bool is_worth_threads(const std::vector<DataFile>& files) {
   return files.size() > 2 ||
          (files.size() == 2 && format_by_name(files[0].path) != DataFormat::parquet);
 }
 
-/// Counts files from any thread, and keeps the error of the first in order that fails.
+/// Counts files from any thread. If several fail, it keeps the error of the first in the list.
 class Counting {
  public:
   Counting(std::vector<DataFile>& files, const Progress& progress, const ReadOptions& options)

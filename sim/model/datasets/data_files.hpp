@@ -23,12 +23,12 @@ struct DataFile {
 
 struct Dataset {
   std::vector<DataFile> files;
-  std::vector<std::string> passed_over;  ///< What lay among the files, and was taken for no data.
-  std::string rows_column;  ///< The heading under which a manifest gave the rows, if it has one.
+  std::vector<std::string> passed_over;  ///< Files beside the data that were skipped as not data.
+  std::string rows_column;  ///< The heading of the manifest's column of row counts, if it has one.
 };
 
-/// The files of each entry in turn. Relative paths start from `folder`, which is empty for the
-/// working directory. A file that cannot be counted is an InputError.
+/// Counts the files of each entry in order. Relative paths start from `folder`, which is empty for
+/// the working directory. Throws an InputError if a file cannot be counted.
 Dataset count_data(const std::vector<DataEntry>& entries, const std::string& folder,
                    const Progress& progress = {}, const ReadOptions& options = {});
 

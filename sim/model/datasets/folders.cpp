@@ -25,7 +25,7 @@ struct Child {
 
 const char* system_path(const std::string& folder) { return folder.empty() ? "." : folder.c_str(); }
 
-/// By readdir, which tells most children's kinds without a system call for each.
+/// Uses readdir, which reports most entries' types without a stat call for each.
 std::vector<Child> children_of(const std::string& folder) {
   const auto fail = [&] {
     bad_input("{}: {}", printable(system_path(folder)), std::generic_category().message(errno));
@@ -52,7 +52,7 @@ class Search {
 
   explicit Search(SkipName skips) : skips_(skips) {}
 
-  /// Adds what `parts` match below `path`. With no parts left, that is all that it holds.
+  /// Adds the files below `path` that `parts` match. Empty `parts` match every file.
   void match(const std::string& path, bool is_folder, Parts parts) {
     if (!is_folder) {
       if (parts.empty()) add(path);

@@ -35,7 +35,7 @@ bool is_named_compressed(std::string_view name) {
   return std::ranges::count(kCompressed, lowercase(extension(name))) > 0;
 }
 
-/// It takes both ends to overrule a name, since a CSV header may begin "PARENT".
+/// Another extension is overruled only by magic bytes at both ends: a CSV may begin with "PARENT".
 bool is_parquet(Bytes& file, DataFormat named) {
   if (named == DataFormat::parquet) return true;
   return starts_like_parquet(file) && (named == DataFormat::unknown || ends_like_parquet(file));

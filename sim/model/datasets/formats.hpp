@@ -1,4 +1,4 @@
-// Tells a data file's format, and hands it to the counter for that.
+// Detects a data file's format and calls the row counter for that format.
 #pragma once
 
 #include <string_view>
@@ -8,23 +8,22 @@
 
 namespace lockstep::inline model {
 
-/// `json` is a plain `.json`, which is JSON Lines about as often as it is a note on other files.
+/// `json` is a plain `.json` file, which may be JSON Lines or metadata about other files.
 enum class DataFormat { unknown, parquet, tar, json_lines, json, csv, tsv };
 
-/// By the extension, before any for compression.
+/// Judges by the extension, ignoring a compression suffix such as `.gz`.
 DataFormat format_by_name(std::string_view path);
 
 inline bool is_text(DataFormat format) { return format >= DataFormat::json_lines; }
 
 struct FileRows {
   Count rows = 0;
-  /// Its first Parquet row group has no rows, or it is CSV with not even a header. `datasets`
-  /// raises on such a file.
+  /// The first Parquet row group is empty, or a CSV has no header. `datasets` raises on these.
   bool begins_empty = false;
 };
 
-/// Parquet, tar and compression are known by content, and text by `name`. An InputError gives the
-/// cause, and leaves it to the caller to name the file.
+/// Parquet, tar and compression are detected by content, and text formats by `name`. An InputError
+/// gives the cause, and leaves it to the caller to name the file.
 FileRows count_rows(Bytes& file, std::string_view name, const ReadOptions& options = {});
 
 }  // namespace lockstep::inline model

@@ -9,7 +9,7 @@
 namespace lockstep::inline model {
 namespace {
 
-/// What is known of the line in hand.
+/// The scanner's state within the current line.
 struct Line {
   Count depth = 0;
   Count values = 0;  ///< The objects, lists and strings at its top level.
@@ -45,7 +45,7 @@ class LineCounter {
     line_ = line;
   }
 
-  /// Says whether the last row had no line break.
+  /// Returns whether the last row had no line break.
   bool finish() {
     const Count before = rows_;
     end_line(line_, '\n');

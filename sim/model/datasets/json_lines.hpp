@@ -1,5 +1,5 @@
-// Counts the lines of JSON Lines that are not blank. Their strings and brackets are followed, which
-// shows a line that is cut or holds two values, at a fraction of the cost of parsing.
+// Counts the non-blank lines of JSON Lines. Tracking only strings and brackets detects a line that
+// is truncated or holds two values, at a fraction of the cost of parsing.
 #pragma once
 
 #include "sim/base/error.hpp"
@@ -7,14 +7,14 @@
 
 namespace lockstep::inline model {
 
-/// The file looks like one JSON document. That is not one row, and there is no telling how many.
+/// The file looks like one JSON document, so its number of rows cannot be known.
 class JsonDocumentError : public InputError {
  public:
   using InputError::InputError;
 };
 
-/// A lone list is always a document. Where the file `may_be_document`, as any `.json` may, so is a
-/// lone value with no line break after it.
+/// Throws JsonDocumentError for a file of one list. With `may_be_document`, as for any `.json`, it
+/// also throws for a single value with no line break after it.
 Count json_lines_rows(ByteStream& text, bool may_be_document);
 
 }  // namespace lockstep::inline model

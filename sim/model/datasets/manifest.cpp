@@ -15,7 +15,7 @@
 namespace lockstep::inline model {
 namespace {
 
-/// A table may begin with a bracket too, in a title or a name.
+/// A table may also begin with a bracket, in a title or a name, so the next character decides.
 bool is_json(std::string_view text) {
   text = trimmed(text);
   if (!text.starts_with('{') && !text.starts_with('[')) return false;

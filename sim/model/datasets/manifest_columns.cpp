@@ -11,19 +11,19 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-/// Best first.
+/// The headings that can mark each column, in order of preference.
 constexpr auto kNameWords = names("path", "filepath", "name", "filename", "file", "url", "uri",
                                   "shardname", "shard", "source", "table", "partition");
 constexpr auto kRowWords = names("row", "sample", "record", "example", "line", "count", "n");
 
-/// Lower case letters and digits only, so that "Num Rows" is "num_rows".
+/// Keeps only letters and digits, in lower case, so that "Num Rows" matches "num_rows".
 std::string plain_word(std::string_view heading) {
   std::string word = lowercase(heading);
   std::erase_if(word, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return word;
 }
 
-/// "numrows", "rowcount" and "totalrows" all say "row".
+/// Reduces "numrows", "rowcount" and "totalrows" to "row".
 std::string_view counted_thing(std::string_view word) {
   for (const std::string_view start : {"numberof", "noof", "num", "total", "nb", "n"}) {
     if (word.size() <= start.size() || !word.starts_with(start)) continue;
@@ -32,7 +32,7 @@ std::string_view counted_thing(std::string_view word) {
   }
   if (word.size() > 5 && word.ends_with("count")) return word.substr(0, word.size() - 5);
   if (word.ends_with('s')) return word.substr(0, word.size() - 1);
-  // In the singular, "row" or "line" heads a running number.
+  // A singular heading such as "row" or "line" marks an index, not a count.
   return word == "count" || word == "n" ? word : "";
 }
 
@@ -51,7 +51,7 @@ std::optional<Count> digits_value(std::string_view digits) {
   return number.as_whole() != nullptr ? std::optional(*number.as_whole()) : std::nullopt;
 }
 
-/// Digits in threes, with one of `marks` between them.
+/// Parses digits in groups of three, with one of `marks` between the groups.
 std::optional<Count> grouped_value(std::string_view text, std::span<const std::string_view> marks) {
   const std::size_t first = text.find_first_not_of(kDigits);
   if (first == text.npos) return digits_value(text);
@@ -101,11 +101,11 @@ Columns find_columns(const std::vector<std::string>& headings, std::string_view 
 
 std::optional<Count> written_count(std::string_view text, bool points_group) {
   text = trimmed(text);
-  // A spreadsheet's space between groups is one that does not break.
+  // Spreadsheets separate digit groups with no-break spaces.
   static constexpr auto kMarks = names(",", " ", "\u00A0", "\u202F", ".");
   const auto marks = std::span(kMarks).first(kMarks.size() - (points_group ? 0 : 1));
   if (const auto grouped = grouped_value(text, marks)) return grouped;
-  // Decimals that are all zero, but not three of them, which could be a group.
+  // An all-zero fraction is accepted, unless its three zeros could be a group of thousands.
   const std::size_t point = text.find_last_of(".,");
   if (point == text.npos || text.find(text[point]) != point) return {};
   const std::string_view decimals = text.substr(point + 1);

@@ -1,4 +1,4 @@
-// The many ways in which people head a manifest's columns and write its counts.
+// Recognises the column headings and number formats that people use in manifests.
 #pragma once
 
 #include <lockstep/core/shape.hpp>
@@ -9,14 +9,14 @@
 
 namespace lockstep::inline model {
 
-/// "Total" and the like, where a file's name should be.
+/// Whether a name cell says "Total" or the like instead of naming a file.
 bool is_total(std::string_view name);
 
-/// Where among the headings each thing is.
+/// The position of each recognised column among the headings.
 struct Columns {
   std::optional<std::size_t> name;
   std::optional<std::size_t> rows;
-  std::optional<std::size_t> rival_rows;  ///< A second column with as good a claim.
+  std::optional<std::size_t> rival_rows;  ///< A second, equally likely column of row counts.
   std::optional<std::size_t> entry;
   std::optional<std::size_t> begins_empty;
 };
@@ -25,8 +25,8 @@ struct Columns {
 /// `length`, `size` or `bytes` is never taken for the rows unless it was chosen.
 Columns find_columns(const std::vector<std::string>& headings, std::string_view rows_column);
 
-/// 1200, "1,200", "1 200", "1200.0" and so on, but nothing that may be rounded or read two ways.
-/// "1.200" is read only where the file shows that `points_group` thousands.
+/// Parses 1200, "1,200", "1 200" or "1200.0", but nothing that is fractional or ambiguous.
+/// "1.200" is accepted only with `points_group`, which says that points separate thousands.
 std::optional<Count> written_count(std::string_view text, bool points_group = false);
 
 }  // namespace lockstep::inline model

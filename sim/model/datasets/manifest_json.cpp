@@ -70,7 +70,7 @@ Dataset files_in(std::span<const Value> records, std::string_view origin,
   return data;
 }
 
-/// Loaders only look names up in sizes.json. Their order is that of a brace range or a sorted glob.
+/// Loaders ignore the order of sizes.json, so files are sorted as a brace range or glob gives them.
 std::vector<DataFile> sizes_in(const Object& sizes, std::string_view origin) {
   std::vector<DataFile> files;
   Count total = 0;
@@ -155,7 +155,7 @@ std::vector<DataFile> read_nemo_manifest(ByteStream& text, std::string_view orig
   });
   std::vector<DataFile> files;
   if (rows.empty()) return files;
-  // A shard that no line mentions is still dealt to a rank, and yields nothing.
+  // A shard that no line mentions is still assigned to a rank, and yields nothing.
   for (Count id = rows.begin()->first; id <= rows.rbegin()->first; ++id) {
     const auto found = rows.find(id);
     files.push_back({fmt::format("audio_{}.tar", id), found != rows.end() ? found->second : 0});

@@ -1,4 +1,3 @@
-// The manifests that are JSON or JSON Lines.
 #pragma once
 
 #include <string_view>
@@ -14,7 +13,7 @@ Dataset parse_json_manifest(std::string_view text, std::string_view origin,
 
 bool is_nemo_manifest(std::string_view head);
 
-/// It has a line for each row, so it is streamed and may be of any size.
+/// A NeMo manifest has a line for each row, so it is streamed and may be of any size.
 std::vector<DataFile> read_nemo_manifest(ByteStream& text, std::string_view origin);
 
 }  // namespace lockstep::inline model

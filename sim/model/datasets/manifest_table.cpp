@@ -12,13 +12,13 @@
 namespace lockstep::inline model {
 namespace {
 
-/// The comma comes late because it also stands inside numbers.
+/// The comma is tried late because it also appears inside numbers.
 constexpr std::string_view kSeparators = "\t;|, ";
 
 struct TableShape {
   char separator = ',';
   Columns columns;
-  CsvRow header{.line = 0};  ///< On line 0 if there is none.
+  CsvRow header{.line = 0};  ///< Its line is 0 if the table has no header.
   std::size_t width = 0;
 };
 
@@ -29,13 +29,13 @@ std::size_t filled_cells(const CsvRow& row) {
 
 bool is_numeric(std::string_view cell) { return written_count(cell, true).has_value(); }
 
-/// A blank row, or a comment.
+/// Whether the row is blank or a comment.
 bool is_decoration(const CsvRow& row) {
   return row.cells.empty() ||
          (trimmed(row.cell(0)).starts_with('#') && std::ranges::none_of(row.cells, is_numeric));
 }
 
-/// Words alone in a row, as a title or a footnote is, and not a file's name.
+/// Whether the row is one cell of words, such as a title or a footnote, and not a file name.
 bool is_prose(const CsvRow& row) {
   if (filled_cells(row) != 1) return false;
   const std::string_view text = trimmed(row.cells.back());
@@ -43,7 +43,7 @@ bool is_prose(const CsvRow& row) {
   return space != text.npos && text.find('.', space) >= text.size() - 1;
 }
 
-/// Drops the empty cells at the row's end. A space as the separator stands for any run of them.
+/// Drops the empty cells at the row's end. If the separator is a space, a run of spaces is one.
 CsvRow& tidied(CsvRow& row, char separator) {
   if (separator == ' ') std::erase(row.cells, "");
   while (!row.cells.empty() && trimmed(row.cells.back()).empty()) row.cells.pop_back();
@@ -62,7 +62,7 @@ std::vector<CsvRow> first_rows(std::string_view text, char separator) {
   return rows;
 }
 
-/// A heading for the rows makes a header if it has one for names beside it, or a count below it.
+/// A row is the header if it has a row-count heading, and a name heading too or a count below.
 std::optional<TableShape> shape_by_header(std::string_view text, char separator, bool needs_name,
                                           std::string_view rows_column) {
   const std::vector<CsvRow> rows = first_rows(text, separator);
@@ -97,7 +97,7 @@ std::optional<TableShape> shape_by_content(std::string_view text, char separator
 
 TableShape find_shape(std::string_view text, std::string_view origin,
                       std::string_view rows_column) {
-  // First, so that no odd name in a file of ours can pass for a header.
+  // lockstep's own header is tried first, so that no odd file name can be mistaken for a header.
   if (text.starts_with("name,rows")) {
     if (auto shape = shape_by_header(text, ',', true, rows_column)) return *shape;
   }
@@ -148,7 +148,7 @@ class Table {
   }
 
  private:
-  /// False for a row of totals.
+  /// Adds the row's file, or returns false if the row is a total.
   bool add(const CsvRow& row) {
     // "a.tar,1,200" must not be read as one row.
     if (row.cells.size() > shape_.width && is_numeric(row.cells[shape_.width])) {
@@ -180,7 +180,7 @@ class Table {
     std::string_view name = row.cell(*shape_.columns.name);
     // Where `lockstep count` may have written the row, spaces belong to the name.
     if (!is_ours_ || trimmed(row.cell(1)) != row.cell(1)) name = trimmed(name);
-    // The mark that keeps a spreadsheet from running a name as a formula.
+    // A leading apostrophe only keeps a spreadsheet from running the name as a formula.
     if (name.starts_with('\'') && name.find_first_of("=+-@\t\r'", 1) == 1) name.remove_prefix(1);
     return std::string(name);
   }

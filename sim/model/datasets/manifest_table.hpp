@@ -1,4 +1,4 @@
-// The manifests that are tables of names and rows, as programs, people and spreadsheets save them.
+// Parses manifests that are tables of names and rows, written by hand or by a spreadsheet.
 #pragma once
 
 #include <string_view>

@@ -18,7 +18,7 @@ constexpr auto kReportStarts = names(R"({"schema":1,"verdict":")", R"({"schema":
                                      R"({"traceEvents":[)", "name,passed,verdict,errors,summary\n");
 constexpr std::string_view kSweepHeaderEnd = ",unread,repeated,fewest_steps,most_steps,reason";
 
-/// Data may have the columns `name` and `rows` too, but its names are not those of data files.
+/// A data file may also have the columns `name` and `rows`, but its names are not data files.
 bool lists_data_files(std::string_view head, const std::string& path) {
   if (!head.starts_with("name,rows")) return false;
   const std::string first =
@@ -41,7 +41,7 @@ OwnFile own_file_kind(const std::string& path) try {
   const bool is_sweep = head.substr(0, head.find('\n')).ends_with(kSweepHeaderEnd);
   return is_sweep || std::ranges::any_of(kReportStarts, begins) ? OwnFile::report : OwnFile::none;
 } catch (const InputError&) {
-  return OwnFile::none;  // Whoever counts the file says what is wrong with it.
+  return OwnFile::none;  // count_rows reports the error later.
 }
 
 }  // namespace lockstep::inline model

@@ -1,4 +1,4 @@
-// Knows the files that lockstep itself writes, so that none is ever counted as data.
+// Recognises the files that lockstep itself writes, so that none is ever counted as data.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@ namespace lockstep::inline model {
 
 enum class OwnFile { none, manifest, report };
 
-/// By the first lines of a file that is named as CSV, TSV or JSON.
+/// Judges by the first lines, and only if the file is named as CSV, TSV or JSON.
 OwnFile own_file_kind(const std::string& path);
 
 }  // namespace lockstep::inline model

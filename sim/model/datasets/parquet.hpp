@@ -9,7 +9,7 @@ namespace lockstep::inline model {
 bool starts_like_parquet(Bytes& file);
 bool ends_like_parquet(Bytes& file);
 
-/// The sum over the row groups, which is what readers yield: the footer's own total can be wrong.
+/// Sums the row groups, which is what readers yield. The footer's own total can be wrong.
 FileRows parquet_rows(Bytes& file);
 
 }  // namespace lockstep::inline model

@@ -16,14 +16,13 @@ namespace {
 
 constexpr std::string_view kFormats = "Parquet, tar, JSON Lines, CSV or TSV";
 
-/// `s3://`, `dbfs:/` and the like, or WebDataset's `pipe:`.
+/// Whether the path begins with `s3://`, `dbfs:/` or the like, or with WebDataset's `pipe:`.
 bool is_remote(std::string_view word) {
   const std::size_t end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
   return word.starts_with("pipe:") || (end != word.npos && end > 1 && word.substr(end, 2) == ":/");
 }
 
-/// Only its log tells which files of a Delta Lake table still count, and not every loader reads
-/// that.
+/// Only a Delta Lake table's log says which files are live, and not every loader reads the log.
 void refuse_delta_table(const Listing& found) {
   for (const std::string& path : found.passed_over) {
     if (last_name(path) != "_delta_log") continue;
@@ -94,12 +93,12 @@ class EntryReader {
   const std::string& folder_;
 };
 
-/// The shell hands over `_SUCCESS` and the README with the rest of `DIR/*`.
+/// Whether the path is a non-data file, such as `_SUCCESS`, that the shell's `DIR/*` would include.
 bool is_stray(const std::string& path) {
   const std::string_view name = last_name(path);
   if (name == "_temporary" || name == "_spark_metadata") return true;
   if (path_kind(path) != PathKind::file) return false;
-  // Whoever names train.txt takes it for data, and must hear that it cannot be counted.
+  // A user who names train.txt means it as data, and must be told that it cannot be counted.
   if (name.ends_with(".txt")) return is_note(path.substr(0, path.size() - 4));
   return (is_marker(name) && format_by_name(name) == DataFormat::unknown) || is_note(path);
 }
@@ -114,7 +113,7 @@ Listing list_files(const DataEntry& entry, const std::string& folder) {
   EntryReader reader(folder);
   for (const std::string& word : words.files) reader.add_word(word);
   Listing& listing = reader.listing;
-  // Strays show that the shell chose these files, so they are judged as a folder's are.
+  // Stray files suggest that the shell expanded a glob, so the list is filtered like a folder.
   words.passed_over.empty() ? pass_over_own_files(listing) : keep_data_of_one_format(listing);
   if (listing.files.empty()) {
     bad_input("{} is no data; a manifest goes after --manifest",

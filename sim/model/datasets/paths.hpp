@@ -1,4 +1,4 @@
-// What the words of one `--data` flag mean: paths, lists, brace ranges, folders and globs.
+// Expands the arguments of one `--data` flag: paths, lists, brace ranges, folders and globs.
 #pragma once
 
 #include <string>
@@ -9,8 +9,8 @@
 
 namespace lockstep::inline model {
 
-/// The files of an entry. Names keep the order that they were written in, and the files of a folder
-/// or a glob are sorted by path. A word that stands for no file is an InputError.
+/// Lists an entry's files. Names keep their written order, and the files of a folder or a glob are
+/// sorted by path. Throws an InputError if an argument matches no file.
 Listing list_files(const DataEntry& entry, const std::string& folder);
 
 }  // namespace lockstep::inline model

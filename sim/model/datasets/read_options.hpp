@@ -5,7 +5,7 @@
 
 namespace lockstep::inline model {
 
-/// What the user says about data files and manifests, where a file does not tell.
+/// The user's settings for reading data files and manifests.
 struct ReadOptions {
   std::optional<char> csv_separator;
   bool csv_header = true;

@@ -34,7 +34,7 @@ bool may_be_note(const std::string& path) {
          (name.starts_with('_') && name.ends_with(".json"));
 }
 
-/// Empty for one JSON document. A damaged file counts as many rows, so that counting it fails.
+/// Returns nothing for one JSON document. A damaged file gives kMaxCount, so it is kept as data.
 std::optional<Count> json_rows(const std::string& path) {
   try {
     FileBytes file(path);
@@ -54,7 +54,7 @@ DataFormat likely_format(const std::string& path) {
 
 bool is_binary(const std::string& path) { return !is_text(likely_format(path)); }
 
-/// Beside Parquet or tar files, these describe the data. Alone, they may be the data.
+/// Whether the file is metadata when Parquet or tar files lie beside it. Alone, it may be data.
 bool is_description(const std::string& path) {
   if (is_binary(path)) return false;
   const std::string name = lowercase(last_name(path));
@@ -90,7 +90,7 @@ void keep_data_of_one_format(Listing& listing) {
             [](const std::string& path) { return is_note(path) || path.ends_with(".toml"); });
   pass_over_own_files(listing);
   if (std::ranges::any_of(files, is_binary)) pass_over(listing, is_description);
-  // A document on one line is also one row of JSON Lines. Among files of another kind it is a note.
+  // A one-line JSON document is also valid JSON Lines. Among other formats it counts as metadata.
   const auto is_json = [](const std::string& path) {
     return format_by_name(path) == DataFormat::json;
   };

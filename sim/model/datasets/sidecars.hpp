@@ -9,14 +9,14 @@
 
 namespace lockstep::inline model {
 
-/// `_SUCCESS`, `_temporary`, hidden files, checksums and the like. `_part.csv` is no marker.
+/// Matches `_SUCCESS`, `_temporary`, hidden files, checksums and the like, but not `_part.csv`.
 bool is_marker(std::string_view name);
 
-/// README.md, dataset_info.json and the like. A name such as state.json, which data may have too,
-/// makes a note only of a file that is not JSON Lines.
+/// Matches README.md, dataset_info.json and the like. A name that data may also have, such as
+/// state.json, matches only if the file is not JSON Lines.
 bool is_note(const std::string& path);
 
-/// Moves the files for which `is_no_data` holds to those that are passed over.
+/// Moves the files for which `is_no_data` is true to `passed_over`.
 template <class Test>
 void pass_over(Listing& listing, Test is_no_data) {
   std::erase_if(listing.files, [&](const std::string& path) {
@@ -26,11 +26,11 @@ void pass_over(Listing& listing, Test is_no_data) {
   });
 }
 
-/// Passes over the reports and manifests of lockstep, and the empty file that this run will fill.
+/// Skips lockstep's own reports and manifests, and the empty output file that this run will fill.
 void pass_over_own_files(Listing& listing);
 
-/// For files that nobody chose one by one: passes over all that describes the data. Files of two
-/// formats are usually the same rows twice, or data and its labels, so that is an InputError.
+/// Skips the metadata among the files of a folder or a glob. Throws an InputError if two formats
+/// remain, since those are usually the same rows twice, or data and its labels.
 void keep_data_of_one_format(Listing& listing);
 
 }  // namespace lockstep::inline model

@@ -40,7 +40,7 @@ class ThriftReader {
 
   ThriftReader(Bytes& bytes, Count start, Count end) : bytes_(bytes), next_(start), end_(end) {}
 
-  /// Steps to a struct's next field, whose value must then be read or skipped. False at its end.
+  /// Moves to a struct's next field, which must then be read or skipped. Returns false at the end.
   bool next_field(Field& field);
 
   List list();

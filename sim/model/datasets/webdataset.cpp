@@ -12,11 +12,11 @@ namespace lockstep::inline model {
 namespace {
 
 constexpr Count kBlockBytes = 512;
-/// More zeros than any tar program pads with: room set aside for a download that never finished.
+/// No tar program pads with more zeros than this. More mean a preallocated, unfinished download.
 constexpr Count kMaxPadding = Count{4} << 20;
 
-/// Notes where the zeros at the end begin. libarchive takes a file that stops between two members
-/// for a whole one, and a zeroed header for the end.
+/// Tracks where the trailing zeros begin, to detect truncation. libarchive accepts a file that
+/// stops between two members, and takes a zeroed header for the end.
 class EndWatcher final : public ByteStream {
  public:
   explicit EndWatcher(ByteStream& source) : source_(source) {}
@@ -61,7 +61,7 @@ bool is_metadata(std::string_view name) {
   return top.size() >= 4 && top.starts_with("__") && top.ends_with("__");
 }
 
-/// The name up to the first dot of its last part; empty if the member belongs to no sample.
+/// Returns the path up to the base name's first dot, or nothing if the member is in no sample.
 std::string_view sample_key(std::string_view name) {
   const std::size_t last_part = name.rfind('/') + 1;
   const std::size_t dot = name.find('.', last_part);
@@ -105,7 +105,7 @@ class Samples {
 bool starts_like_tar(std::string_view head) {
   constexpr std::size_t kMagicAt = 257;
   if (head.size() < kBlockBytes) return false;
-  // With its zero byte, so that text that happens to say "mustard" there is not taken for it.
+  // The magic must include a zero byte, so that text with "mustard" at this offset does not match.
   const std::string_view magic = head.substr(kMagicAt, 8);
   return magic.starts_with("ustar") && magic.find('\0') != magic.npos;
 }

@@ -1,4 +1,4 @@
-// Findings are plain data. reports/ words them.
+// Findings are plain data. reports/messages/ turns them into text.
 #pragma once
 
 #include <array>
@@ -29,7 +29,7 @@ constexpr auto names_of(FindingId /*any*/) {
 
 using FindingIds = EnumSet<FindingId, kNames<FindingId>.size()>;
 
-/// What it takes to bring a finding about. A `warning` is one of a pass that is never an error.
+/// The kind of scenario that produces a finding. A `warning` is by default never an error.
 enum class Family { pass, warning, run, resume, session, ring };
 
 constexpr Family family_of(FindingId id) {
@@ -76,10 +76,10 @@ constexpr auto names_of(Fact /*any*/) {
                "start", "end", "elements", "call", "round", "peer_elements", "contributions");
 }
 
-/// Which of the ways that a finding can come about is meant, where its wording depends on that.
+/// Tells apart the ways in which one finding can arise, where they need different messages.
 enum class Cause {
   plain,
-  same_collectives,  ///< Steps differ, yet accumulation hides it.
+  same_collectives,  ///< Batch counts differ, but accumulation hides it.
   joined,
   join_unproven,
   no_optimizer_step,  ///< There are batches, but too few for an optimizer step.
@@ -158,8 +158,8 @@ class Finding {
   RankSet ranks;
   std::vector<SourceRows> intervals;
   std::optional<double> idle_share;
-  std::string detail;    ///< A key, a collective or a loader's reason. It may be users' text.
-  bool allowed = false;  ///< It was an error, until the policy lowered it.
+  std::string detail;    ///< A key, a collective or a loader's error. It may be user text.
+  bool allowed = false;  ///< The policy lowered this finding from an error to a warning.
 
  private:
   EnumSet<Fact> facts_;

@@ -32,7 +32,7 @@ struct GateCase {
 
 struct GateResult {
   std::vector<GateCase> cases;
-  std::vector<std::string> not_read;  ///< What lay among the cases' files, and is no case.
+  std::vector<std::string> not_read;  ///< Files beside the cases that were skipped.
 
   Count passed() const { return std::ranges::count_if(cases, &GateCase::passed); }
   Count failed() const { return static_cast<Count>(cases.size()) - passed(); }

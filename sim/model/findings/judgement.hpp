@@ -32,7 +32,7 @@ constexpr auto names_of(UnknownReason /*any*/) {
                "depends-on-data", "slow-ranks", "uneven-stop", "unobserved");
 }
 
-/// What the user asks of a verdict, apart from the scenario.
+/// The user's settings for judging a scenario.
 struct Policy {
   FindingIds allow;  ///< Lowered to warnings.
   FindingIds deny;   ///< Raised to errors.
@@ -45,21 +45,21 @@ struct Judgement {
   std::vector<Finding> findings;
   EnumSet<UnknownReason> unknown_reasons;
 
-  /// What is known of the other orders of shuffled sources, where the order matters.
+  /// The results for other orders of shuffled sources, if the order matters.
   std::shared_ptr<const Orders> orders;
-  /// For UnknownReason::unobserved: what kept a real loader from being seen as it would run.
+  /// For UnknownReason::unobserved, this says why the real loader could not be observed.
   std::string unobserved;
-  Policy policy;   ///< The one that it was concluded under.
-  Count work = 0;  ///< The units of the budget that it took; with shuffled sources, for one order.
+  Policy policy;   ///< The policy that conclude() applied.
+  Count work = 0;  ///< Budget units spent. With shuffled sources, this is for one order.
 
   Finding& add(FindingId id, Severity severity, Cause cause = Cause::plain) {
     return findings.emplace_back(id, severity, cause);
   }
 
-  /// Adds another's doubts, and its findings where this has none of that id as grave.
+  /// Merges in the other's unknown reasons and findings, keeping the more severe of each id.
   void absorb(Judgement&& other);
 
-  /// Applies the policy, then puts errors first and the gravest first among them.
+  /// Applies the policy, then sorts errors before warnings, each in the order of findings.def.
   void conclude(const Policy& asked);
 
   const Finding* find(FindingId id) const;
@@ -72,7 +72,7 @@ struct Judgement {
     return ids;
   }
 
-  /// The gravest error that the policy lowered to a warning, or null.
+  /// The most severe error that the policy lowered to a warning, or null.
   const Finding* first_allowed() const;
 
   Verdict verdict() const {
@@ -85,7 +85,7 @@ struct Judgement {
 enum class Runner { check, simulate, ring };
 constexpr auto names_of(Runner /*any*/) { return names("check", "simulate", "ring"); }
 
-/// How a run that was played came to its end.
+/// How a simulated run ended.
 enum class Outcome { completed, stuck, crashed, drifted, unknown };
 constexpr auto names_of(Outcome /*any*/) {
   return names("completed", "stuck", "crashed", "drifted", "unknown");

@@ -5,7 +5,7 @@
 
 namespace lockstep::inline model {
 
-/// What became of the orders that shuffle_shards allows.
+/// The result of checking the source orders that shuffle_shards allows.
 struct Orders {
   enum class Method {
     bounds,      ///< No order can fail, and none had to be tried.
@@ -15,12 +15,12 @@ struct Orders {
 
   Method method = Method::bounds;
 
-  /// Adverse orders are in neither count, so that the share is that of a real shuffle.
+  /// Deliberately worst-case orders are in neither count, so the share is that of a real shuffle.
   Count tried = 0;
   Count failed = 0;
 
-  /// The sources, by their given positions, in an order that fails; or empty. The findings are then
-  /// those of this order, and `replay` is the job that reads it unshuffled.
+  /// The source indices in an order that fails, or empty. The findings are then those of this
+  /// order, and `replay` is the job that reads it unshuffled.
   std::vector<Count> failing;
   Scenario replay;
   Policy policy;

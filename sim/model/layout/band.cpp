@@ -26,7 +26,7 @@ void append_source_rows(std::vector<SourceRows>& intervals, Band band,
     const Count first = band.row(index);
     const Count source = std::ranges::upper_bound(starts, first) - starts.begin() - 1;
     Count count = band.rows_below(starts[source + 1]) - index;
-    // The rest of a block that a source cut stands alone.
+    // If a source boundary splits a block, the rest of that block is a separate interval.
     if (index % block != 0) count = std::min(count, block - index % block);
 
     SourceRows rows{source, first - starts[source],

@@ -11,7 +11,7 @@ namespace lockstep::inline model {
 struct Band : Run {
   Count times = 1;
 
-  /// Takes in `next` if the two make one band. Returns whether it did.
+  /// Extends this band with `next` if the two form one band. Returns whether it did.
   bool merge(const Band& next) {
     if (next.stride != stride || next.times != times) return false;
     if (stride == 0) {

@@ -5,7 +5,7 @@
 namespace lockstep::inline model {
 
 void keep_first_turns(std::span<Count> batches, Count turns) {
-  // Whole rounds while the turns last, then one more batch from each of the first workers.
+  // The rank takes whole rounds while turns last, then one more batch from the first workers.
   Count rounds = 0;
   while (true) {
     Count active = 0;
@@ -89,7 +89,7 @@ std::span<const BatchRun> RankLayout::unusual_order(Budget& budget) {
     round = std::min(round, stream.full_batches);
   }
 
-  // Visits only the rounds in which some worker gives its short batch.
+  // This loop visits only the rounds in which some worker yields its short batch.
   for (Count full_taken = 0; short_left > 0;) {
     budget.spend(std::ssize(streams));
     Count full_before = 0;

@@ -19,18 +19,18 @@ inline void append_batches(BatchSizes& batches, Count size, Count count) {
   }
 }
 
-/// Lowers each worker's count of batches to what a rank has taken from it after so many turns.
+/// Lowers each worker's batch count to its share of the first `turns` batches, taken round-robin.
 void keep_first_turns(std::span<Count> batches, Count turns);
 
-/// What the streams of a rank come to, once they are cut.
+/// Totals over a rank's streams, after they are cut into batches.
 struct RankTotals {
   Count rows = 0;
   Count runs = 0;
   Count full_batches = 0;
-  Count fewest_rows = kMaxCount;  ///< Of one stream, as are the next two.
+  Count fewest_rows = kMaxCount;  ///< This and the next two are over single streams.
   Count most_rows = 0;
   Count most_batches = 0;
-  Count last_short_rows = 0;  ///< The rank's last batch, if that is short.
+  Count last_short_rows = 0;  ///< The size of the rank's last batch if it is short, or else 0.
 
   void add(const Stream& stream) {
     rows = add_reads(rows, stream.length);
@@ -44,8 +44,8 @@ struct RankTotals {
   }
 };
 
-/// What one rank reads in a pass: a stream for each worker, taken a batch from each in turn, or one
-/// shared stream whose batch j is loaded by worker j mod K.
+/// What one rank reads in a pass. Either each worker has a stream and the rank takes batches from
+/// them round-robin, or K workers share one stream and worker j mod K loads batch j.
 class RankLayout {
  public:
   std::span<Stream> streams;
@@ -93,13 +93,13 @@ class RankLayout {
   /// Keeps only the first `limit` batches that the rank would take.
   void stop_after(Count limit);
 
-  /// Makes each stream go round in full batches until the rank has taken `limit`.
+  /// Makes the streams repeat, in full batches, until the rank has taken `limit` batches.
   void go_round(Count limit);
 
-  /// For whoever has changed what the streams deliver.
+  /// Recomputes `totals`. Call it after changing what the streams deliver.
   void add_up();
 
-  /// The batches in the order that the rank takes them. They last until the layout changes.
+  /// The batches in the order that the rank takes them. The span is valid until the layout changes.
   std::span<const BatchRun> delivery_order(Budget& budget) {
     const Count full = totals.full_batches;
     const Count rest = totals.last_short_rows;

@@ -1,4 +1,4 @@
-// Sums of rows read, which the limits keep under 2^63.
+// Arithmetic on counts of rows read. An overflow throws an InputError.
 #pragma once
 
 #include "sim/base/arithmetic.hpp"

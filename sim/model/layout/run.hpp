@@ -7,8 +7,7 @@
 
 namespace lockstep::inline model {
 
-/// `count` rows from `first`: consecutive if `stride` is 0, else the first `block` of every
-/// `stride`.
+/// `count` rows from `first`: consecutive if `stride` is 0, else `block` out of every `stride`.
 struct Run {
   Count first = 0;
   Count count = 0;

@@ -1,5 +1,5 @@
-// A Layout is never held whole. A strategy writes it a rank at a time into a workspace that is used
-// again for the next, and whoever wants it takes each rank as it is finished.
+// A job's layout is never held whole. A strategy writes one rank at a time into a reused buffer,
+// and the sink consumes each rank as it is finished.
 #pragma once
 
 #include <string_view>
@@ -8,15 +8,15 @@
 
 namespace lockstep::inline model {
 
-/// What a strategy says of the pass as a whole.
+/// What a strategy reports about the whole pass.
 struct LoaderFacts {
-  /// Why the real loader would raise. Any ranks already written then mean nothing.
+  /// Why the real loader would raise. If it is set, ignore any ranks already written.
   std::string_view error;
 
-  /// len(loader), where the trainer plans for something else.
+  /// len(loader), for a loader whose trainer may plan for a different length.
   std::optional<Count> loader_len;
 
-  /// The ranks that wait for a batch for ever, from a loader that can leave one waiting.
+  /// The ranks that wait for a batch for ever. Only a loader that can stall sets this.
   std::optional<std::vector<Count>> stalled_ranks;
 };
 
@@ -24,13 +24,13 @@ class LayoutSink {
  public:
   virtual ~LayoutSink() = default;
 
-  /// An empty layout for the next rank, with a stream for each worker.
+  /// Returns an empty layout for the next rank, with a stream for each worker.
   RankLayout& begin_rank(Count workers) { return begin(workers, false); }
 
-  /// Likewise, with one stream that the workers share.
+  /// Returns an empty layout for the next rank, with one stream that the workers share.
   RankLayout& begin_shared_rank() { return begin(1, true); }
 
-  /// The layout must have been cut.
+  /// Passes the rank to take(). Its layout must already be cut into batches.
   void end_rank() {
     reads_ = add_reads(reads_, layout_.totals.rows);
     budget_->spend(std::ssize(layout_.streams) + layout_.totals.runs);
@@ -51,7 +51,7 @@ class LayoutSink {
   LoaderFacts facts;
 
  private:
-  /// The layout may be changed, but not kept.
+  /// An override may change the layout, but must not keep a reference to it.
   virtual void take(Count rank, RankLayout& layout) = 0;
 
   RankLayout& begin(Count streams, bool shared) {

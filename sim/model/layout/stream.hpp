@@ -14,17 +14,17 @@ namespace lockstep::inline model {
 struct Stream {
   std::vector<Run> runs;
 
-  /// So many leading runs are read a row from each in turn; the rest follow one after another. They
-  /// must be dealt evenly, the longer ones first.
+  /// The first `lanes` runs are interleaved row by row, and the rest follow in order. The lanes'
+  /// lengths must differ by at most one, with the longer ones first.
   std::size_t lanes = 0;
 
   /// The rows in all the runs.
   Count lap = 0;
 
-  /// If set, the reader stops after so many rows, going round again if it must.
+  /// If this is set, the reader yields exactly this many rows, starting over when it runs out.
   std::optional<Count> cycled_to;
 
-  // What it delivers, once its rank is cut into batches.
+  // cut() sets these three to what the stream delivers.
   Count length = 0;
   Count full_batches = 0;
   Count short_rows = 0;
@@ -64,7 +64,7 @@ struct Stream {
   }
 
   /// Calls visit(run, times) with the rows at positions [from, to). Whole laps come as one visit
-  /// for each run, with `times` above 1; all else comes in reading order, but for lanes.
+  /// for each run, `times` being the laps. Other rows come in reading order, except within lanes.
   template <class Visit>
   void for_each_run(Count from, Count to, Visit&& visit) const {
     if (from >= to) return;

@@ -51,7 +51,7 @@ KeySet loader_settings(const Scenario& scenario) {
   return keys;
 }
 
-/// The keys of a run that do nothing without another key, where that is missing.
+/// Returns the given keys that have no effect because a key that they depend on is not set.
 KeySet idle_run_settings(const Scenario& scenario) {
   KeySet keys;
   if (scenario.session_counts == SessionCounts::off)
@@ -107,7 +107,7 @@ void Job::settle() {
 
 void Job::settle_settings() {
   KeySet honoured = strategy_->keys | variant_->keys;
-  // The planners that know a threshold apply it in training alone.
+  // Planners that support min_batch_size drop batches only in training.
   if (scenario_.endless ||
       (honoured.contains(Key::min_batch_size) && scenario_.mode != Mode::train)) {
     honoured.erase(Key::drop_last);
@@ -119,7 +119,7 @@ void Job::settle_settings() {
   ignored_ = ignored_ | idle_run_settings(scenario_);
   if (scenario_.join && scenario_.mode != Mode::train) ignored_.insert(Key::join);
 
-  if (honoured.contains(Key::batches)) {  // The lists tell their own size.
+  if (honoured.contains(Key::batches)) {  // The batch lists imply epochs and world_size.
     const auto& by_epoch = scenario_.batches_by_epoch;
     if (!scenario_.given.contains(Key::epochs))
       scenario_.epochs = std::max<Count>(1, std::ssize(by_epoch));
@@ -199,7 +199,7 @@ void Job::validate_run() const {
 bool Job::has_other_orders() const {
   const std::vector<Count>& rows = scenario_.rows;
   if (!scenario_.shuffle_shards || !order_matters() || rows.size() < 2) return false;
-  // Sources of one size are alike, unless a checkpoint has consumed part of some.
+  // Sources of equal size are interchangeable, unless a checkpoint has consumed part of some.
   return checkpoint_ || std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
 }
 

@@ -7,7 +7,7 @@
 
 namespace lockstep::inline model {
 
-/// The scenario's `checkpoint`, as its loader takes it.
+/// The scenario's `checkpoint`, as its loader interprets it.
 struct LoadedCheckpoint {
   std::vector<CheckpointKey> keys;
   std::vector<std::string> unmatched;
@@ -25,8 +25,8 @@ class Job {
   /// Uses `strategy` whatever the scenario names: for planners that are not in the registry.
   Job(Scenario scenario, const Strategy& strategy);
 
-  /// Calls change(scenario) and validates again. It allocates nothing, for the sake of sweeps. If
-  /// it throws, only another edit may follow.
+  /// Calls change(scenario) and validates again, reusing its buffers so that sweeps are fast. If it
+  /// throws, the job is invalid until another edit succeeds.
   template <class Change>
   void edit(Change&& change) {
     change(scenario_);
@@ -39,17 +39,17 @@ class Job {
   const Strategy& strategy() const { return *strategy_; }
   const Variant& variant() const { return *variant_; }
 
-  /// As the loader takes it: without the settings that it ignores.
+  /// The shape that the loader uses, without the settings that it ignores.
   const JobShape& shape() const { return shape_; }
 
   KeySet ignored_keys() const { return ignored_; }
   Promises promises() const { return strategy_->promises | variant_->promises; }
   bool order_matters() const { return bound_shuffles() != nullptr; }
 
-  /// If so, a layout is the worst draw, and does not tell which rows a real run reads.
+  /// Whether the loader draws sources at random. Its layout is then the worst draw, not a real one.
   bool draws_at_random() const { return variant_->lay_out_worst_draw != nullptr; }
 
-  /// Its sources are shuffled, and another order of them may give other counts.
+  /// Whether the sources are shuffled and another order of them may give other counts.
   bool has_other_orders() const;
 
   bool pipeline() const {
@@ -88,7 +88,7 @@ class Job {
     return strategy_->period != nullptr ? strategy_->period(pass()) : std::nullopt;
   }
 
-  /// About how many runs a pass has.
+  /// Estimates how many Runs (ranges of rows) the layout of a pass has.
   Count runs() const { return strategy_->runs != nullptr ? strategy_->runs(pass()) : sources(); }
 
   std::optional<ShuffleBounds> shuffle_bounds(Count batch_limit) const {
@@ -125,10 +125,10 @@ class Job {
   std::shared_ptr<const LoadedCheckpoint> checkpoint_;
 };
 
-/// The rows of each source that a strategy makes of these files.
+/// Returns the rows of each source, after the strategy has grouped the files into sources.
 std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy);
 
-/// What is left after `keys`, by a rule that resumes from keys.
+/// Returns the rows that remain after `keys`, under the job's checkpoint rule.
 Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys);
 
 }  // namespace lockstep::inline model

@@ -1,4 +1,4 @@
-// How a Job takes a checkpoint that is made of keys.
+// Loads a checkpoint of "name:start" keys into a Job.
 #include <fmt/core.h>
 
 #include <map>
@@ -15,7 +15,7 @@ bool comes_before(const CheckpointKey& a, const CheckpointKey& b) {
   return a.source != b.source ? a.source < b.source : a.start < b.start;
 }
 
-/// Sources of one name cannot tell their keys apart, so each takes them all.
+/// Copies each key to every source of the same name, as a loader that keys by name does.
 std::vector<CheckpointKey> shared_by_name(const Job& job, const std::vector<CheckpointKey>& keys) {
   std::map<std::string, std::vector<Count>> namesakes;
   for (Count source = 0; source < job.sources(); ++source)
@@ -69,7 +69,7 @@ Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys) {
 void Job::load_checkpoint() {
   std::vector<std::string> names;
   for (Count source = 0; source < sources(); ++source) names.push_back(source_name(source));
-  // The result has rows in place of data, so only the names keep its keys attached.
+  // Results list `rows` in place of `data`, so they need the names to match the checkpoint's keys.
   if (!scenario_.files.empty()) scenario_.set(Key::sources).sources = names;
 
   ImportedCheckpoint imported;

@@ -1,4 +1,4 @@
-// The types that the optional parts of a Strategy are made of.
+// The types of a Strategy's optional fields.
 #pragma once
 
 #include <optional>
@@ -11,28 +11,28 @@ namespace lockstep::inline model {
 
 /// How a pass repeats as its last source grows.
 struct Period {
-  /// With so many more rows every rank takes whole optimizer steps more, and all else is the same.
+  /// Adding this many rows gives every rank more whole optimizer steps and changes nothing else.
   Count rows = 1;
 
-  /// Rows or batches are dealt in turn to so many readers, so that counts depend only on the rows
-  /// in the last source and before it. 0 for any other loader.
+  /// The number of readers that rows or batches are split over round-robin, or 0 for other loaders.
+  /// If it is not 0, counts depend only on the rows in the last source and the total before it.
   Count readers = 0;
 
-  /// The short batches may still come at other places in an optimizer step.
+  /// The short batches may still fall at different positions within an optimizer step.
   bool tail_moves = false;
 };
 
-/// How users of a library make a change that advice offers. The first that fits is taken.
+/// Tells a library's users how to apply a fix that advice offers. The first match is used.
 struct Spelling {
   Key key;
 
-  /// It may hold the new {value}; {stage}, as in Lightning's limit_val_batches; and the changed
+  /// The text may use the new {value}; {stage}, as in Lightning's limit_val_batches; and the fixed
   /// job's {batch_size}, {grad_accum}, {min_batch_size}, {least_batch} (what the model and the
-  /// threshold need) and {drop_last}, or {DropLast} as Python has it. Words for Key::strategy must
-  /// give every setting that the verdict rests on.
+  /// threshold need) and {drop_last}, or {DropLast} in Python's spelling. The text for
+  /// Key::strategy must give every setting that the verdict depends on.
   std::string_view words;
 
-  std::string_view value;  ///< Empty for any.
+  std::string_view value;  ///< The new value that this applies to, or empty for any.
   std::optional<Mode> mode;
 };
 

@@ -9,7 +9,6 @@
 
 namespace lockstep::inline model {
 
-/// Where a pass begins.
 struct PassStart {
   Count epoch = 0;
   const Remainder* remainder = nullptr;  ///< For Resumes::by_keys; null if nothing is consumed.
@@ -32,7 +31,7 @@ struct Pass {
   Count total = starts.back();
   Count sources = static_cast<Count>(starts.size()) - 1;
 
-  /// For RankLayout::cut, as a DataLoader takes drop_last: in every mode.
+  /// The threshold for RankLayout::cut. A DataLoader applies drop_last in every mode.
   Count drop_under = shape.drop_last ? batch : 0;
 
   Run whole_source(Count source) const {
@@ -44,7 +43,7 @@ struct Pass {
     return from.remainder != nullptr ? from.remainder->rows() : scenario.rows;
   }
 
-  /// Adds an interval of rows_left() to a stream, as the real rows that it stands for.
+  /// Translates an interval of rows_left() to the real rows, and adds them to the stream.
   void add_left(Stream& stream, const Interval& planned) const {
     const auto add = [&](const Interval& rows) { stream.add(run_of(rows, starts)); };
     if (from.remainder == nullptr) return add(planned);

@@ -1,11 +1,11 @@
-// Ways of dealing rows that several loaders share.
+// Ways of assigning rows to ranks and workers that several loaders share.
 #pragma once
 
 #include "sim/model/loaders/strategy.hpp"
 
 namespace lockstep::inline model {
 
-/// A rank's part of rows [0, rows) when they are dealt to the ranks `block` at a time.
+/// A rank's part of rows [0, rows) when they are split round-robin, `block` rows at a time.
 inline Run round_robin_blocks(Count rows, Count block, Count rank, Count ranks) {
   const Count round = block * ranks;
   const Count count =
@@ -24,7 +24,7 @@ inline void add_wrapping(Stream& stream, Count first, Count stride, Count count,
   }
 }
 
-/// Deals the sources first, first + step, ... under `end` to a rank's workers in turn.
+/// Assigns the sources first, first + step, ... below `end` to a rank's workers round-robin.
 inline void assign_sources(const Pass& pass, RankLayout& layout, Count first, Count end,
                            Count step) {
   std::size_t worker = 0;
@@ -34,23 +34,22 @@ inline void assign_sources(const Pass& pass, RankLayout& layout, Count first, Co
   }
 }
 
-/// The rows in an optimizer step of so many readers.
+/// The rows that `readers` readers consume in one optimizer step.
 inline Count step_rows(const Pass& pass, Count readers) {
   return saturating_mul(readers * pass.batch, pass.scenario.grad_accum);
 }
 
-/// The period of a loader that deals rows or batches to the ranks in turn.
+/// The period of a loader that splits rows or batches round-robin over the ranks.
 inline std::optional<Period> period_by_rank(const Pass& pass) {
   return Period{step_rows(pass, pass.ranks), pass.ranks};
 }
 
-/// Likewise, to all the workers of the job.
+/// The period of a loader that splits rows round-robin over all the workers of the job.
 inline std::optional<Period> period_by_worker(const Pass& pass) {
   return Period{step_rows(pass, pass.ranks * pass.workers), pass.ranks * pass.workers};
 }
 
-/// A loader that deals whole sources gives all new rows to one rank, so only a lone one has a
-/// period.
+/// A loader that assigns whole sources gives new rows to one rank, so only W = 1 has a period.
 inline std::optional<Period> period_if_alone(const Pass& pass) {
   return pass.ranks == 1 ? std::optional(Period{step_rows(pass, 1)}) : std::nullopt;
 }
@@ -58,8 +57,8 @@ inline std::optional<Period> period_if_alone(const Pass& pass) {
 /// The runs of a loader that gives each worker a part of each source.
 inline Count runs_of_shares(const Pass& pass) { return pass.ranks * pass.workers * pass.sources; }
 
-/// The envelope of a loader that deals whole sources by their position: hand(rank) of them to each
-/// rank, and there to the workers in turn. Any that are left over go unread.
+/// The shuffle bounds of a loader that assigns shard_count(rank) whole sources to each rank, and
+/// splits those round-robin over its workers. Sources that are left over go unread.
 template <class Hand>
 ShuffleBounds bounds_of_round_robin(const Pass& pass, Hand shard_count) {
   const SourceSums sums(pass.scenario.rows);

@@ -1,4 +1,4 @@
-// A finding is about one scenario. A promise is about a planner, for every scenario.
+// A promise is a property that a planner has in every scenario. A finding is about one scenario.
 #pragma once
 
 #include "sim/base/enum_set.hpp"

@@ -25,17 +25,16 @@ Count longest_round(const Job& job) {
 RowPeriod row_period(const Job& job) {
   const Scenario& scenario = job.scenario();
   const std::optional<Period> period = job.period();
-  // Where a job is killed, and which rows a filter takes, is another matter at every size.
+  // Restarts, faults and filters give a different outcome at every size, so nothing repeats.
   const bool is_simulated =
       !scenario.restarts.empty() || scenario.faults || scenario.depends_on_data();
   if (!period || is_simulated) return {{longest_round(job)}};
 
-  // So is a fixed number of steps. And under a pipeline it matters at which step a short batch
-  // comes.
-  const bool fixes_steps = scenario.limit_batches || scenario.max_steps || scenario.declared_steps;
+  // A fixed length breaks the period, as does a short batch that moves in a pipeline's schedule.
+  const bool fixes_length = scenario.limit_batches || scenario.max_steps || scenario.declared_steps;
   const bool ragged_moves =
       (period->tail_moves || job.order_matters()) && job.pipeline() && scenario.grad_accum > 1;
-  return {*period, !fixes_steps && !ragged_moves};
+  return {*period, !fixes_length && !ragged_moves};
 }
 
 }  // namespace lockstep::inline model

@@ -1,11 +1,11 @@
-// How a job's pass repeats as its last source grows, by its loader and its loop together.
+// How a job's pass repeats as its last source grows, given both its loader and its training loop.
 #pragma once
 
 #include "sim/model/loaders/job.hpp"
 
 namespace lockstep::inline model {
 
-/// Where it does not repeat, `rows` is still enough sizes to reach every remainder once.
+/// If `repeats` is false, `rows` consecutive sizes still reach every remainder once.
 struct RowPeriod : Period {
   bool repeats = false;
 };

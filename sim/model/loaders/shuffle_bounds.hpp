@@ -14,18 +14,18 @@ struct ShuffleBounds {
 
   Count fewest_batches = kMaxCount;
   Count most_batches = 0;
-  bool equal_steps = false;  ///< The ranks agree, though on what may depend on the order.
+  bool equal_steps = false;  ///< The ranks' batch counts are equal in every order.
 
-  /// So many of every rank's first batches are full, and none has fewer rows than `smallest_batch`.
+  /// Every rank's first `full_batches` batches are full, and no batch is under `smallest_batch`.
   Count full_batches = kMaxCount;
   Count smallest_batch = kMaxCount;
 
-  Count most_unread = 0;  ///< If no step limit cuts the pass.
+  Count most_unread = 0;  ///< This assumes that no batch limit cuts the pass.
   Count most_repeated = 0;
-  bool length_is_true = false;  ///< The loader declares whatever it yields.
+  bool length_is_true = false;  ///< len(loader) equals the batches that it yields.
 };
 
-/// What so many sources can add up to.
+/// Gives the least and the most rows that a number of sources can add up to.
 class SourceSums {
  public:
   explicit SourceSums(std::span<const Count> rows);
@@ -48,7 +48,7 @@ struct RowRange {
   Count most = 0;
 };
 
-/// Builds the envelope of a loader whose readers each batch their own rows, and read no row twice.
+/// Builds the shuffle bounds of a loader whose readers batch their own rows and repeat none.
 class BoundsBuilder {
  public:
   /// Each reader drops a last batch under `threshold`. Its rows are a multiple of `divisor`.
@@ -57,7 +57,7 @@ class BoundsBuilder {
   /// `all` bounds the rows of the rank, which is tighter than the sum over its readers.
   void add_rank(std::span<const RowRange> readers, RowRange all);
 
-  /// A rank whose reader w is dealt hands[w] whole sources.
+  /// Adds a rank whose reader w is assigned shard_counts[w] whole sources.
   void add_rank(std::span<const Count> shard_counts, const SourceSums& sums);
 
   ShuffleBounds shuffle_bounds;

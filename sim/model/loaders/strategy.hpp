@@ -1,5 +1,4 @@
-// A strategy is the model of one loader: it says who reads which rows. docs/adding-a-loader.md
-// walks through one.
+// A strategy models one loader: it says who reads which rows. See docs/adding-a-loader.md.
 #pragma once
 
 #include <optional>
@@ -17,8 +16,8 @@ namespace lockstep::inline model {
 
 using LayOut = void (*)(const Pass&, LayoutSink&);
 
-/// Gives bounds that hold for every order of the sources, provided that one order is safe. It gives
-/// none if it cannot, and each order is then tried.
+/// Returns bounds that hold for every order of the sources, provided that one order is safe. If it
+/// returns none, the checker tries orders one by one.
 using BoundShuffles = std::optional<ShuffleBounds> (*)(const Pass&, Count batch_limit);
 
 /// One form of a loader. Its `keys` and `promises` add to those of its strategy.
@@ -30,25 +29,25 @@ struct Variant {
 
   // Everything below is optional.
 
-  /// The variants that advice may offer in its place, with spaces between.
+  /// The variants that advice may suggest instead of this one, separated by spaces.
   std::string_view alternatives;
 
   Count largest_batch = kMaxBatchSize;
 
-  /// Gives one rank's batch size, where `batch_size` means something else.
+  /// Returns one rank's batch size, for a variant whose `batch_size` is that of the whole job.
   Count (*rank_batch)(const Scenario&) = nullptr;
 
   /// For a variant that draws sources at random: lays out the draw that reads the fewest distinct
   /// rows. Its batches are those of every draw, but its rows are not reported.
   LayOut lay_out_worst_draw = nullptr;
 
-  /// Replaces the strategy's.
+  /// Overrides Strategy::shuffle_bounds.
   BoundShuffles shuffle_bounds = nullptr;
 };
 
 struct Strategy {
   std::string_view name;
-  std::string_view library;           ///< With the version that was recorded.
+  std::string_view library;           ///< The library and the version that was recorded.
   std::string_view call;              ///< The code that a user would recognise.
   std::span<const Variant> variants;  ///< The first is the default.
   KeySet keys;  ///< The loader keys that it honours. Setting another is an `ignored-setting`.
@@ -63,19 +62,19 @@ struct Strategy {
   /// A loader whose counts can change when its sources are shuffled must have this.
   BoundShuffles shuffle_bounds = nullptr;
 
-  /// Without this, no odds are called exact and no advice is said to last.
+  /// Without a period, lockstep calls no odds exact and no fix valid for other row counts.
   std::optional<Period> (*period)(const Pass&) = nullptr;
 
-  /// Estimates how many runs a pass has, where that is not one for each source.
+  /// Estimates the Runs in the layout of a pass. The default is one for each source.
   Count (*runs)(const Pass&) = nullptr;
 
-  /// How its users make a change, where that differs from a plain DataLoader.
+  /// How this library's users apply each fix, where that differs from a plain DataLoader.
   std::span<const Spelling> spellings;
 
   Resumes resumes = Resumes::by_batch_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Default: the soundest that applies.
 
-  /// Gives the rows of each source, where a file is not a source.
+  /// Groups files into sources and returns their rows. By default each file is one source.
   std::vector<Count> (*group_files)(const std::vector<DataFile>&) = nullptr;
 
   /// Which of `drop_last` and `pipeline` are on unless the user says otherwise.
@@ -85,10 +84,10 @@ struct Strategy {
   std::string_view length_excuse;
 };
 
-/// In the order of strategies.def.
+/// Lists the strategies in the order of strategies.def.
 std::span<const Strategy* const> all_strategies();
 
-/// An InputError that suggests the nearest, if there is none of that name.
+/// Throws an InputError that suggests the nearest name if there is no such strategy.
 const Strategy& strategy_named(std::string_view name);
 
 namespace strategies {

@@ -13,7 +13,7 @@ Count batches_allowed(const Job& job, const BatchLimit& limit,
         "declared_steps, or a whole number",
         *limit.share, job.strategy().name);
   }
-  // In floating point, as Lightning does it: 0.29 of 100 is 28.
+  // Lightning computes this in floating point, so 0.29 of 100 is 28.
   return static_cast<Count>(*limit.share * static_cast<double>(*declared_steps));
 }
 

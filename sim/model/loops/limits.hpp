@@ -1,15 +1,14 @@
-// What the training loop does to a loader's layout: it is told a length, and may stop early.
+// Applies the training loop's declared length and batch limits to a loader's layout.
 #pragma once
 
 #include "sim/model/loaders/job.hpp"
 
 namespace lockstep::inline model {
 
-/// A share of no declared steps is an InputError.
+/// Returns the limit in batches. Throws an InputError for a share with no declared length.
 Count batches_allowed(const Job& job, const BatchLimit& limit, std::optional<Count> declared_steps);
 
-/// Settles the length that the trainer is told, and returns the batches after which it stops the
-/// rank: `limit_batches`, or `limit` if that is less.
+/// Sets the length that the trainer is told. Returns the lesser of `limit_batches` and `limit`.
 Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout);
 
 /// What a limit on batches did to some ranks.
@@ -23,7 +22,7 @@ struct LimitEffect {
   }
 };
 
-/// Stops the rank after `limit` batches. An `endless` stream goes round until then.
+/// Stops the rank after `limit` batches. An `endless` stream repeats until then.
 LimitEffect apply_limit(const Job& job, Count limit, RankLayout& layout);
 
 inline LimitEffect apply_trainer(const Job& job, Count rank, Count limit, RankLayout& layout) {
@@ -33,18 +32,18 @@ inline LimitEffect apply_trainer(const Job& job, Count rank, Count limit, RankLa
 /// The optimizer steps that `max_steps` still allows the rank that has the fewest batches.
 class OptimizerStepsLeft {
  public:
-  /// It refers to the scenario.
+  /// The scenario must outlive this object.
   explicit OptimizerStepsLeft(const Scenario& scenario, Count done = 0)
       : scenario_(&scenario), left_(scenario.max_steps ? *scenario.max_steps - done : kMaxCount) {}
 
   bool none() const { return left_ == 0; }
 
-  /// The batches that they take, with `more` optimizer steps beyond.
+  /// The batches in the remaining optimizer steps, plus those in `more` further ones.
   Count batches(Count more = 0) const {
     return saturating_mul(saturating_add(left_, more), scenario_->grad_accum);
   }
 
-  /// Whether they are a plain limit on an epoch, since no rank carries any into a further one.
+  /// Whether `max_steps` acts as a batch limit on this epoch, because no rank starts another.
   bool cut_epoch(Count epoch, Count fewest_batches) const {
     return scenario_->optimizer_steps_in(fewest_batches) >= left_ || epoch + 1 == scenario_->epochs;
   }

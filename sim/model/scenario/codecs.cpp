@@ -29,7 +29,7 @@ void append_wholes(const KeyInfo& key, const Value& value, std::vector<Count>& w
   } else if (const double* rows = value.as_decimal(); key.key == Key::rows && rows != nullptr &&
                                                       *rows >= 1000 && *rows < 0x1p53 &&
                                                       std::trunc(*rows) == *rows) {
-    // A file gives 1e6 as a decimal. Under a thousand, it may have been a grouped 1.000.
+    // Files give 1e6 as a decimal. One under 1000 is refused, as 1.000 may mean a thousand.
     wholes.push_back(static_cast<Count>(*rows));
   } else {
     wholes.push_back(whole_number(value, key.name, key.least, key.most));

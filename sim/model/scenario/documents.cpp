@@ -33,7 +33,7 @@ Format format_of(const fs::path& path) {
   return extension == ".jsonl" || extension == ".ndjson" ? Format::lines : Format::unknown;
 }
 
-/// Hands a visitor the documents of one file.
+/// Passes each document of one file to a visitor.
 class Reader {
  public:
   Reader(const std::string& path, const DocumentVisitor& visit)
@@ -47,7 +47,7 @@ class Reader {
     }
     if (trimmed(text).empty()) return;
     if (format == Format::toml) return emit(0, [&] { return parse_toml(text, file_); });
-    // Our own JSON results are one object a line, whatever the file is called.
+    // lockstep's JSON results have one object per line, even in a file named .json.
     if (format == Format::json && !is_json_lines(text)) return read_json(text);
     while (!text.empty()) {
       const std::string_view line = text.substr(0, text.find('\n'));
@@ -94,7 +94,7 @@ class Reader {
     read(text, format_of(path));
   }
 
-  /// A gate that silently checks nothing would pass.
+  /// Reports an empty file, because a gate that checks nothing would otherwise pass.
   void require_some() {
     if (!any_) fail(fmt::format("{}: it holds no scenario", file_));
   }
@@ -117,7 +117,7 @@ class Reader {
 
   void read_line(std::string_view line) {
     ++line_;
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Also where files were joined.
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Joined files have several BOMs.
     if (!trimmed(line).empty()) emit(line_, [&] { return parse_json(line, file_, line_); });
   }
 

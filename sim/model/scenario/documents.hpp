@@ -11,9 +11,9 @@
 namespace lockstep::inline model {
 
 struct Document {
-  std::string file;    ///< As messages name it. Empty for a scenario made of flags alone.
+  std::string file;    ///< The name in messages. Empty for a scenario made of flags alone.
   std::string folder;  ///< Where its relative paths start.
-  Count line = 0;      ///< In a file of many; else 0.
+  Count line = 0;      ///< Its line in a file of many documents, or else 0.
   Value value;
   std::string error;  ///< Why there is no value. The file's other documents are not affected.
 
@@ -21,7 +21,7 @@ struct Document {
   std::string place() const;
 };
 
-/// Runs `action`, and puts the file and line before any InputError. Line 0 is the document's own.
+/// Runs `action`, and prefixes any InputError with file and line. Line 0 means the document's line.
 template <class Action>
 void at_line(const Document& document, Count line, Action action) {
   try {
@@ -40,7 +40,7 @@ using DocumentVisitor = std::function<void(Document&)>;
 /// gives one document with an error.
 void for_each_document(const std::string& path, const DocumentVisitor& visit);
 
-/// Likewise for text that is already in memory. The extension of `path` tells its format.
+/// Reads text that is already in memory. The extension of `path` gives its format.
 void for_each_document(std::string_view text, const std::string& path,
                        const DocumentVisitor& visit);
 
@@ -48,7 +48,7 @@ void for_each_document(std::string_view text, const std::string& path,
 /// listed as passed over, since scenarios read those. A pipe or a broken link is an InputError.
 Listing scenario_files_under(const std::string& folder);
 
-/// The paths, with the scenario files of each folder in its place. Every folder must hold one.
+/// Replaces each folder in `paths` with its scenario files. Throws if a folder has none.
 Listing scenario_files(const std::vector<std::string>& paths);
 
 }  // namespace lockstep::inline model

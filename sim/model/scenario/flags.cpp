@@ -30,7 +30,7 @@ std::string wholes_text(const Array& wholes) {
   return fmt::format("{}", fmt::join(parts, ","));
 }
 
-/// Names that would not survive the commas go as JSON.
+/// Joins the names with commas, or writes JSON if that would not parse back to the same names.
 std::string words_text(const Value& words) {
   std::vector<std::string_view> parts;
   for (const Value& word : *words.as_array()) {

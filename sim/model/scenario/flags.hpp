@@ -12,13 +12,12 @@ namespace lockstep::inline model {
 /// "--world-size" for world_size.
 std::string flag_name(const KeyInfo& key);
 
-/// What a file would hold for the text that follows the key's flag.
+/// Parses a flag's argument into the Value that a scenario file would hold.
 Value flag_value(const KeyInfo& key, std::string_view text);
 
 /// Reads one number of a key's flag. Only `rows` may be written as 1e6 or 1_000_000.
 Value flag_number(const KeyInfo& key, std::string_view text);
 
-/// Sets the key from the text that follows its flag.
 void set_flag(Scenario& scenario, const KeyInfo& key, std::string_view text);
 
 /// The arguments that set one key to its value in the scenario.

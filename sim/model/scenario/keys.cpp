@@ -70,7 +70,7 @@ void unset_key(Scenario& scenario, Key key) {
 }
 
 void override_keys(Scenario& scenario, const Scenario& overrides) {
-  // These are ways to say one thing, so whichever wins replaces all the others.
+  // These keys all give the row counts, so overriding one clears the others.
   constexpr KeySet kRowKeys{Key::rows, Key::data, Key::manifest};
   if (!(overrides.given & kRowKeys).empty()) {
     for (const Key key : kRowKeys) unset_key(scenario, key);

@@ -49,10 +49,9 @@ inline const KeyInfo& info(Key key) { return all_keys()[static_cast<std::size_t>
 
 KeySet keys_about(Topic topic);
 
-/// Null if there is no such key.
 const KeyInfo* find_key(std::string_view name);
 
-/// An InputError that suggests the nearest key, if there is no such key.
+/// Throws an InputError that suggests the nearest key if there is no such key.
 const KeyInfo& key_named(std::string_view name);
 
 /// Checks the value's type and limits, and marks the key as given.
@@ -61,10 +60,10 @@ void set_key(Scenario& scenario, const KeyInfo& key, const Value& value);
 /// Returns the key to its default, as if it had never been given.
 void unset_key(Scenario& scenario, Key key);
 
-/// Gives `scenario` every key that `overrides` has.
+/// Copies every key that was given in `overrides` to `scenario`.
 void override_keys(Scenario& scenario, const Scenario& overrides);
 
-/// An InputError if a key that was given belongs to the other subject.
+/// Throws an InputError if a given key belongs to the other subject.
 void require_subject(const Scenario& scenario, Subject subject);
 
 /// The keys that were given, as an object that reads back as the same scenario.

@@ -15,8 +15,8 @@ namespace {
 constexpr Count kSchema = 1;
 constexpr KeySet kFileKeys{Key::data, Key::manifest};
 
-/// Results and table rows have fields of their own beside `scenario`. Any other key there was
-/// misplaced, and to pass over it could call a job safe that is not.
+/// Rejects a scenario key that lies beside `scenario`, since ignoring it could call an unsafe job
+/// safe. Results have their own `batches` and `declared_steps` fields there.
 void reject_misplaced(const Member& member) {
   const KeyInfo* key = find_key(member.name);
   if (key == nullptr || key->key == Key::batches || key->key == Key::declared_steps) return;

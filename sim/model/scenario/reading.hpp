@@ -1,4 +1,3 @@
-// From a parsed document to a Scenario.
 #pragma once
 
 #include <optional>
@@ -9,11 +8,10 @@
 
 namespace lockstep::inline model {
 
-/// The document's keys as they are written, with nothing counted. An object with a `scenario` key
-/// stands for that scenario.
+/// Reads the document's keys, or those under its `scenario` key, without counting any data.
 Scenario read_keys(const Document& document);
 
-/// Reads documents with the same flags over each. Data that the flags name is counted once.
+/// Reads documents, overriding each with the same flags. Data that the flags name is counted once.
 class ScenarioReader {
  public:
   explicit ScenarioReader(Scenario flags = {}) : flags_(std::move(flags)) {}
@@ -35,7 +33,6 @@ Dataset read_dataset(const Scenario& scenario, const std::string& folder,
 /// Gives the scenario these files, and a source for each, in place of `data` or `manifest`.
 void use_dataset(Scenario& scenario, Dataset data);
 
-/// A scenario from JSON text.
 Scenario scenario_from_json(std::string_view text);
 
 }  // namespace lockstep::inline model

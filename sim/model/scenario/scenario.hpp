@@ -21,7 +21,7 @@ inline constexpr auto kKeyNames = std::to_array<std::string_view>({
 using KeySet = EnumSet<Key, kKeyNames.size()>;
 
 struct Scenario {
-  // Out of line: with so many fields, a copy of these in each file would slow the build.
+  // These are out of line because, with so many fields, inline copies would slow the build.
   Scenario();
   Scenario(const Scenario& other);
   Scenario(Scenario&& other) noexcept;
@@ -34,10 +34,10 @@ struct Scenario {
 #include "sim/model/scenario/keys.def"  // NOLINT(readability-duplicate-include)
 #undef KEY
 
-  /// The keys that the user set. Results repeat just these.
+  /// The keys that the user set. Results echo only these.
   KeySet given;
 
-  /// What `data` or `manifest` came to. `rows` then has an entry for each.
+  /// The files that `data` or `manifest` resolved to. `rows` has an entry for each source.
   std::vector<DataFile> files;
   /// What reports tell the user about how the rows were read.
   struct DataNotes {
@@ -53,10 +53,10 @@ struct Scenario {
 
   bool joins() const { return join && mode == Mode::train && sync != Sync::non_ddp; }
 
-  /// Batch counts depend on what the rows hold.
+  /// Whether batch counts depend on the contents of the rows.
   bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
 
-  /// The optimizer steps that so many batches of one epoch make.
+  /// The optimizer steps that `steps` batches of one epoch make.
   Count optimizer_steps_in(Count steps) const {
     return steps / grad_accum + (flush_accum && steps % grad_accum != 0 ? 1 : 0);
   }

@@ -1,4 +1,5 @@
-// The exact planner: equal steps with no padding, dropping rows only where no plan can avoid it.
+// The exact planner gives every rank equally many batches. It never pads, and it drops rows only
+// where no plan can avoid it.
 #pragma once
 
 #include <array>
@@ -6,8 +7,8 @@
 
 namespace lockstep {
 
-/// Rows are handed out in order of step, then rank. A checkpoint is therefore one number,
-/// `rows_after(steps)`, and any shape resumes from it by planning the rows that are left.
+/// Rows are assigned in order of batch index, then rank. A checkpoint is therefore one number,
+/// `rows_after(steps)`, and a job of any shape resumes by planning the rows that are left.
 class ExactPlanner {
  public:
   /// `count` consecutive batches of `size` rows.
@@ -22,19 +23,19 @@ class ExactPlanner {
     Count size = 0;
   };
 
-  /// `needs_rows` is the smallest batch that the model can train on. The steps are rounded up to a
-  /// multiple of `grad_accum` (at most 2^31) where the rows allow.
+  /// `needs_rows` is the smallest batch that the model can train on. The batch count is rounded up
+  /// to a multiple of `grad_accum` (at most 2^31) where the rows allow.
   ExactPlanner(Count rows, const JobShape& shape, Count needs_rows = 1, Count grad_accum = 1);
 
-  /// Batches on each rank. Only in `predict` may a rank's last one be empty.
+  /// The number of batches on each rank. Only in `predict` may a rank's last batch be empty.
   Count steps() const { return steps_; }
 
   Batch batch(Count step, Count rank) const;
 
-  /// The rows that all ranks together have read after so many steps.
+  /// The rows that all ranks together have read after `steps` batches each.
   Count rows_after(Count steps) const;
 
-  /// Every batch that has rows, in order of step, then rank: full ones, then two sizes one apart.
+  /// All non-empty batches, by batch index and then rank: full ones, then two sizes one row apart.
   const std::array<Phase, 3>& phases() const& { return phases_; }
   std::array<Phase, 3> phases() const&& { return phases_; }
 

@@ -1,4 +1,4 @@
-// The reference planner: equal steps on every rank, and at most one short batch on each.
+// The reference planner: equal batch counts (except in `predict`), at most one short batch a rank.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace detail {
 
-/// A number of cards dealt to players in turn, kept as a quotient and a remainder.
+/// A count split round-robin: every reader gets `each`, and the first `extra` get one more.
 struct Deal {
   Count each = 0;
   Count extra = 0;
@@ -20,8 +20,8 @@ struct Deal {
   Count held_before(Count player) const { return each * player + std::min(player, extra); }
 };
 
-/// Calls visit(source, start, size) with one player's share of each source. The deal runs on from
-/// one source into the next, so the players' totals are at most one row apart.
+/// Calls visit(source, start, size) with one reader's share of each source. The round-robin carries
+/// on from one source into the next, so the readers' totals are at most one row apart.
 template <class Visit>
 void for_each_share(std::span<const Count> rows, Count player, Count players, Visit&& visit) {
   Count source = 0;
@@ -36,7 +36,7 @@ void for_each_share(std::span<const Count> rows, Count player, Count players, Vi
   }
 }
 
-/// The sum of the sources, which must be at least 0 each and under 2^63 together.
+/// Sums the sources' rows. Throws if a count is negative or the sum reaches 2^63.
 Count total_rows(std::span<const Count> rows);
 
 }  // namespace detail
@@ -47,7 +47,7 @@ class ReferencePlanner {
   /// Throws if drop_threshold(shape) exceeds the batch size.
   ReferencePlanner(std::span<const Count> rows, const JobShape& shape);
 
-  /// The rows that a rank reads. Its batches are these, cut at the batch size.
+  /// The number of rows that a rank reads, in batches of `batch_size`.
   Count rank_rows(Count rank) const {
     detail::require(rank >= 0 && rank < shape_.world_size, "rank must be under world_size");
     return kept_.held_by(rank);
@@ -68,7 +68,7 @@ class ReferencePlanner {
   template <class Visit>
   void for_each_kept_share(Count rank, Visit&& visit) const;
 
-  /// So many of a rank's rows, as a deal over rounds of one batch a worker.
+  /// Splits a rank's rows into whole rounds (one batch from each worker) and the rows left over.
   detail::Deal in_rounds(Count rows) const {
     return detail::Deal::of(rows, shape_.batch_size * shape_.num_workers);
   }
@@ -78,8 +78,7 @@ class ReferencePlanner {
   detail::Deal kept_;
 };
 
-/// Share `index` of `shares`, for a tool that is not a rank. Together the shares hold every row
-/// once, so share 0 of 1 is the whole table.
+/// Returns share `index` of `shares`, for a reader outside the job. The shares hold every row once.
 std::vector<Interval> even_share(std::span<const Count> rows, Count index, Count shares);
 
 template <class Visit>

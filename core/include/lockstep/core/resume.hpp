@@ -12,7 +12,7 @@
 namespace lockstep {
 
 /// The interval that began at row `start` of a source was consumed up to and including row `last`.
-/// Sources go by position, since their names may be equal.
+/// `source` is an index, because two sources may have the same name.
 struct CheckpointKey {
   Count source = 0;
   Count start = 0;
@@ -23,8 +23,8 @@ struct CheckpointKey {
 
 class Remainder {
  public:
-  /// Keys may come in any order; of two with one start the later `last` wins. Throws for a key
-  /// outside its source.
+  /// Keys may come in any order. If two have the same start, the larger `last` wins. Throws if a
+  /// key lies outside its source.
   Remainder(std::span<const Count> rows, std::span<const CheckpointKey> keys);
 
   /// How many rows remain in each source.
@@ -47,8 +47,8 @@ class Remainder {
 
   std::vector<Count> rows_;
   std::vector<Interval> intervals_;
-  std::vector<Count> positions_;             // Of each interval, among its source's remaining rows.
-  std::vector<std::size_t> first_interval_;  // Of each source, and one past the last.
+  std::vector<Count> positions_;             // Remaining rows of its source before each interval.
+  std::vector<std::size_t> first_interval_;  // Each source's first interval, then the end.
 };
 
 struct ImportedCheckpoint {

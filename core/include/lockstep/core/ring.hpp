@@ -31,7 +31,7 @@ class RingPartition {
   /// `element_bytes` is 1, 2, 4 or 8.
   RingPartition(RingScheme scheme, Count elements, Count world_size, Count element_bytes = 4);
 
-  /// The all-reduces that the buffer takes. Only `nccl` splits a long buffer into more than one.
+  /// The number of all-reduces needed. Only `nccl` splits a long buffer into more than one.
   Count passes() const { return passes_; }
 
   /// Chunk `index` of the world_size chunks of a pass, in buffer order.

@@ -1,4 +1,4 @@
-// The words that every planner shares.
+// The types and limits that all planners share.
 #pragma once
 
 #include <cstdint>

@@ -4,7 +4,7 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// A full batch from each round, the last round being completed from the start of the data.
+/// Adds the rank's full batch of each round. The last round is padded from the start of the data.
 void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch) {
   const Count round = batch * pass.ranks;
   const Count left_over = pass.total % round;
@@ -17,7 +17,7 @@ void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch) {
   const Count ahead = std::min(batch, pass.total - first);
   stream.add(Run::range(first, ahead));
   stream.add(Run::range(0, std::min(batch - ahead, first)));
-  stream.cycled_to = add_reads(whole / pass.ranks, batch);  // Goes round if there is under a batch.
+  stream.cycled_to = add_reads(whole / pass.ranks, batch);  // Data under one batch repeats.
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
@@ -44,7 +44,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   if (pass.workers > 1) return dispatch_bounds(pass);
   return ShuffleBounds{.same_in_every_order = true};
 }

@@ -5,7 +5,7 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// One of rank 0's workers. Positions count through its own shards.
+/// One of rank 0's workers. A position is an index into the rows of its own shards.
 class Worker {
  public:
   void add(const Run& shard) {
@@ -38,7 +38,7 @@ class Worker {
   std::vector<Count> ends_;
 };
 
-/// Plays rank 0's loader, in whole cycles wherever every batch is full.
+/// Simulates rank 0's loader, a whole cycle at a time while every batch is full.
 class Dispatcher {
  public:
   Dispatcher(const Pass& pass, Budget& budget) : pass_(pass), budget_(budget), ranks_(pass.ranks) {
@@ -59,9 +59,9 @@ class Dispatcher {
 
   void lay_out(LayoutSink& sink) {
     while (!workers_.empty()) {
-      if (!dispatch_cycles()) dispatch_step();
+      if (!dispatch_cycles()) dispatch_once();
     }
-    if (steps_ == 0) return sink.raise("there is no batch to dispatch");
+    if (dispatched_ == 0) return sink.raise("there is no batch to dispatch");
     for (Rank& rank : ranks_) {
       RankLayout& layout = sink.begin_shared_rank();
       for (const Run& run : rank.runs) layout.streams[0].add(run);
@@ -84,22 +84,21 @@ class Dispatcher {
     ranks_[rank].runs.push_back(run);
   }
 
-  /// A cycle's rows are grouped by worker, not in the order of their steps, so none may span the
-  /// step at which the trainer stops.
-  Count steps_before_stop() const {
+  /// A cycle's rows are grouped by worker, not by batch, so no cycle may span the trainer's stop.
+  Count batches_before_stop() const {
     const Scenario& scenario = pass_.scenario;
     Count stop = saturating_mul(scenario.max_steps.value_or(kMaxCount), scenario.grad_accum);
     if (const auto& limit = scenario.limit_batches; limit && !limit->share)
       stop = std::min(stop, limit->batches);
-    return steps_ < stop ? stop - steps_ : kMaxCount;
+    return dispatched_ < stop ? stop - dispatched_ : kMaxCount;
   }
 
   /// In a cycle each worker gives W batches, after which the same batches go to the same ranks.
   bool dispatch_cycles() {
-    if (steps_ == 0) return false;  // The first step's rows are needed for padding.
+    if (dispatched_ == 0) return false;  // Padding needs the first dispatch's rows.
     const Count active = std::ssize(workers_);
     const Count stride = pass_.ranks * pass_.batch;
-    Count cycles = steps_before_stop() / active;
+    Count cycles = batches_before_stop() / active;
     budget_.spend(active);
     for (const Worker& worker : workers_)
       cycles = std::min(cycles, (worker.end - worker.position - 1) / stride);
@@ -114,7 +113,7 @@ class Dispatcher {
     for (Worker& worker : workers_) worker.position += cycles * stride;
     for (Rank& rank : ranks_)
       append_batches(rank.sizes, pass_.batch, multiply_reads(cycles, active));
-    steps_ = add_reads(steps_, cycles * active);
+    dispatched_ = add_reads(dispatched_, cycles * active);
     return true;
   }
 
@@ -134,15 +133,15 @@ class Dispatcher {
     return size;
   }
 
-  void dispatch_step() {
+  void dispatch_once() {
     std::vector<Run> joined;
     Count rows = 0;
     Count batches = 0;
     for (; batches < pass_.ranks && !workers_.empty(); ++batches) rows += fetch(joined);
     if (batches < pass_.ranks && pass_.shape.drop_last) return;
-    if (steps_++ == 0) first_step_ = joined;
+    if (dispatched_++ == 0) first_dispatch_ = joined;
     const bool pads = workers_.empty() && rows % pass_.ranks != 0;
-    if (pads) joined.insert(joined.end(), first_step_.begin(), first_step_.end());
+    if (pads) joined.insert(joined.end(), first_dispatch_.begin(), first_dispatch_.end());
 
     const Count share = rows / pass_.ranks + (pads ? 1 : 0);
     auto run = joined.begin();
@@ -162,11 +161,11 @@ class Dispatcher {
 
   const Pass& pass_;
   Budget& budget_;
-  std::vector<Worker> workers_;  // Those that still have a batch.
+  std::vector<Worker> workers_;  // Only the workers that still have a batch.
   std::vector<Rank> ranks_;
-  std::vector<Run> first_step_;
+  std::vector<Run> first_dispatch_;
   Count turn_ = 0;
-  Count steps_ = 0;
+  Count dispatched_ = 0;
   std::size_t held_ = 0;
 };
 
@@ -193,7 +192,7 @@ std::optional<ShuffleBounds> dispatch_bounds(const Pass& pass) {
                          .smallest_batch = pass.batch,
                          .most_unread = loader.most_unread + (pass.ranks - 1) * pass.batch};
   }
-  // Only a step with a short batch loses rows, and each worker has at most one of those.
+  // Only a dispatch with a short batch loses rows, and each worker has at most one short batch.
   const bool has_short = loader.smallest_batch < pass.batch;
   return ShuffleBounds{
       .fewest_batches = ceil_div(loader.fewest_batches, pass.ranks),

@@ -1,6 +1,5 @@
-// accelerate's dispatch_batches. Rank 0 joins W batches of its own loader, and every rank takes an
-// equal slice. Rows that do not divide are lost, except in the last step, which is padded from the
-// first.
+// accelerate's dispatch_batches: rank 0 joins W batches of its loader, and each rank takes an equal
+// slice. Leftover rows are lost, except in the last dispatch, which is padded from the first.
 #pragma once
 
 #include "sim/model/loaders/strategy.hpp"
@@ -9,7 +8,7 @@ namespace lockstep::inline model::strategies {
 
 void lay_out_dispatch(const Pass& pass, LayoutSink& sink);
 
-/// For workers that split the shards.
+/// Gives the shuffle bounds when rank 0's workers split the shards.
 std::optional<ShuffleBounds> dispatch_bounds(const Pass& pass);
 
 }  // namespace lockstep::inline model::strategies

@@ -11,7 +11,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_shared_rank();
     Count row = pass.from.offset;
-    Count turn = rank;  // The rank's place in the phase's deal.
+    Count turn = rank;  // The index of the rank's first batch in this phase.
     for (const auto& [size, count] : planner.phases()) {
       const Count mine = round_robin_share(count, turn, pass.ranks);
       if (mine > 0)
@@ -31,8 +31,7 @@ std::optional<Period> period(const Pass& pass) {
   return Period{.rows = step_rows(pass, pass.ranks), .readers = pass.ranks, .tail_moves = true};
 }
 
-// The sampler keeps the ranks in step, and may drop rows to do so. `predict` needs the planner
-// itself.
+// ExactBatchSampler may drop rows to equalise the ranks, so `predict` needs ExactPlanner itself.
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::strategy,
      "Read the batches of {batch_size} that lockstep::ExactPlanner gives each rank in "

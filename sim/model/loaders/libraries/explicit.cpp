@@ -6,8 +6,7 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// Only sizes are known, so the ranks are taken to read the rows one after another. Reads beyond
-/// the rows that there are go round again.
+/// Only batch sizes are known, so the ranks are assumed to read consecutive rows, wrapping round.
 void lay_out(const Pass& pass, LayoutSink& sink) {
   Count row = 0;
   for (const BatchSizes& batches : pass.scenario.batches_in(pass.from.epoch)) {
@@ -41,10 +40,10 @@ void validate(const Pass& pass) {
     const JobBatches& ranks = scenario.batches_in(epoch);
     if (std::ssize(ranks) != pass.ranks)
       bad_input("{} lists {} ranks, but world_size is {}", key, ranks.size(), pass.ranks);
-    Count steps = 0;
+    Count total_batches = 0;
     for (const BatchSizes& batches : ranks) {
       for (const BatchRun& run : batches) {
-        steps = add_reads(steps, run.count);
+        total_batches = add_reads(total_batches, run.count);
         if (pass.total == 0 && run.size > 0 && run.count > 0)
           bad_input("{} has rows to read, but rows is 0", key);
       }

@@ -41,7 +41,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   if (assigns_whole_shards(pass))
     return bounds_of_round_robin(pass, [&](Count) { return pass.sources / pass.ranks; });
   if (pass.workers == 1) return ShuffleBounds{.same_in_every_order = true};

@@ -3,7 +3,7 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// Walks through the partitions in order, without listing them. None spans two sources.
+/// Iterates over the partitions without listing them. No partition spans two sources.
 class Partitions {
  public:
   explicit Partitions(const Pass& pass)
@@ -16,7 +16,7 @@ class Partitions {
     return total;
   }
 
-  /// Passes over so many, and returns the row at which the next begins.
+  /// Skips `partitions` partitions, and returns the row at which the next one begins.
   Count skip(Count partitions) {
     while (source_ < pass_.sources && partitions >= in_source(source_) - passed_) {
       partitions -= in_source(source_++) - passed_;
@@ -57,7 +57,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   if (Partitions(pass).count() != pass.sources) return std::nullopt;
   const Count shard_count = ceil_div(pass.sources, pass.ranks);
   ShuffleBounds bounds = bounds_of_round_robin(pass, [&](Count rank) {

@@ -10,8 +10,8 @@ constexpr std::array kVariants{
     Variant{"relaxed", "partition_algo=\"relaxed\", which on a fresh start equals \"orig\""},
 };
 
-/// The rows are cut into one list for each canonical node, padded to one length, and interleaved
-/// into a global order. The real nodes are dealt that order, and each deals its part to its ranks.
+/// The rows are cut into one list per canonical node, padded to one length and interleaved. That
+/// global order is split round-robin over the real nodes, and then over each node's ranks.
 class Partition {
  public:
   Partition(const Pass& pass, Count nodes, Count lists)
@@ -51,7 +51,7 @@ class Partition {
   }
 
  private:
-  /// The position in a node's list that a rank's item is, or is a copy of.
+  /// Returns the position in the node's list that a rank's item reads. Padding repeats a position.
   Count unpadded(Count item, Count local) const {
     const Count past_end = item * node_ranks_ - node_items_ + local;
     if (past_end < 0) return node_items_ + past_end;

@@ -27,7 +27,7 @@ constexpr std::array kVariants{
 
 struct Lengths {
   Count loader = 0;
-  Count cap = kMaxCount;  // The step limit that NeMo sets.
+  Count cap = kMaxCount;  // The limit on batches that NeMo sets.
 };
 
 Lengths lengths(const Pass& pass) {
@@ -58,7 +58,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   if (pass.variant != "replicate")
     return bounds_of_round_robin(pass, [&](Count) { return pass.sources / pass.ranks; });
   // Every rank yields all the rows, one to a batch.

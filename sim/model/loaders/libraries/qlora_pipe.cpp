@@ -10,34 +10,35 @@ Count adjusted_rows(const Pass& pass, Count accumulation) {
   return pass.shape.drop_last ? pass.total / pass.ranks : ceil_div(pass.total, pass.ranks);
 }
 
-Count kept_steps(const Pass& pass, Count rows, Count global_batch) {
-  Count steps = ceil_div(rows, global_batch);
-  if (pass.variant != "keep-if-empty") return pass.shape.drop_last ? rows / global_batch : steps;
-  if (steps >= 2) --steps;
-  return pass.shape.drop_last && steps > 0 ? steps - 1 : steps;
+Count kept_optimizer_steps(const Pass& pass, Count rows, Count global_batch) {
+  Count optimizer_steps = ceil_div(rows, global_batch);
+  if (pass.variant != "keep-if-empty")
+    return pass.shape.drop_last ? rows / global_batch : optimizer_steps;
+  if (optimizer_steps >= 2) --optimizer_steps;
+  return pass.shape.drop_last && optimizer_steps > 0 ? optimizer_steps - 1 : optimizer_steps;
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count accumulation = pass.scenario.grad_accum;
   const Count global_batch = accumulation * pass.batch;
   const Count adjusted = adjusted_rows(pass, accumulation);
-  const Count steps = kept_steps(pass, adjusted, global_batch);
-  if (steps == 0) return sink.raise("no global batch");
-  const Count rows = std::min(adjusted, saturating_mul(steps, global_batch));
-  const Count short_step = rows % global_batch;
-  const Count micro = short_step / accumulation;
-  if (short_step > 0 && micro == 0) return sink.raise("short batch has fewer rows than grad_accum");
+  const Count optimizer_steps = kept_optimizer_steps(pass, adjusted, global_batch);
+  if (optimizer_steps == 0) return sink.raise("no global batch");
+  const Count rows = std::min(adjusted, saturating_mul(optimizer_steps, global_batch));
+  const Count short_rows = rows % global_batch;
+  const Count micro = short_rows / accumulation;
+  if (short_rows > 0 && micro == 0) return sink.raise("short batch has fewer rows than grad_accum");
 
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_shared_rank();
     add_wrapping(layout.streams[0], rank, pass.ranks, rows, pass.total);
     append_batches(layout.sizes, pass.batch, rows / global_batch * accumulation);
-    if (short_step > 0) {
-      append_batches(layout.sizes, micro, short_step / micro);
-      if (short_step % micro != 0) append_batches(layout.sizes, short_step % micro, 1);
+    if (short_rows > 0) {
+      append_batches(layout.sizes, micro, short_rows / micro);
+      if (short_rows % micro != 0) append_batches(layout.sizes, short_rows % micro, 1);
     }
     layout.cut_as_listed(pass.batch);
-    layout.declared_steps = steps * accumulation;
+    layout.declared_steps = optimizer_steps * accumulation;
     sink.end_rank();
   }
 }

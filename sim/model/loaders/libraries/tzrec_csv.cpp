@@ -21,7 +21,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   const SourceSums sums(pass.scenario.rows);
   BoundsBuilder builder(pass.batch, drop_threshold(pass.shape), sums.divisor());
   const Count workers = std::min(pass.workers, pass.sources / pass.ranks);
@@ -40,7 +40,7 @@ std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit
 const Strategy kTzrecCsv{
     .name = "tzrec-csv",
     .library = "TorchEasyRec after pull request 677 (read, not recorded)",
-    .call = "its CSV reader, which deals whole files",
+    .call = "its CSV reader, which assigns whole files",
     .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::min_batch,
                  Promise::one_interval},

@@ -6,13 +6,13 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// A slice's one extra row would be a batch of its own, so it is given up. But only if it lies in
-/// the last source: that is the defect.
+/// Whether a slice drops its one extra row, which would otherwise be a batch of its own. The
+/// reader's defect is that it drops the row only if the row lies in the last source.
 bool gives_up_rows(const Pass& pass, Count total, Count slices) {
   return pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
 }
 
-/// Every worker of every rank is a slice, and deals and batches its rows alone.
+/// Each worker of each rank is a slice, which takes its share of every source and batches it alone.
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count slices = pass.ranks * pass.workers;
   sink.budget().spend(slices * pass.sources);
@@ -34,8 +34,8 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-/// A slice's total depends on the order only through the row that it may give up.
-std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*step_limit*/) {
+/// A slice's total depends on the source order only through the row that it may drop.
+std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
   const Count slices = pass.ranks * pass.workers;
   const bool varies = pass.total % slices != 0 && gives_up_rows(pass, pass.total, slices);
   if (varies || !pass.scenario.checkpoint.empty()) return std::nullopt;

@@ -51,21 +51,21 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-/// Every worker yields as many rows, so the order changes only which are left out or read again.
-/// Most are when some number of workers hold the largest shards between them, or the smallest.
+/// Every worker yields equally many rows, so the order changes only which are unread or repeated.
+/// The worst case is some set of workers holding all the largest shards, or all the smallest.
 ShuffleBounds bounds_with_epoch(const Pass& pass, const SourceSums& sums, Count batch_limit) {
   const Count wanted = *pass.scenario.epoch_rows;
   const Count rest = pass.shape.drop_last ? 0 : wanted % pass.batch;
   const Count length = wanted - wanted % pass.batch + rest;
   const Count delivered =
       std::min(length, saturating_mul(ceil_div(batch_limit, pass.workers), pass.batch));
-  const Count steps = ceil_div(length, pass.batch) * pass.workers;
-  ShuffleBounds bounds{.fewest_batches = steps,
-                       .most_batches = steps,
+  const Count batches = ceil_div(length, pass.batch) * pass.workers;
+  ShuffleBounds bounds{.fewest_batches = batches,
+                       .most_batches = batches,
                        .full_batches = length / pass.batch * pass.workers,
                        .smallest_batch = rest > 0 ? rest : pass.batch};
 
-  // Hands differ by at most one shard.
+  // The workers' shard counts differ by at most one.
   const Count readers = pass.ranks * pass.workers;
   const Count shard_count = pass.sources / readers;
   const Count larger = pass.sources % readers;
