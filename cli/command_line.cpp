@@ -1,4 +1,4 @@
-// CLI11 only splits the words here. Every value stays text until our own strict parser reads it.
+// CLI11 only splits the arguments. Values stay text until lockstep's strict parser reads them.
 #include "cli/command_line.hpp"
 
 #include <fmt/format.h>

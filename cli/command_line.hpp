@@ -13,7 +13,7 @@ struct Arguments {
   std::string out;
 };
 
-/// Gives nothing if the words ask for help, which is then printed.
+/// If the arguments ask for help, this function prints it and returns nullopt.
 std::optional<Arguments> parse_command_line(const commands::Command& command,
                                             std::vector<std::string> words);
 

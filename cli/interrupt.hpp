@@ -4,8 +4,7 @@
 
 namespace lockstep::cli {
 
-/// From now on Ctrl-C, or a request to end, only sets this flag, so that work can end in good
-/// order.
+/// After this call, SIGINT, SIGTERM and SIGHUP only set the returned flag, so work can end cleanly.
 const std::atomic<bool>& catch_interrupts();
 
 }  // namespace lockstep::cli

@@ -7,7 +7,7 @@
 
 namespace lockstep::cli {
 
-/// The whole program, from the arguments after its name to its exit status.
+/// `words` holds the arguments after the program's name. The result is the exit status.
 int run_program(const std::vector<std::string>& words, const Executor& executor = local_executor());
 
 }  // namespace lockstep::cli

@@ -18,7 +18,7 @@ Answer run(Request& request) {
   answer.report = reports::check_report(job, result);
   answer.status = status_of(result.judgement.verdict());
   if (answer.status != Status::unsafe) return answer;
-  // Advice costs many checks, so it waits until someone reads the report.
+  // Advice costs many checks, so it is computed only when the text or HTML report is rendered.
   const auto with_advice = [&job, &result, policy](auto reports::Report::*form) {
     return [&job, &result, policy, form] {
       return (reports::advised_check_report(job, result,

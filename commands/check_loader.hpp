@@ -5,7 +5,7 @@
 
 namespace lockstep::commands {
 
-/// Judges what a real loader was seen to yield. Only Python can ask, since only it can run one.
+/// This command judges what a real loader yielded. Only the Python package calls it.
 Answer check_loader(const Request& request, const referee::Observation& seen);
 
 }  // namespace lockstep::commands

@@ -15,35 +15,35 @@
 
 namespace lockstep::commands {
 
-/// What the caller lends to a command. Every part has a default that does nothing.
+/// A Host holds the services that the caller provides to a command. All of them are optional.
 struct Host {
   const Executor* executor = &local_executor();
 
-  /// Starts a display of progress in units of `noun`, which ends with the last copy of the result.
+  /// This hook starts a progress display that counts `noun` and lasts as long as its callback.
   std::function<Progress(std::string noun)> progress = [](const std::string&) {
     return Progress();
   };
 
-  /// From this call on, an interrupt only sets the flag that is returned.
+  /// After this hook is called, an interrupt only sets the returned flag.
   std::function<const std::atomic<bool>*()> catch_interrupts = [] { return nullptr; };
 
-  /// For `fuzz`: a subject that lives in this process.
+  /// `fuzz` calls this hook to create a planner under test that runs in this process.
   std::function<std::unique_ptr<fuzz::OutsidePlanner>()> make_planner;
 
-  // These take output that is too large to wait for the report.
+  // These sinks stream output that is too large to keep until the report is written.
   reports::Printer::Write write_trace;
   reports::SweepCsv* sweep_csv = nullptr;
 };
 
 struct Request {
   Options options;
-  Scenario scenario;               ///< For `gate`, only the keys that override those of its files.
-  std::vector<std::string> files;  ///< For `gate`.
-  std::optional<reports::Format> format;  ///< The one that will be printed, if that is known.
+  Scenario scenario;  ///< For `gate`, this holds only the keys that override those of its files.
+  std::vector<std::string> files;         ///< `gate` and run_on_files read these scenario files.
+  std::optional<reports::Format> format;  ///< This is unset if the output format is not known yet.
   Host host;
 };
 
-/// Over many scenarios, the later in this order wins.
+/// When several scenarios run, the status that comes latest in this list wins.
 enum class Status { ok, unknown, unsafe, bad_input };
 
 inline Status status_of(Verdict verdict) {
@@ -55,10 +55,10 @@ inline Status status_of(Verdict verdict) {
 struct Answer {
   reports::Report report;
   Status status = Status::ok;
-  std::vector<std::string> notes;  ///< Lines for standard error.
+  std::vector<std::string> notes;  ///< These lines go to standard error.
   std::vector<std::shared_ptr<const void>> results;
 
-  /// Keeps a result alive for as long as the report that refers to it.
+  /// This method keeps a result alive for as long as the report that refers to it.
   template <class Result>
   const Result& keep(Result result) {
     const auto kept = std::make_shared<const Result>(std::move(result));
@@ -68,21 +68,21 @@ struct Answer {
 };
 
 struct Command {
-  /// What the paths on its command line are.
+  /// Paths says what the command's positional arguments are.
   enum class Paths { scenarios, gate_files, data, none };
 
   std::string name;
   std::string summary;
   std::string example;
   Paths paths = Paths::scenarios;
-  std::vector<Subject> subjects;  ///< The kinds of scenario that it judges.
+  std::vector<Subject> subjects;  ///< The command judges these kinds of scenario.
   std::vector<Option> options;
   Answer (*run)(Request&);
 
-  /// Its own options and, if it judges scenarios, `allow`, `deny` and `budget`.
+  /// The result is `options` plus, if the command judges scenarios, `allow`, `deny` and `budget`.
   std::vector<Option> all_options() const;
 
-  /// Calls `run`, and adds what the user must know about how the scenario was read.
+  /// This method calls `run`, and adds a note if `--rows` looks like one number with commas.
   Answer answer(Request request) const;
 };
 
@@ -92,7 +92,7 @@ struct Command {
 
 std::span<const Command> all_commands();
 
-/// Throws an InputError that suggests the nearest name, if there is no such command.
+/// An unknown name throws an InputError that suggests the nearest command.
 const Command& command_named(std::string_view name);
 
 }  // namespace lockstep::commands

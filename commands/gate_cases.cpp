@@ -46,7 +46,7 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
   }
 }
 
-/// A result or a table row has fields of its own, and a bare scenario has none for the gate.
+/// A bare scenario has no gate keys. The extra fields of a saved result or table row are skipped.
 void read_header(const Document& document, GateCase& gate, Policy& policy) {
   const Value& file = document.value;
   if (file.find("scenario") == nullptr) return;
@@ -60,8 +60,8 @@ void read_header(const Document& document, GateCase& gate, Policy& policy) {
   }
 }
 
-/// The corpus files of release 0.1.0 have no `expect_errors`. They record one seed, and row budgets
-/// that passed any loss in a case as small as theirs.
+/// Corpus files from release 0.1.0 have no `expect_errors`. They were judged with one seed, and
+/// with row budgets that allowed any loss in so small a case, so this function restores both.
 void migrate_first_corpus(const Value& file, GateCase& gate, Policy& policy) {
   if (!gate.about.starts_with("Found by fuzzing: ") || file.find("expect_errors") != nullptr)
     return;
@@ -70,7 +70,7 @@ void migrate_first_corpus(const Value& file, GateCase& gate, Policy& policy) {
       policy.allow | (FindingIds{FindingId::unread_rows, FindingId::repeated_rows} - gate.expect);
 }
 
-/// Whether some data would make the finding a mere warning, for a job with these keys.
+/// The result is true if some dataset would make the finding only a warning under these keys.
 bool may_be_warning(FindingId id, const Scenario& keys, const Policy& policy) {
   if (policy.allow.contains(id) || policy.deny.contains(id)) return !policy.deny.contains(id);
   switch (id) {
@@ -88,8 +88,8 @@ bool may_be_warning(FindingId id, const Scenario& keys, const Policy& policy) {
   }
 }
 
-/// The errors of a file just as it stands. It has none if it is incomplete, or if it takes its rows
-/// from other files, which may have changed since it was written.
+/// This function finds the file's errors without any overriding flags. It finds none if the file is
+/// incomplete, or if it takes its rows from data files, which may have changed since.
 FindingIds errors_as_written(const GateCase& gate, const Scenario& keys, const Policy& policy) try {
   if (keys.given.contains(Key::data) || keys.given.contains(Key::manifest)) return {};
   return explore::judge_with(gate.runner, keys, policy, gate.seeds).errors();
@@ -100,12 +100,12 @@ FindingIds errors_as_written(const GateCase& gate, const Scenario& keys, const P
 /// An id in `expect` excuses an error only if the file's author must have meant an error.
 FindingIds excused_errors(const GateCase& gate, const Scenario& keys, const Policy& policy) {
   FindingIds excused = gate.expect | gate.expect_errors;
-  FindingIds doubtful;
+  FindingIds ambiguous;
   for (const FindingId id : (gate.expect - gate.expect_errors) & gate.judgement.errors()) {
-    if (may_be_warning(id, keys, policy)) doubtful.insert(id);
+    if (may_be_warning(id, keys, policy)) ambiguous.insert(id);
   }
-  if (doubtful.empty()) return excused;
-  return excused - (doubtful - errors_as_written(gate, keys, policy));
+  if (ambiguous.empty()) return excused;
+  return excused - (ambiguous - errors_as_written(gate, keys, policy));
 }
 
 }  // namespace

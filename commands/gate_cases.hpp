@@ -1,4 +1,3 @@
-// Reads gate files, and runs their cases.
 #pragma once
 
 #include "sim/base/embedded.hpp"
@@ -7,10 +6,10 @@
 
 namespace lockstep::commands {
 
-/// Bad input goes into the case's `error`, so that the other cases still run.
+/// Bad input is stored in the case's `error` and not thrown, so that the other cases still run.
 GateCase run_gate_case(const Document& document, ScenarioReader& reader, const Policy& policy);
 
-/// The real incidents in catalogue/, which are compiled in.
+/// The gate files in catalogue/ describe real incidents, and are compiled into the program.
 std::span<const EmbeddedFile> catalogue_files();
 
 }  // namespace lockstep::commands

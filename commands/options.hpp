@@ -1,4 +1,4 @@
-// A command's own settings, as opposed to the keys of its scenario.
+// Options are a command's own settings, as opposed to the keys of its scenario.
 #pragma once
 
 #include <map>
@@ -16,9 +16,9 @@ namespace lockstep::commands {
 struct Option {
   enum class Kind { flag, whole, seconds, word, words, findings };
 
-  std::string name;  ///< As Python spells it. Its flag has dashes.
+  std::string name;  ///< This is the Python keyword. The flag has dashes for underscores.
   Kind kind = Kind::flag;
-  std::string placeholder;  ///< What help calls its value.
+  std::string placeholder;  ///< The help text shows this for the value, as in `--seeds N`.
   std::string help;
   Count least = 0;
   Count most = kMaxCount;
@@ -26,8 +26,7 @@ struct Option {
 
 class Options {
  public:
-  /// Checks the value, and names the option as `spelled` in any error. Lists add up; of other
-  /// values the last one counts.
+  /// Errors call the option `spelled`. A repeated list option appends; any other overwrites.
   void add(const Option& option, const Value& value, std::string_view spelled);
 
   bool flag(std::string_view name) const { return get<bool>(name).value_or(false); }
@@ -38,7 +37,7 @@ class Options {
     return get<Words>(name).value_or(Words{});
   }
 
-  /// From `allow`, `deny` and `budget`.
+  /// The policy comes from the options `allow`, `deny` and `budget`.
   Policy policy() const;
 
  private:

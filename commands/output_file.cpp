@@ -1,4 +1,4 @@
-// A file's text is spooled to a temporary one with no name, so a run that is killed leaves nothing.
+// Output is spooled to an unnamed temporary file, so a killed run leaves nothing behind.
 #include "commands/output_file.hpp"
 
 #include <sys/stat.h>
@@ -22,7 +22,7 @@ namespace {
 
 constexpr const char* kStandardOutput = "/dev/stdout";
 
-/// The link under /proc by which a path such as /dev/stderr names a file that is open already.
+/// If the path names an open descriptor, as /dev/stderr does, the result is its link under /proc.
 std::optional<fs::path> descriptor_link(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code error;
@@ -35,7 +35,7 @@ std::optional<fs::path> descriptor_link(fs::path path) {
   return std::nullopt;
 }
 
-/// Our own descriptor is shared, so that what is written to it later comes after the report.
+/// A descriptor of this process is duplicated, not reopened, so later writes follow the report.
 std::FILE* open_to_append(const fs::path& link) {
   if (!fs::equivalent(link.parent_path(), "/proc/self/fd")) return std::fopen(link.c_str(), "ab");
   return fdopen(dup(std::stoi(link.filename())), "wb");
@@ -107,7 +107,7 @@ void OutputFile::commit() {
   struct stat before {};
   const bool exists = stat(path_.c_str(), &before) == 0;
   if (exists && !S_ISREG(before.st_mode))
-    return copy_spool(std::fopen(path_.c_str(), "wb"));  // A pipe or a device.
+    return copy_spool(std::fopen(path_.c_str(), "wb"));  // The path is a pipe or a device.
 
   const fs::path target = fs::weakly_canonical(path_);
   const fs::path draft = target.parent_path() / fmt::format(".lockstep-{}", getpid());

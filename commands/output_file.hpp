@@ -9,11 +9,11 @@
 
 namespace lockstep::commands {
 
-/// Standard output, or a file that is written whole or not at all. While it exists, reading that
-/// file as an input is an error.
+/// An OutputFile is standard output, or a file that is written whole or not at all. While the
+/// object exists, reading that file as an input is an error.
 class OutputFile {
  public:
-  /// An empty path or "-" is standard output. It fails at once if the file could not be written.
+  /// An empty path or "-" means standard output. An unwritable path throws an InputError at once.
   explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -21,18 +21,17 @@ class OutputFile {
 
   bool is_standard_output() const { return stream_ == stdout; }
 
-  /// Whether both would write one regular file, so that one report would be lost.
+  /// Two outputs collide if they would write the same regular file, which would lose one of them.
   bool collides_with(const OutputFile& other) const;
 
-  /// Fails if the file holds data or a manifest. Bad input may have kept it from being read.
+  /// This method throws if the file holds data or a manifest, which may be an unread input.
   void require_no_data() const;
 
   void write(std::string_view text);
 
-  /// Lets a reader of standard output see what there is so far.
   void flush();
 
-  /// Until this, the file is as it was.
+  /// The target file is untouched until this method is called.
   void commit();
 
  private:

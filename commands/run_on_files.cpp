@@ -61,7 +61,7 @@ class FileRun {
       try {
         Request request = request_;
         request.scenario = reader.read(document, request_.host.progress("file"));
-        document.value = Value();  // It may be large.
+        document.value = Value();  // The parsed document may be large, so free it now.
         at_line(document, 0, [&] {
           if (trace_ && answers_ > 0) bad_input("--trace takes one scenario, and has the first");
           print(command_.answer(std::move(request)), place);

@@ -31,7 +31,7 @@ Answer run(Request& request) {
            host.sweep_csv != nullptr ? host.sweep_csv->rows_of(sweep) : explore::PointVisitor(),
        .heat_maps = request.format.value_or(reports::Format::html) == reports::Format::html}));
   answer.report = reports::sweep_report(sweep, result);
-  answer.report.csv = [] { return ""; };  // Its rows were written as they came.
+  answer.report.csv = [] { return ""; };  // The CSV rows were streamed during the sweep.
   answer.status = status_of(result.tally.verdict());
   if (result.tally.invalid.empty()) return answer;
   answer.status = Status::bad_input;

@@ -37,7 +37,7 @@ class Campaign {
         try_corpus();
         if (!ended_) draw_cases();
       }
-    } catch (const Interrupted&) {  // What was found stands.
+    } catch (const Interrupted&) {  // The failures found so far are still reported.
     }
     result_.interrupted = is_stopped();
     if (result_.cases > 0 && result_.invalid == result_.cases && !result_.interrupted)
@@ -79,7 +79,7 @@ class Campaign {
       if (!is_ring(scenario) || !space_.jobs) override_keys(scenario, space_.fixed);
       try {
         judge_as_it_is(scenario);
-      } catch (const InputError&) {  // It was kept by a campaign with other fixed keys.
+      } catch (const InputError&) {  // A campaign with other fixed keys saved this case.
       }
     }
   }
@@ -114,7 +114,7 @@ class Campaign {
     report_progress();
     constexpr Count kCasesToGiveUp = 2000;
     if (result_.invalid == result_.cases && result_.cases >= kCasesToGiveUp) return false;
-    // Blocks that were finished in time still count, so only one that was cut short ends the work.
+    // After a stop, up to 64 finished blocks are still merged. A partial block ends the campaign.
     const bool is_whole = index == (block + 1) * kCasesInBlock;
     return !ended_ && (!should_stop() || (is_whole && late_blocks_++ < 64));
   }
@@ -136,7 +136,7 @@ class Campaign {
   void shrink_and_add(Violation violation, Count index) {
     RecordedChoices choices(goal_.fixed.seed, index);
     generate(space_, choices);
-    // A subject that has hung once is not made to do so again.
+    // Shrinking stops once the subject has hung, because each hang costs a full timeout.
     bool has_hung = violation.is_slow;
     const auto still_fails = [&](const Scenario& candidate) {
       if (has_hung || is_stopped()) return false;
@@ -147,12 +147,12 @@ class Campaign {
           violation = found;
           return true;
         }
-      } catch (const InputError&) {  // Not valid, so no smaller failure.
+      } catch (const InputError&) {  // An invalid candidate does not count as a failure.
       } catch (const Interrupted&) {
       }
       return false;
     };
-    // A subject that fails must be started again, which is slow.
+    // A subject error gets fewer tries, because each one restarts the subject, which is slow.
     const Count tries = violation.id == "subject-error" ? 150 : 3000;
     const Scenario smallest = shrink(space_, choices.record(), still_fails, tries);
     add_failure(violation, smallest);

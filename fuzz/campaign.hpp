@@ -1,4 +1,4 @@
-// Draws cases, judges them, and shrinks each distinct failure.
+// A campaign generates cases, judges them, and shrinks each distinct failure.
 #pragma once
 
 #include <atomic>
@@ -13,17 +13,16 @@ namespace lockstep::fuzz {
 
 inline constexpr Count kDefaultCases = 50'000;
 
-/// What is looked for. With none of `find`, `subject` and `mutant`, it is a flaw in lockstep
-/// itself.
+/// Without `find`, `subject` or `mutant`, a fuzz goal looks for bugs in lockstep itself.
 struct FuzzGoal {
-  /// Keys that every case keeps. `seed` is the campaign's. `strategy` may be "all"; without it, it
-  /// is `reference`, and where nothing else is fixed some cases are rings.
+  /// Every case keeps these keys, but `seed` seeds the campaign. `strategy` may be "all", and
+  /// defaults to `reference`. If no other key is fixed, some cases are rings.
   Scenario fixed;
 
   std::optional<FindingId> find;
   std::string mutant;
 
-  /// A shell command; or, with `make_planner`, just a name for one that is in this process.
+  /// The planner under test is this shell command. With `make_planner`, this is only its name.
   std::string subject;
   std::function<std::unique_ptr<OutsidePlanner>()> make_planner;
   double subject_timeout_s = 10;
@@ -33,19 +32,19 @@ struct FuzzGoal {
 };
 
 struct CampaignOptions {
-  /// It ends at whichever comes first. With neither, after kDefaultCases.
+  /// The campaign ends at whichever limit comes first, or after kDefaultCases if neither is set.
   std::optional<Count> cases;
   std::optional<double> seconds;
   Count threads = 0;
 
-  /// A folder of gate files. They are tried first, and each failure is added.
+  /// The gate files in this folder are tried first, and each new failure is saved there.
   std::string corpus;
 
-  /// Judges `fixed` just as it is, and draws nothing.
+  /// A replay judges the goal's `fixed` scenario as it is, and generates no cases.
   bool replay = false;
   bool stop_at_first = false;
 
-  /// Once this is set, the campaign ends with what it has found.
+  /// Once this flag is set, the campaign ends and reports what it has found.
   const std::atomic<bool>* stop = nullptr;
   Progress progress;
   const Executor* executor = &local_executor();
@@ -56,16 +55,16 @@ struct Failure {
   std::string detail;
   Scenario scenario;
 
-  /// The cases that had been tried when it was first seen.
+  /// This many cases had been tried when the failure was first seen.
   Count found_after = 0;
 
-  /// What `runner` makes of the scenario: for `find`, this holds the finding.
+  /// `judgement` is what `runner` finds in the scenario. With `find`, it holds that finding.
   Runner runner = Runner::check;
   Judgement judgement;
 
-  /// The words of the command that fails in the same way.
+  /// This command line reproduces the failure.
   std::vector<std::string> replay;
-  std::string function;  ///< The subject, if it is in this process. No command can replay it.
+  std::string function;  ///< This names an in-process subject, which `replay` cannot run.
   std::string saved_as;
 };
 
@@ -77,7 +76,7 @@ struct CampaignResult {
 
   Count cases = 0;
 
-  /// Drawn, but not valid beside the fixed keys, or past a limit. They are among `cases`.
+  /// This many of `cases` conflicted with the fixed keys or passed a limit, and were not judged.
   Count invalid = 0;
   std::vector<Failure> failures;
   std::vector<EdgeCount> edges;
@@ -90,15 +89,15 @@ struct CampaignResult {
   }
 };
 
-/// With a seed and `cases`, the result is the same on any number of threads. Throws an InputError
-/// if the fixed keys allow no valid case.
+/// Given a seed and `cases`, the result is the same on any number of threads. The function throws
+/// an InputError if the fixed keys allow no valid case.
 CampaignResult run_campaign(const FuzzGoal& goal, const CampaignOptions& options = {});
 
-/// Each mutant, with the campaign that ended at its first failure.
+/// Each mutant gets its own campaign, which ends at its first failure.
 struct MutantsResult {
   std::vector<std::pair<const Mutant*, CampaignResult>> campaigns;
 
-  /// The mutants whose campaign was interrupted before it caught them are not in `hunts`.
+  /// After an interrupt, `campaigns` holds only the campaigns that had finished.
   bool interrupted = false;
 
   Count survivors() const;

@@ -25,7 +25,7 @@ BlockWorker CaseBlocks::worker(std::function<bool()> should_stop,
     for (Count index = block * kCasesInBlock; std::ssize(results) < kCasesInBlock && index < end;
          ++index) {
       if (should_stop && should_stop()) break;
-      // Each case has a random stream of its own, so that any thread draws it alike.
+      // Each case has its own random stream, so it is the same on whichever thread generates it.
       SeededChoices choices(goal.fixed.seed, index);
       const Scenario scenario = generate(space, choices);
       try {

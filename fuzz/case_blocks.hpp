@@ -1,4 +1,4 @@
-// A campaign as blocks of cases.
+// A campaign is split into blocks of cases, which an executor runs in parallel.
 #pragma once
 
 #include "fuzz/campaign.hpp"
@@ -8,19 +8,19 @@ namespace lockstep::fuzz {
 
 inline constexpr Count kCasesInBlock = 32;
 
-/// What came of one case. It leaves out the scenario, which is drawn again if it failed.
+/// A CaseResult omits the scenario, which the campaign generates again if the case failed.
 struct CaseResult {
-  std::uint64_t edges = 0;  ///< A bit for each edge condition that the case reached.
+  std::uint64_t edges = 0;  ///< Bit i is set if the case reached all_edges()[i].
   Violations violations;
-  std::string refusal;  ///< Why the case is not valid, if it is not.
+  std::string refusal;  ///< This says why the case is invalid, and is empty for a valid case.
 };
 
-/// The BlockWork::task of a campaign. Its workers give a vector of CaseResult.
+/// CaseBlocks is a campaign's BlockWork::task. Its workers return a vector of CaseResult.
 struct CaseBlocks {
   FuzzGoal goal;
   Count cases = 0;
 
-  /// The worker ends a block early once `should_stop` says so. `stop` also interrupts a subject.
+  /// The worker ends a block early once `should_stop` is true. `stop` also interrupts a subject.
   BlockWorker worker(std::function<bool()> should_stop = {},
                      const std::atomic<bool>* stop = nullptr) const;
 };

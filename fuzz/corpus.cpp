@@ -62,7 +62,7 @@ std::string save_to_corpus(const std::string& folder, const Failure& failure,
     hash = scramble(hash + static_cast<unsigned char>(byte));
   const std::string name = fmt::format("{}-{:012x}", failure.id, hash >> 16);
   const fs::path path = fs::path(folder) / (name + ".json");
-  if (fs::exists(path)) return path;  // It may have been edited since.
+  if (fs::exists(path)) return path;  // The user may have edited the existing file.
 
   const fs::path draft = fs::path(folder) / fmt::format(".{}-{}", name, getpid());
   std::ofstream file(draft);

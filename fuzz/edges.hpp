@@ -1,4 +1,4 @@
-// The conditions that a campaign should reach. One that it never does is a hole in it.
+// A campaign should reach each of these edge conditions. One that it misses is a coverage gap.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@ namespace lockstep::fuzz {
 struct Edge {
   std::string_view name;
 
-  /// The key that a case needs to reach it, for telling whether a campaign could have.
+  /// A campaign that excludes this key is not expected to reach the edge.
   Key needs;
   bool (*reached)(const Scenario&);
 };

@@ -91,7 +91,7 @@ Failure describe_failure(const FuzzGoal& goal, const Violation& violation,
                    : is_ring(scenario) ? Runner::ring
                                        : runner_for(FindingId::empty_pass, scenario);
 
-  // A subject's case is kept as what the reference planner makes of it.
+  // A subject's failing case is recorded with the reference planner's judgement of it.
   Scenario own = failure.scenario;
   if (of_subject) own.set(Key::strategy).strategy = strategies::kReference.name;
   if (violation.id != "internal-error")

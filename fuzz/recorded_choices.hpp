@@ -7,13 +7,13 @@
 
 namespace lockstep::fuzz {
 
-/// Keeps every choice that it gives, so that a case can be made again from an edited record.
+/// This class records each choice, so that the shrinker can rebuild a case from an edited record.
 class RecordedChoices final : public Choices {
  public:
-  /// Fresh choices for one case of a campaign.
+  /// This constructor draws new choices for case `index` of a campaign.
   RecordedChoices(std::uint64_t seed, Count index) : fresh_(std::in_place, seed, index) {}
 
-  /// Gives these, lowered to what is asked for, and then zeros.
+  /// This constructor replays `script`, clamping each choice to its range, and then gives zeros.
   explicit RecordedChoices(std::vector<Count> script) : script_(std::move(script)) {}
 
   Count up_to(Count most) override {

@@ -12,7 +12,7 @@ namespace {
 
 using Weight = __int128_t;
 
-/// Every key, entry and unit adds to it, so the lightest case is the easiest to check on paper.
+/// The weight grows with every key, entry and number, so the lightest case is the easiest to read.
 Weight weight_of(const Value& value) {
   Weight weight = 2;
   if (const Count* whole = value.as_whole()) weight += *whole;
@@ -44,8 +44,8 @@ std::vector<Number> numbers_of(Scenario& scenario) {
   return numbers;
 }
 
-/// Lowers a number for as long as accept(lower) takes it. Failures come and go with remainders, so
-/// it tries small values, then steps down of every size, those that keep a remainder included.
+/// This function lowers `value` while `accept` agrees. Failures often depend on a remainder, so it
+/// tries the smallest values first, and then subtracts multiples of each period.
 template <class Accept>
 bool lower(Count value, Count least, std::initializer_list<Count> periods, Accept accept) {
   const Count start = value;
@@ -143,16 +143,16 @@ class Shrinker {
   bool lower_number(std::size_t index) {
     const Number number = numbers_of(best_)[index];
     if (!space_.is_free(number.key) || !best_.given.contains(number.key)) return false;
-    const Count step = best_.world_size * best_.batch_size;
+    const Count global_batch = best_.world_size * best_.batch_size;
     const Count least = number.key == Key::num_workers ? 1 : info(number.key).least;
     return lower(
-        *number.value, least, {step * best_.num_workers, step, best_.world_size, 1},
+        *number.value, least, {global_batch * best_.num_workers, global_batch, best_.world_size, 1},
         [&](Count value) {
           return try_keys([&](Scenario& scenario) { *numbers_of(scenario)[index].value = value; });
         });
   }
 
-  /// Drops each source, or joins it to the one before.
+  /// This method tries to drop each source, or to merge it into the previous one.
   bool shrink_sources() {
     bool shrunk = false;
     for (Count source = std::ssize(best_.rows) - 1;
@@ -183,7 +183,7 @@ class Shrinker {
     return shrunk;
   }
 
-  /// A smaller shape has other edges, so the largest source is searched again with it.
+  /// A smaller shape fails at other row counts, so the largest source is resized along with it.
   bool shrink_shape_with_rows() {
     constexpr Count kRowsSearched = 24;
     for (std::size_t index = 0; index < 3; ++index) {

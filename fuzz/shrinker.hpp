@@ -6,12 +6,11 @@
 
 namespace lockstep::fuzz {
 
-/// Whether a scenario is valid, and fails in the way that is being shrunk.
+/// The predicate is true if a scenario is valid and still shows the failure that is being shrunk.
 using StillFails = std::function<bool(const Scenario&)>;
 
-/// The smallest failing scenario that it can reach from the one that `record` makes, in at most so
-/// many tries. It first edits the choices, which keeps a case on its edge while its shape shrinks,
-/// and then the keys themselves. Fixed keys stay.
+/// `shrink` minimises the failing scenario that `record` generates, in at most `tries` tries. It
+/// edits the choices first, which keeps the case on its edge, and then the keys that are not fixed.
 Scenario shrink(const Space& space, std::vector<Count> record, const StillFails& still_fails,
                 Count tries);
 

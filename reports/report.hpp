@@ -1,4 +1,4 @@
-// Reports word and draw results. They compute none.
+// Reports turn results into text and figures. The verdicts are decided elsewhere.
 #pragma once
 
 #include <functional>
@@ -10,11 +10,11 @@
 
 namespace lockstep::reports {
 
-/// A test case in JUnit, or a row in CSV.
+/// A Case becomes a test case in JUnit, or a row in CSV.
 struct Case {
   enum class Status { passed, failed, bad_input };
 
-  std::string name;  ///< Empty for the name of whatever the report is about.
+  std::string name;  ///< If this is empty, the printer uses the scenario's place or the verb.
   Status status = Status::passed;
   Verdict verdict = Verdict::safe;
   FindingIds errors;
@@ -22,20 +22,19 @@ struct Case {
   std::string details;
 };
 
-/// One result, ready for any format. It refers to the result, which must outlive it.
+/// A Report renders one result in any format. It refers to the result, which must outlive it.
 struct Report {
   std::function<std::string()> text;
 
-  /// The fields that follow "schema".
+  /// `json` writes the fields that follow "schema".
   std::function<void(JsonWriter&)> json;
 
   std::function<std::vector<Case>()> cases;
 
-  /// The body of its page. Pictures are worked out only when this is called. Without it, the page
-  /// is made from the text.
+  /// `html` renders the page body, figures included. If it is unset, the page is made from `text`.
   std::function<std::string()> html;
 
-  /// Replaces the row for each case in CSV.
+  /// If `csv` is set, its output replaces the default of one row for each case.
   std::function<std::string()> csv;
 
   bool is_script = false;  ///< The text is a program, so nothing may be put before it.

@@ -1,4 +1,4 @@
-// lockstep-mpi: the first process is the program, and the others take a share of its long work.
+// In lockstep-mpi, process 0 runs the program and the others help with sweeps and fuzz campaigns.
 #include <cstdio>
 
 #include "cli/mpi/mpi_links.hpp"

@@ -8,10 +8,10 @@
 namespace lockstep::cli {
 namespace {
 
-/// How far a helper may run ahead of the lead.
+/// A send blocks while more than this many messages to the same process are not yet received.
 constexpr std::size_t kMostInFlight = 16;
 
-/// MPI's own waits spin, on a core that another process could use.
+/// This function polls and sleeps, because MPI's own waits spin and keep a core busy.
 template <class Ready>
 void wait_until(Ready ready) {
   constexpr int kEagerTries = 200;

@@ -9,7 +9,7 @@
 
 namespace lockstep::cli {
 
-/// Starts MPI, and ends it once all that was sent has been received.
+/// The constructor starts MPI. The destructor ends it once every sent message has been received.
 class MpiLinks final : public Links {
  public:
   MpiLinks();
@@ -33,7 +33,7 @@ class MpiLinks final : public Links {
 
   int self_ = 0;
   int processes_ = 1;
-  std::vector<std::deque<Sent>> sent_;  ///< To each process.
+  std::vector<std::deque<Sent>> sent_;  ///< The index is the destination process.
 };
 
 }  // namespace lockstep::cli

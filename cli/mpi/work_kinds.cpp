@@ -29,7 +29,7 @@ struct nlohmann::adl_serializer<lockstep::explore::CountsBy<Enum>> {
   }
 };
 
-// The fields that cross. A field that is added to one of these types must be listed here too.
+// Only the fields listed here are sent between processes, so add any new field of these types.
 namespace lockstep::inline model {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFile, path, rows, entry, begins_empty)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Policy, allow, deny, budget)

@@ -6,7 +6,7 @@
 
 namespace lockstep::cli {
 
-/// The work that the processes of lockstep-mpi can share: sweeps and fuzz campaigns.
+/// The processes of lockstep-mpi can share two kinds of work: sweeps and fuzz campaigns.
 std::span<const WorkKind> work_kinds();
 
 }  // namespace lockstep::cli

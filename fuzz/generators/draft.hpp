@@ -6,14 +6,13 @@
 
 namespace lockstep::fuzz {
 
-/// A scenario that is being drawn. Fixed keys are there from the start, so what is drawn can aim at
-/// their edges.
+/// A Draft is a scenario being generated. Fixed keys come first, so draws can aim at their edges.
 struct Draft {
   const Space& space;
   Choices& draw;
   Scenario scenario = space.fixed;
 
-  /// Whether the key is to be drawn, one time in `odds`. If so, it counts as given.
+  /// A free key is picked one time in `odds`. It is then marked as given, and the caller sets it.
   bool sets(Key key, Count odds = 1) {
     if (!space.is_free(key) || !draw.one_in(odds)) return false;
     scenario.set(key);
@@ -30,12 +29,12 @@ struct Draft {
     return static_cast<Enum>(draw.up_to(std::ssize(kNames<Enum>) - 1));
   }
 
-  /// From 1: mostly up to `usual`, and one time in six up to `most`, where round numbers and their
-  /// neighbours are favoured.
+  /// The size is usually from 1 to `usual`. One time in six it is from 1 to `most`, with a bias
+  /// toward powers of two and their neighbours.
   Count size(Count usual, Count most);
 };
 
-/// A loader that `assigns_sources` more often gets about as many of them as it has readers.
+/// A loader that assigns whole sources to workers more often gets about one source per worker.
 void draw_rows(Draft& draft, bool assigns_sources);
 void draw_job(Draft& draft);
 void draw_ring(Draft& draft);

@@ -1,5 +1,4 @@
-// Scenarios from choices. A choice of 0 is always the plainest, so smaller choices make smaller
-// cases.
+// Scenarios are built from choices. 0 is the simplest choice, so small choices give small cases.
 #pragma once
 
 #include "sim/base/choices.hpp"
@@ -7,25 +6,25 @@
 
 namespace lockstep::fuzz {
 
-/// The scenarios that a campaign ranges over.
+/// A Space is the set of scenarios that a campaign draws from.
 struct Space {
-  /// Keys that every case has, with these values.
+  /// Every case has these keys, with these values.
   Scenario fixed;
 
-  /// Keys that no case has, unless they are fixed.
+  /// No case has these keys, unless they are fixed.
   KeySet excluded;
 
   bool jobs = true;
   bool rings = false;
 
-  /// Every job has a restart; and has read sessions. Other cases would be wasted on some targets.
+  /// These flags give every job restarts or read sessions, for goals that need them.
   bool always_restarts = false;
   bool always_sessions = false;
 
   bool is_free(Key key) const { return !fixed.given.contains(key) && !excluded.contains(key); }
 };
 
-/// It may be one that Job or Ring refuses, where fixed keys do not go with those that were drawn.
+/// Job or Ring may reject the result, if the fixed keys conflict with the generated ones.
 Scenario generate(const Space& space, Choices& choices);
 
 inline bool is_ring(const Scenario& scenario) { return scenario.elements.has_value(); }

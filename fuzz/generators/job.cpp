@@ -1,4 +1,4 @@
-// Each group of keys is switched off altogether in most cases, so that no feature hides another.
+// Each optional group of keys is often left out entirely, so that no feature hides another.
 #include <fmt/core.h>
 
 #include "fuzz/generators/draft.hpp"
@@ -77,9 +77,9 @@ class JobDrawer {
 
   JobBatches listed_batches() {
     JobBatches ranks(job_.world_size);
-    const Count steps = draw_.up_to(8);
+    const Count count = draw_.up_to(8);
     for (BatchSizes& batches : ranks) {
-      batches.push_back({job_.batch_size, steps + (draw_.one_in(4) ? 1 : 0)});
+      batches.push_back({job_.batch_size, count + (draw_.one_in(4) ? 1 : 0)});
       if (draw_.one_in(4)) batches.push_back({draw_.up_to(job_.batch_size), 1});
     }
     return ranks;

@@ -1,24 +1,25 @@
-// Planners go wrong beside multiples, and at sources that are empty, tiny or all alike.
+// Planners tend to fail near multiples of a batch, and on empty, tiny or equal-sized sources.
 #include "fuzz/generators/draft.hpp"
 #include "sim/base/arithmetic.hpp"
 
 namespace lockstep::fuzz {
 namespace {
 
-/// A count beside a multiple of one of the job's own units, from 0 to `most`.
+/// The result is a row count from 0 to `most`, near a multiple of a unit such as the global batch.
 Count near_edge(Draft& draft, bool huge, Count most) {
   const Scenario& job = draft.scenario;
   Choices& draw = draft.draw;
   const Count ranks = job.world_size;
   const Count workers = std::max<Count>(job.num_workers, 1);
   const Count batch = job.batch_size;
-  const Count step = ranks * batch;
-  const Count unit = draft.one_of({Count{1}, batch, step, step, step * workers, step * workers,
-                                   ranks, batch * workers, saturating_mul(step, job.grad_accum)});
+  const Count global_batch = ranks * batch;
+  const Count unit = draft.one_of({Count{1}, batch, global_batch, global_batch,
+                                   global_batch * workers, global_batch * workers, ranks,
+                                   batch * workers, saturating_mul(global_batch, job.grad_accum)});
 
   Count times = draw.up_to(draw.one_in(4) || unit == 1 ? 40 : 4);
   if (huge) {
-    // Past the width of an integer or a double: in all, or on each rank, or on each worker.
+    // The total, per-rank or per-worker count nears the limit of an integer type or a double.
     const Count power = Count{1} << draft.one_of({31, 32, 53, 53, 54, 58, 62});
     times = saturating_add(
         times, saturating_mul(power, draft.one_of({Count{1}, ranks, ranks * workers})) / unit);
@@ -59,7 +60,7 @@ void draw_rows(Draft& draft, bool assigns_sources) {
       break;
     case 1: std::ranges::fill(rows, near_edge(draft, huge, kMaxCount / sources)); break;
     default:
-      // The total is at the edge, and cut anywhere.
+      // The total is near an edge, and is split into sources at random points.
       Count left = near_edge(draft, huge, kMaxCount);
       for (Count source = 0; source + 1 < sources; ++source)
         left -= rows[source] = draw.up_to(left / (sources - source) + left / sources);

@@ -1,5 +1,4 @@
-// One program for all targets: `lockstep-libfuzzer --target=NAME`. libFuzzer passes over flags that
-// begin with two dashes.
+// `lockstep-libfuzzer --target=NAME` runs any target. libFuzzer ignores flags with two dashes.
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>

@@ -17,7 +17,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-/// Each choice takes as many bytes as its range needs. Past the end, all are 0.
+/// Each choice consumes as many bytes as its range needs. Once the input runs out, choices are 0.
 class ByteChoices final : public Choices {
  public:
   explicit ByteChoices(std::string_view bytes) : rest(bytes) {}
@@ -44,7 +44,7 @@ std::string unless_refused(Action action) {
   }
 }
 
-/// The bytes that the scenario leaves over pick the timings.
+/// The input bytes generate a scenario, and any bytes left over pick the simulator's timings.
 std::string run_oracles(const Space& space, std::string_view input) {
   ByteChoices choices(input);
   const Scenario scenario = generate(space, choices);
@@ -79,7 +79,7 @@ std::string ring(std::string_view input) {
   return run_oracles({.jobs = false, .rings = true}, input);
 }
 
-/// What a scenario reads as must read back the same, and be fit to judge.
+/// A scenario must survive a round trip through JSON, and no runner may crash on it.
 std::string survives(const Scenario& scenario) {
   const std::string json = to_json(to_value(scenario));
   if (json.size() > 10'000) return "";
@@ -93,7 +93,7 @@ std::string survives(const Scenario& scenario) {
   return "";
 }
 
-/// As TOML, JSON and JSON Lines. Paths are refused first, so that no input reads a real file.
+/// The input is read as TOML, JSON and JSON Lines. Scenarios that name real files are skipped.
 std::string scenario_file(std::string_view input) {
   std::string problem;
   for (const char* name : {"input.toml", "input.json", "input.jsonl"}) {
@@ -112,7 +112,7 @@ std::string scenario_file(std::string_view input) {
   return problem;
 }
 
-/// A line for each flag: "key=text".
+/// Each line of the input is one flag, written as "key=text".
 std::string flags(std::string_view input) {
   return unless_refused([&] {
     Scenario scenario;
@@ -162,7 +162,7 @@ std::string manifest(std::string_view input) {
   });
 }
 
-/// The small languages of flags: keys, brace ranges, and a subject's answers.
+/// This target reads the input as a brace range, as flags, and as a subject's answer.
 std::string words(std::string_view input) {
   unless_refused([&] {
     Count paths = 0;

@@ -1,4 +1,4 @@
-// What libFuzzer drives. The tests replay the same targets on the inputs in fuzz/corpus.
+// libFuzzer drives these targets. The tests replay them on the inputs in fuzz/corpus.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ namespace lockstep::fuzz {
 struct FuzzTarget {
   std::string_view name;
 
-  /// Says what went wrong, or gives "". Bad input is not wrong; a crash or another exception is.
+  /// `run` describes the bug that it found, or returns "". An InputError does not count as a bug.
   std::string (*run)(std::string_view input);
 };
 

@@ -1,4 +1,4 @@
-// Planted defects, to prove that a campaign finds their kind. None of this is in core.
+// Mutants are planted bugs, which show that a campaign can find their kind. None is in core.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,7 @@ namespace lockstep::fuzz {
 enum class Part { planner, resume, sessions, ring };
 constexpr auto names_of(Part /*any*/) { return names("planner", "resume", "sessions", "ring"); }
 
-/// It replaces one of the four things below.
+/// A mutant sets exactly one of `planner`, `resume`, `protocol` and `rewrite`.
 struct Mutant {
   std::string_view name;
   Part part;
@@ -22,7 +22,7 @@ struct Mutant {
   Remainder (*resume)(const Job&, std::vector<CheckpointKey>) = nullptr;
   std::unique_ptr<ring::RingProtocol> (*protocol)(const ring::Ring&) = nullptr;
 
-  /// Changes what the job really does, while it is held to what its scenario says.
+  /// `rewrite` edits the scenario that runs, while the oracle still judges by the original.
   void (*rewrite)(Scenario&) = nullptr;
 };
 
@@ -34,7 +34,7 @@ std::vector<Mutant> planner_mutants();
 std::vector<Mutant> run_mutants();
 std::vector<Mutant> ring_mutants();
 
-/// The planner that the planner mutants are changes to. It must break no promise.
+/// Each planner mutant adds one flaw to this planner, which itself must break no promise.
 const Strategy& unmutated_planner();
 
 }  // namespace lockstep::fuzz

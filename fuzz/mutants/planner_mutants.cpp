@@ -1,4 +1,4 @@
-// A second, plainer reference planner, with a place for each flaw.
+// FlawedPlanner is a simpler version of the reference planner, with a switch for each flaw.
 #include "fuzz/mutants/mutant.hpp"
 
 namespace lockstep::fuzz {
@@ -78,7 +78,7 @@ class FlawedPlanner {
     return rest == 0 || rest < threshold ? rows - rest : kMaxCount;
   }
 
-  /// How many of a share's rows a worker gets, when the rank has `taken` rows before it.
+  /// The result is a worker's part of `kept` rows, when its rank already has `taken` rows.
   Count rows_for(Count worker, Count workers, Count taken, Count kept) const {
     if (is(Flaw::workers_split_evenly)) return round_robin_share(kept, worker, workers);
     const Count batch = pass_.batch;
@@ -113,8 +113,7 @@ class FlawedPlanner {
       sizes[worker] -= rows;
       row += rows;
     };
-    // The batch that the last source left open is finished first, and the worker comes back for
-    // more.
+    // This flaw first fills the batch that the last source left open, as a separate interval.
     if (const Count open = taken / pass_.batch % workers;
         is(Flaw::two_intervals) && taken % pass_.batch != 0) {
       give(open, std::min(sizes[open], pass_.batch - taken % pass_.batch));

@@ -1,4 +1,4 @@
-// Mutants of resume and of read sessions.
+// These mutants break resuming from a checkpoint, and read sessions.
 #include "fuzz/mutants/mutant.hpp"
 
 namespace lockstep::fuzz {

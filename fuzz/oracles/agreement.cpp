@@ -13,8 +13,7 @@ std::string checker_disagrees(const check::CheckResult& checked, const RowModel&
   for (const Finding& finding : checked.judgement.findings) found[finding.id] = finding.severity;
   found.erase(FindingId::ignored_setting);
   found.erase(FindingId::resume_skips_rows);
-  // The checker does not follow a buffer sync through an epoch with no step, which is an error
-  // anyway.
+  // The checker does not track DDP's buffer sync through an empty pass, which is an error anyway.
   const auto unequal = model.findings.find(FindingId::unequal_steps);
   if (unequal != model.findings.end() && found.contains(unequal->first) &&
       checked.judgement.errors().contains(FindingId::empty_pass)) {
@@ -63,7 +62,7 @@ std::string plan_disagrees(const Job& job, const RowModel& model) {
       if (batch.worker == listing.readers[index].worker)
         read.insert(read.end(), batch.rows.begin(), batch.rows.end());
     }
-    if (model.has_lanes) {  // They are listed one after another.
+    if (model.has_lanes) {  // The plan lists interleaved runs one after another, so ignore order.
       std::ranges::sort(listed);
       std::ranges::sort(read);
     }
@@ -75,7 +74,7 @@ std::string plan_disagrees(const Job& job, const RowModel& model) {
 std::string simulator_disagrees(const Job& job, const simulate::SimulationResult& simulated,
                                 const check::CheckResult& checked, const RowModel& model) {
   const Scenario& scenario = job.scenario();
-  // Which of a hang and a crash comes first under Join is a matter of time, which the model lacks.
+  // Under Join, timing decides whether a hang or a crash comes first, and the model has no clock.
   const bool raced = scenario.joins() &&
                      (checked.judgement.unknown_reasons.contains(UnknownReason::uneven_stop) ||
                       checked.pass.loader.stalled_ranks) &&

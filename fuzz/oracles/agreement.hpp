@@ -1,5 +1,5 @@
-// The checker, the plan listing and the simulator, each against the row-by-row model. Each function
-// says how they disagree, or gives "" if they do not.
+// These functions compare the checker, the plan listing and the simulator with the row-by-row
+// model. Each one describes the disagreement, or returns "" if there is none.
 #pragma once
 
 #include "fuzz/oracles/row_model.hpp"
@@ -12,8 +12,7 @@ std::string checker_disagrees(const check::CheckResult& checked, const RowModel&
 
 std::string plan_disagrees(const Job& job, const RowModel& model);
 
-/// For a job with none of the keys that only the simulator knows: sessions, restarts, faults and so
-/// on.
+/// The job must have no keys that only the simulator models, such as sessions, restarts or faults.
 std::string simulator_disagrees(const Job& job, const simulate::SimulationResult& simulated,
                                 const check::CheckResult& checked, const RowModel& model);
 

@@ -29,7 +29,7 @@ Space space_for(FindingId id, Scenario fixed) {
                   Key::shuffle_shards, Key::timeout_s,     Key::endless};
   if (!needs_simulation(id)) excluded = excluded | keys_about(Topic::run);
   if (id != FindingId::session_failed) excluded.insert(Key::session_fails);
-  // A question about one rule is not answered by a buffer that defeats them all.
+  // A shuffle buffer breaks every checkpoint rule, so it would say nothing about the fixed one.
   if (fixed.checkpoint_rule) excluded.insert(Key::shuffle_buffer);
   return {.fixed = std::move(fixed),
           .excluded = excluded,
@@ -41,7 +41,7 @@ Space space_for(FindingId id, Scenario fixed) {
 
 Finder::Finder(FindingId id, Runner runner, const Policy& policy)
     : id_(id), runner_(runner), policy_(policy) {
-  // Fixed keys may make every case large, so this is wider than what a campaign plays.
+  // Fixed keys may make every case large, so these budgets are larger than OwnOracle's.
   if (policy.budget == kDefaultBudget)
     policy_.budget = runner == Runner::simulate ? 200'000 : 20'000'000;
 }

@@ -1,4 +1,4 @@
-// Looks for one finding, where the other oracles look for broken promises.
+// Finder looks for one given finding, whereas the other oracles look for broken promises.
 #pragma once
 
 #include "fuzz/generators/generate.hpp"
@@ -7,14 +7,13 @@
 
 namespace lockstep::fuzz {
 
-/// The verb that can give the finding, for scenarios with these keys.
+/// The result is the verb that can report the finding for scenarios with these keys.
 Runner runner_for(FindingId id, const Scenario& fixed);
 
-/// A finding that is only ever a warning is raised, so that it can be looked for.
+/// The returned policy raises a warning-only finding to an error, so that Finder can see it.
 Policy policy_for(FindingId id, Policy policy);
 
-/// Leaves out the keys that give a finding whatever the loader does, such as a false
-/// declared_steps.
+/// The space omits keys that cause a finding with any loader, such as a wrong declared_steps.
 Space space_for(FindingId id, Scenario fixed);
 
 class Finder final : public Oracle {

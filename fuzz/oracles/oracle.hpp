@@ -7,24 +7,24 @@
 
 namespace lockstep::fuzz {
 
-/// One way in which a case fails. Two cases fail alike if their ids are equal.
+/// A Violation is one way in which a case fails. Violations with equal ids count as one failure.
 struct Violation {
   std::string id;
   std::string detail;
 
-  /// The campaign cannot go on; and trying it again would take too long for shrinking.
+  /// A fatal violation ends the campaign. A slow one takes too long to repeat, so it is not shrunk.
   bool is_fatal = false;
   bool is_slow = false;
 };
 
 using Violations = std::vector<Violation>;
 
-/// Judges cases. One thread uses it, so it may keep a workspace or a process.
+/// Each thread has its own Oracle, so an oracle may keep a workspace or a child process.
 class Oracle {
  public:
   virtual ~Oracle() = default;
 
-  /// Throws an InputError for a scenario that is not valid.
+  /// An invalid scenario throws an InputError.
   virtual Violations judge(const Scenario& scenario) = 0;
 };
 

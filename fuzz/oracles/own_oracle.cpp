@@ -10,12 +10,12 @@
 namespace lockstep::fuzz {
 namespace {
 
-// Larger cases are still held to the promises, which cost the same for any number of rows.
+// Larger cases skip the row-by-row model, but their promises are still checked.
 constexpr Count kRowsToModel = 3000;
 constexpr Policy kToCheck{.budget = 10'000'000};
 constexpr Policy kToSimulate{.budget = 20'000};
 
-/// What the model knows nothing of.
+/// The row-by-row model does not cover these keys.
 constexpr KeySet kOfTheRun{
     Key::faults,          Key::session_counts, Key::restarts, Key::shuffle_buffer, Key::keep_rate,
     Key::batch_cost_size, Key::shuffle_shards, Key::read_ms,  Key::compute_ms,     Key::timeout_s};
@@ -56,7 +56,7 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   const Strategy* planted = mutant_ != nullptr ? mutant_->planner : nullptr;
   const Job job = planted != nullptr ? Job(scenario, *planted) : Job(scenario);
   add_broken_promises(promises_.check(job, job.promises(), kToCheck.budget), violations_);
-  // Only the promise checker is built to take a plan that leaves its sources.
+  // A mutant's plan may run outside its sources, which only the promise checker can handle.
   if (planted != nullptr) return;
 
   const Job calm(calmed(scenario));
@@ -136,8 +136,7 @@ void OwnOracle::judge_sessions(const Job& job, const simulate::SimulationResult&
          fmt::format("{} requests were made, not {}", simulated.count_requests, expected));
 }
 
-/// Faults, slow sessions and restarts on the same shape must not harm a job that is safe without
-/// them.
+/// Faults, slow sessions and same-shape restarts must not harm a job that is safe without them.
 void OwnOracle::judge_survival(const Job& job, const simulate::SimulationResult& calm,
                                const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
@@ -147,8 +146,8 @@ void OwnOracle::judge_survival(const Job& job, const simulate::SimulationResult&
   if (calm.judgement.verdict() != Verdict::safe || !(scenario.given & kMayHarm).empty()) return;
   if (scenario.session_counts == SessionCounts::rank0 && scenario.session_ready_s > 1) return;
   if (!simulated.restarts.empty()) {
-    // A new process rebuilds DDP's buckets again, which can expose steps that no_sync was hiding.
-    // And a pass that is planned again may end in other batches.
+    // After a restart, DDP rebuilds its buckets again, which can expose unequal batch counts that
+    // no_sync hid. A replanned pass may also end with different batches.
     const bool hides_steps =
         calm.judgement.find(FindingId::unequal_steps) != nullptr && scenario.sync == Sync::step;
     const bool replans = job.checkpoint_rule() != CheckpointRule::step_count;
@@ -156,7 +155,7 @@ void OwnOracle::judge_survival(const Job& job, const simulate::SimulationResult&
         !replans || (job.checkpoint_rule() == CheckpointRule::consumed &&
                      job.promises().contains(Promise::exact_resume) && !job.pipeline() &&
                      !scenario.declared_steps && !scenario.endless);
-    // Every rank resumes from the job's step, so one that lagged reaches max_steps sooner.
+    // All ranks resume from one optimizer step, so a lagging rank reaches max_steps sooner.
     const bool stops_sooner =
         scenario.max_steps && (scenario.mode == Mode::predict || scenario.joins());
     if (!sound || hides_steps || stops_sooner ||

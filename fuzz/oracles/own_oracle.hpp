@@ -1,4 +1,4 @@
-// Holds lockstep's own planners, simulator and ring, or a mutant of one, to all that must be true.
+// OwnOracle checks the invariants of lockstep's own planners, simulator and ring, or of a mutant.
 #pragma once
 
 #include "fuzz/mutants/mutant.hpp"

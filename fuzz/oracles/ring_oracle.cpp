@@ -1,4 +1,3 @@
-// What must be true of a ring.
 #include <fmt/core.h>
 
 #include "fuzz/oracles/own_oracle.hpp"

@@ -36,10 +36,9 @@ std::vector<Count> one_lap(const Stream& stream, Budget& budget) {
   return rows;
 }
 
-/// One epoch, as the loop sees it.
 struct Epoch {
   std::vector<RowModel::Rank> ranks;
-  std::vector<Count> reads;  // Of each row.
+  std::vector<Count> reads;  // reads[row] is how often the row was read.
   Count full_batch = 0;
   bool raises = false;
   bool stalls = false;
@@ -162,20 +161,20 @@ class ModelJudge {
     const Count accumulation = scenario_.grad_accum;
     bool any_work = false;
     for (const RowModel::Rank& rank : epoch.ranks) {
-      const Count steps = std::ssize(rank.batches);
-      for (Count step = 0; step < steps; ++step) {
-        const Count size = std::ssize(rank.batches[step].rows);
+      const Count batches = std::ssize(rank.batches);
+      for (Count index = 0; index < batches; ++index) {
+        const Count size = std::ssize(rank.batches[index].rows);
         const bool breaks_model = size < scenario_.needs_rows || (scenario_.batch_norm && size < 2);
         note(FindingId::small_batch,
              trains && (breaks_model || (size == 1 && epoch.full_batch > 1)), breaks_model);
-        const Count leader = std::ssize(rank.batches[step - step % accumulation].rows);
+        const Count leader = std::ssize(rank.batches[index - index % accumulation].rows);
         note(FindingId::ragged_microbatches,
-             job_.pipeline() && (size != leader || steps % accumulation != 0), true);
-        any_work |= !trains || scenario_.flush_accum || step + 1 == accumulation;
+             job_.pipeline() && (size != leader || batches % accumulation != 0), true);
+        any_work |= !trains || scenario_.flush_accum || index + 1 == accumulation;
       }
-      note(FindingId::accum_leftover, trains && !scenario_.flush_accum && steps % accumulation != 0,
-           false);
-      note(FindingId::wrong_length, rank.declared_steps.value_or(steps) != steps,
+      note(FindingId::accum_leftover,
+           trains && !scenario_.flush_accum && batches % accumulation != 0, false);
+      note(FindingId::wrong_length, rank.declared_steps.value_or(batches) != batches,
            scenario_.declared_steps || job_.strategy().length_excuse.empty());
     }
     note(FindingId::empty_pass, !any_work, !resumed);
@@ -214,7 +213,7 @@ class ModelJudge {
   }
 
  private:
-  /// Only what even the best draw cannot avoid breaks a stated budget.
+  /// With random draws, a stated row budget is broken only if even the best draw exceeds it.
   void judge_worst_draw(Count unread, Count repeated, Count reads) {
     const auto breaks = [&](Count certain, std::optional<Count> budget) {
       return budget ? !scenario_.endless && certain > *budget : scenario_.mode == Mode::predict;
@@ -225,23 +224,23 @@ class ModelJudge {
          breaks(reads - job_.total_rows(), scenario_.max_repeated));
   }
 
-  Count step_rows() const { return scenario_.world_size * scenario_.batch_size; }
+  Count global_batch() const { return scenario_.world_size * scenario_.batch_size; }
 
   bool is_ordinary(Count rows, Count of) const {
     if (scenario_.mode == Mode::predict) return false;
     if (scenario_.coverage == RowUse::sample) return true;
     if (scenario_.mode == Mode::eval) return rows * 1000 <= of;
-    const bool one_step = rows <= saturating_mul(step_rows(), scenario_.grad_accum);
+    const bool one_step = rows <= saturating_mul(global_batch(), scenario_.grad_accum);
     return (one_step && rows * 4 <= of) || rows * 100 <= of;
   }
 
   bool may_lose(Count rows, bool limited, bool workers_drop) const {
     if (scenario_.max_unread) return rows <= *scenario_.max_unread;
     const bool last_batches = scenario_.mode == Mode::train && workers_drop &&
-                              rows <= step_rows() * job_.shape().num_workers &&
+                              rows <= global_batch() * job_.shape().num_workers &&
                               rows * 20 <= job_.total_rows();
     const bool too_few_to_start = scenario_.mode == Mode::train && rows == job_.total_rows() &&
-                                  rows <= saturating_mul(step_rows(), scenario_.grad_accum);
+                                  rows <= saturating_mul(global_batch(), scenario_.grad_accum);
     return limited || last_batches || too_few_to_start || is_ordinary(rows, job_.total_rows());
   }
 
@@ -249,8 +248,8 @@ class ModelJudge {
     if (scenario_.max_repeated) return rows <= *scenario_.max_repeated;
     const bool sampler_padding =
         scenario_.mode == Mode::eval && rows < scenario_.world_size && rows * 50 <= of;
-    const bool trimmed =
-        scenario_.coverage == RowUse::trim && scenario_.mode != Mode::train && rows < step_rows();
+    const bool trimmed = scenario_.coverage == RowUse::trim && scenario_.mode != Mode::train &&
+                         rows < global_batch();
     return sampler_padding || trimmed || is_ordinary(rows, of);
   }
 
@@ -289,7 +288,7 @@ RowModel model_rows(const Job& job, Count max_rows) {
     }
     updates_left -= std::min(updates, updates_left);
 
-    // A later epoch that is like the first differs only in where max_steps cuts it.
+    // Later epochs are skipped: they repeat an earlier one, except for where max_steps cuts them.
     const bool resumes = job.checkpoint() != nullptr;
     if (number > (resumes ? 1 : 0) && scenario.batches_by_epoch.empty()) continue;
     judge.judge_batches(epoch, number == 0 && resumes && job.checkpoint()->consumed_rows > 0);

@@ -1,5 +1,5 @@
-// The slow witness. It takes the same Layout as the checker, but handles every row, batch and
-// collective one at a time, and shares no counting code with the checker or the simulator.
+// RowModel is a slow, independent reference. It takes the checker's Layout, but handles each row,
+// batch and collective singly, and shares no counting code with the checker or the simulator.
 #pragma once
 
 #include <map>
@@ -15,27 +15,27 @@ struct RowModel {
     std::vector<Count> rows;
   };
   struct Rank {
-    std::vector<Batch> batches;  ///< In the order that the loop takes them.
+    std::vector<Batch> batches;  ///< The training loop receives them in this order.
     std::optional<Count> declared_steps;
   };
 
   bool raises = false;
-  bool has_lanes = false;  ///< Some stream reads several runs side by side.
+  bool has_lanes = false;  ///< Some stream interleaves several runs of rows.
 
-  /// The first epoch.
+  /// These four fields describe the first epoch.
   std::vector<Rank> ranks;
   Count unread = 0;
   Count repeated = 0;
   Count max_reads = 0;
 
-  /// Those of `check`, but for what it says of settings.
+  /// `check` should report the same findings, apart from ignored_setting and resume_skips_rows.
   std::map<FindingId, Severity> findings;
 
-  /// By the rule that real runs follow, over all epochs. It knows no restarts, sessions or time.
+  /// The outcome covers all epochs, but ignores restarts, sessions and timing.
   Outcome outcome = Outcome::completed;
 };
 
-/// Throws OverBudget for a job of more than `max_rows` rows, reads or batches.
+/// A job of more than about `max_rows` rows, reads or batches throws OverBudget.
 RowModel model_rows(const Job& job, Count max_rows = 1'000'000);
 
 }  // namespace lockstep::fuzz

@@ -7,13 +7,13 @@ namespace lockstep::fuzz {
 void LoopModel::add_epoch(const std::vector<RowModel::Rank>& ranks, bool stalls) {
   for (std::size_t number = 0; number < ranks.size(); ++number) {
     Rank& rank = ranks_[number];
-    const Count steps = std::ssize(ranks[number].batches);
+    const Count batches = std::ssize(ranks[number].batches);
     rank.meetings += rank.stopped ? 0 : 1;
-    if (stalls && steps == 0 && !rank.stopped) rank.events.push_back({Kind::stall});
-    for (Count step = 1; step <= steps && !rank.stopped; ++step) {
+    if (stalls && batches == 0 && !rank.stopped) rank.events.push_back({Kind::stall});
+    for (Count batch = 1; batch <= batches && !rank.stopped; ++batch) {
       const bool updates =
-          step % scenario_.grad_accum == 0 || (scenario_.flush_accum && step == steps);
-      add_batch(rank, std::ssize(ranks[number].batches[step - 1].rows), updates);
+          batch % scenario_.grad_accum == 0 || (scenario_.flush_accum && batch == batches);
+      add_batch(rank, std::ssize(ranks[number].batches[batch - 1].rows), updates);
       rank.stopped = updates && ++rank.updates == scenario_.max_steps;
     }
     if (rank.stopped || scenario_.epoch_end == EpochEnd::none) continue;

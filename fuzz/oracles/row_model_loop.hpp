@@ -1,5 +1,5 @@
-// The row-by-row model's training loop: it lists every collective of every rank, and walks the
-// lists side by side. This is the rule that the real runs in tests/data/runtime follow.
+// LoopModel is the row-by-row model's training loop. It lists every collective of every rank, and
+// compares the lists in order. The real runs in tests/data/runtime follow the same rule.
 #pragma once
 
 #include "fuzz/oracles/row_model.hpp"
@@ -10,13 +10,13 @@ class LoopModel {
  public:
   explicit LoopModel(const Scenario& scenario) : scenario_(scenario), ranks_(scenario.world_size) {}
 
-  /// With `stalls`, a rank that has no batch waits for one for ever.
+  /// If `stalls` is set, a rank that has no batch waits for one for ever.
   void add_epoch(const std::vector<RowModel::Rank>& ranks, bool stalls);
 
-  /// Every rank has reached max_steps.
+  /// A rank stops when it reaches max_steps.
   bool all_stopped() const;
 
-  /// Leaving aside whether a rank raises first.
+  /// This comparison ignores whether a rank raises or stalls first.
   bool collectives_differ() const { return walk(false) != Outcome::completed; }
 
   Outcome outcome() const;
@@ -32,7 +32,7 @@ class LoopModel {
   struct Rank {
     std::vector<Event> events;
     Count updates = 0;
-    Count meetings = 0;  ///< With Join: each epoch's context, and each collective after it.
+    Count meetings = 0;  ///< This counts Join contexts (one an epoch) and epoch-end collectives.
     bool has_synced = false;
     bool has_rebuilt = false;
     bool buffers_due = true;

@@ -1,4 +1,4 @@
-// Someone else's planner, which answers a scenario in JSON with its intervals in JSON.
+// A subject is a user's planner under test. It answers a JSON scenario with JSON intervals.
 #pragma once
 
 #include <atomic>
@@ -23,15 +23,15 @@ class OutsidePlanner {
  public:
   virtual ~OutsidePlanner() = default;
 
-  /// Both are one line, without its line break. After a SubjectError it may be asked again.
+  /// The scenario and the answer are each one line, with no newline. A failed call may be retried.
   virtual std::string ask(const std::string& scenario) = 0;
 
-  /// Its last answer made no sense, so whatever else it has said is not to be trusted.
+  /// The oracle calls this method after a malformed answer, to drop any pending output.
   virtual void discard() {}
 };
 
-/// Runs a shell command, started at the first question and again after it fails. Its whole process
-/// group is killed when it fails, and at the end. `stop` may be null.
+/// The planner runs a shell command, which starts at the first `ask` and restarts after a failure.
+/// Its whole process group is killed on failure and on destruction. `stop` may be null.
 std::unique_ptr<OutsidePlanner> planner_process(std::string command, double timeout_s,
                                                 const std::atomic<bool>* stop);
 

@@ -40,7 +40,7 @@ class Pipe {
     if (ends_[1] >= 0) close(std::exchange(ends_[1], -1));
   }
 
-  /// Appends what is there. False at the end of the stream.
+  /// This method appends the available bytes, and returns false at the end of the stream.
   bool read_into(std::string& text) const {
     std::array<char, 1 << 16> block;
     const ssize_t size = read(read_end(), block.data(), block.size());
@@ -52,8 +52,8 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
-/// A shell command in a process group of its own. We keep the read end of its input open, so that
-/// writing to one that has died raises no SIGPIPE.
+/// A Child runs a shell command in its own process group. The parent keeps the read end of the
+/// child's input open, so that writing to a dead child raises no SIGPIPE.
 class Child {
  public:
   explicit Child(std::string command) {
@@ -84,7 +84,7 @@ class Child {
     while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) continue;
   }
 
-  /// How it ended, if it has. It stays unreaped, so that its group's id cannot be reused.
+  /// The result says how the child ended, if it has. It is not reaped, so its group id stays taken.
   std::optional<std::string> ending() const {
     siginfo_t info{};
     if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0)
@@ -144,7 +144,7 @@ class PlannerProcess final : public OutsidePlanner {
   static constexpr std::size_t kLongestAnswer = std::size_t{16} << 20;
   static constexpr std::size_t kErrorsKept = 2000;
 
-  /// Writes and reads what it can. False if nothing came for a moment.
+  /// This method writes and reads what it can, and returns false if the poll timed out.
   bool exchange(std::string& unsent, std::string& answer) {
     if (const ssize_t sent =
             unsent.empty() ? 0 : write(child_->input.write_end(), unsent.data(), unsent.size());
@@ -172,7 +172,7 @@ class PlannerProcess final : public OutsidePlanner {
   double timeout_s_;
   const std::atomic<bool>* stop_;
   std::optional<Child> child_;
-  std::array<bool, 2> open_{true, true};  // Its output, and its errors.
+  std::array<bool, 2> open_{true, true};  // The child's stdout and stderr are still open.
   std::string last_errors_;
 };
 

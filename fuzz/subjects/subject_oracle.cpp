@@ -17,7 +17,7 @@ constexpr Promises kAsked{Promise::in_bounds,       Promise::no_repeats,  Promis
                           Promise::one_short_batch, Promise::min_batch,   Promise::few_unread,
                           Promise::worker_balance,  Promise::one_interval};
 
-/// An answer that is being judged. A strategy is a plain function, so it finds the answer here.
+/// A Strategy's lay_out is a plain function, so it reads the subject's answer from a thread-local.
 struct Answer {
   Value json;
   std::optional<check::BrokenPromise> split_source;
@@ -41,7 +41,7 @@ std::vector<Count> numbers_of(const Value& value, std::string_view what) {
   return numbers;
 }
 
-/// One that leaves its source becomes a run that leaves the data, which breaks `in-bounds`.
+/// An interval outside its source becomes a run outside the data, which breaks `in-bounds`.
 Run to_run(const Pass& pass, const std::vector<Count>& interval) {
   if (interval.size() != 3 && interval.size() != 5)
     bad_input("an interval is [source, start, end], not {} numbers", interval.size());
@@ -62,8 +62,7 @@ Run to_run(const Pass& pass, const std::vector<Count>& interval) {
   return run;
 }
 
-/// The subject's own batches replace the plain cut. Rows that they leave over were dropped, from
-/// short batches first.
+/// The subject's batches replace the default ones. Leftover rows are dropped, short batches first.
 void take_batches(const Value& listed, Count batch_size, RankLayout& layout) {
   Count surplus = layout.totals.rows;
   for (const Value& entry : list_of(&listed, -1, "batches")) {
@@ -103,7 +102,7 @@ void lay_out_answer(const Pass& pass, LayoutSink& sink) {
         const Run run = to_run(pass, bounds);
         add_reads(stream.lap, run.count);
         stream.add(run);
-        // Even two that touch would cost a reader a second connection.
+        // Even two adjacent intervals of one source would cost a worker a second connection.
         if (run.count > 0 && run.first >= 0 && !sources.insert(bounds[0]).second)
           answer.split_source = {Promise::one_interval, 2, 1, rank, bounds[0]};
       }

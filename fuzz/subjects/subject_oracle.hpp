@@ -7,15 +7,15 @@
 
 namespace lockstep::fuzz {
 
-/// All that a subject is told, every time.
+/// A subject receives exactly these keys in every scenario.
 inline constexpr KeySet kSubjectKeys{Key::rows,          Key::world_size, Key::num_workers,
                                      Key::batch_size,    Key::mode,       Key::drop_last,
                                      Key::min_batch_size};
 
-/// The scenario with every one of those keys, and no other.
+/// The result has every key in kSubjectKeys, and no other.
 Scenario as_subject_sees_it(const Scenario& scenario);
 
-/// Holds an outside planner to the first eight promises.
+/// SubjectOracle checks a user's planner against the first eight promises.
 class SubjectOracle final : public Oracle {
  public:
   explicit SubjectOracle(std::unique_ptr<OutsidePlanner> planner) : planner_(std::move(planner)) {}

@@ -7,7 +7,7 @@
 namespace lockstep::python {
 namespace {
 
-/// Filled in place, since appending costs as much again as the shuffle.
+/// The list is filled in place, because appending would cost as much as the shuffle itself.
 nb::object to_list(std::span<const Permutation::Word> rows) {
   nb::object list = nb::steal(PyList_New(std::ssize(rows)));
   if (!list.is_valid()) throw nb::python_error();
@@ -19,7 +19,7 @@ nb::object to_list(std::span<const Permutation::Word> rows) {
   return list;
 }
 
-/// One rank's share of the rows that are left of an epoch.
+/// An ExactPass is one rank's share of the rows that remain in an epoch.
 class ExactPass {
  public:
   ExactPass(Count length, Count rows_done, Count rank, Count world_size, Count batch_size,
@@ -38,7 +38,7 @@ class ExactPass {
 
   Count rows_done_after(Count steps) const { return rows_done_ + planner_.rows_after(steps); }
 
-  /// The indices of each step from `first` up to `end`.
+  /// The result has a list of row indices for each batch in [first, end).
   nb::list batches(Count first, Count end) const {
     std::vector<Permutation::Word> rows;
     std::vector<Count> sizes;

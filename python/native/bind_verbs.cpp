@@ -11,8 +11,8 @@
 namespace lockstep::python {
 namespace {
 
-/// The function gives whether it answered, and then its answer or its error. What it raises, which
-/// is Ctrl-C, ends the campaign.
+/// The Python function returns (True, answer) or (False, error). If it raises, as it does on
+/// Ctrl-C, the campaign ends.
 class FunctionPlanner final : public fuzz::OutsidePlanner {
  public:
   explicit FunctionPlanner(nb::handle function) : function_(function) {}
@@ -25,7 +25,7 @@ class FunctionPlanner final : public fuzz::OutsidePlanner {
   }
 
  private:
-  nb::handle function_;  ///< Not owned: the caller holds it for as long as the campaign runs.
+  nb::handle function_;  ///< The caller keeps the function alive during the campaign.
 };
 
 commands::Answer run(const std::string& verb, const std::string& json) {
@@ -35,7 +35,7 @@ commands::Answer run(const std::string& verb, const std::string& json) {
       });
 }
 
-/// The campaign stays on this thread, which is the one that may call the function.
+/// The campaign runs on the calling thread, because only that thread may call the function.
 Answer fuzz_function(const std::string& json, nb::handle function) {
   const commands::Command& command = commands::command_named("fuzz");
   commands::Request request = read_request(command, json);
@@ -53,7 +53,7 @@ std::string render(const commands::Answer& answer, const std::string& format,
   return text;
 }
 
-/// For python/write_keywords.py.
+/// python/write_keywords.py reads this table.
 std::string key_table() {
   JsonWriter json;
   json.array(all_keys(), [&](const KeyInfo& key) {

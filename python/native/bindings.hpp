@@ -1,4 +1,4 @@
-// The parts of lockstep._native. _native.pyi gives their types.
+// These functions define the module lockstep._native. Its type stubs are in _native.pyi.
 #pragma once
 
 #include <nanobind/nanobind.h>

@@ -7,9 +7,9 @@
 
 namespace lockstep::python {
 
-/// Runs `work` on a thread of its own, while this one releases the GIL and watches for Ctrl-C.
-/// Interrupted work is not waited for: it ends at its next report of progress, or with its budget.
-/// It must therefore own what it uses, and hold no Python object.
+/// `work` runs on its own thread, while the caller releases the GIL and watches for Ctrl-C. After
+/// Ctrl-C, `work` keeps running until its next progress report or the end of its budget, so it must
+/// own what it uses and hold no Python object.
 Answer run_interruptibly(std::function<commands::Answer(const Progress&)> work);
 
 }  // namespace lockstep::python

@@ -1,5 +1,5 @@
-// A shuffle of [0, size) that needs no table. Saved sampler states count rows in this order, so it
-// must never change.
+// Permutation shuffles [0, size) without a table. Saved sampler states count rows in this order, so
+// the order must never change.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 namespace lockstep::python {
 
-/// A Feistel network over the next power of two, applied again until it lands under `size`.
+/// A Feistel network over the next power of two is applied until the result is below `size`.
 class Permutation {
  public:
   using Word = std::uint64_t;
@@ -28,8 +28,8 @@ class Permutation {
     for (Word& key : keys_) key = mix(state += kGolden);
   }
 
-  /// Replaces each place with the row that stands there. They go through the network side by side,
-  /// with no branch on where each lands, so that the processor overlaps them.
+  /// This method replaces each position with the row that is shuffled there. All positions go
+  /// through the network together, without branches, so that the CPU can overlap them.
   void apply(std::span<Word> places) const {
     std::vector<std::size_t> pending(places.size());
     std::iota(pending.begin(), pending.end(), 0);
@@ -55,7 +55,7 @@ class Permutation {
     return high << low_bits_ | ((low + mix(high + keys_[round + 1])) & low_mask_);
   }
 
-  /// The finaliser of SplitMix64.
+  /// This is the finaliser of SplitMix64.
   static Word mix(Word word) {
     word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9;
     word = (word ^ word >> 27) * 0x94D049BB133111EB;

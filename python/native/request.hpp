@@ -1,4 +1,4 @@
-// A call from Python. It crosses as JSON, so that the program's own strict readers judge it.
+// A call from Python arrives as JSON, so that the program's strict readers validate it.
 #pragma once
 
 #include <string_view>
@@ -7,8 +7,7 @@
 
 namespace lockstep::python {
 
-/// `json` has `keys` and `options`, and perhaps `files` or a `base`: a scenario, or the path of
-/// one.
+/// `json` has `keys`, `options`, and either `files` (for gate) or `base`, a scenario or its path.
 Request read_request(const commands::Command& command, std::string_view json,
                      const Progress& progress = {});
 

@@ -5,8 +5,7 @@
 
 namespace lockstep::reports {
 
-/// The pictures of a scenario whose result was not kept, as in a gate or a campaign. Empty for one
-/// that is not valid.
+/// This function judges the scenario again to draw it. An invalid scenario gives no figures.
 Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy = {},
                     std::optional<Count> seeds = {});
 

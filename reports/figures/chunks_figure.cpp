@@ -12,7 +12,7 @@ namespace {
 constexpr Count kMostMarks = 64;
 constexpr std::size_t kMostLengths = 6;
 
-/// A mark is a chunk or, where those are too many, a run of chunks or of passes.
+/// Each mark is one chunk, or several consecutive chunks if there are too many to draw.
 std::vector<LaneChart::Mark> chunk_marks(const RingPartition& partition, Count ranks) {
   const Count chunks = saturating_mul(partition.passes(), ranks);
   const Count each = ceil_div(chunks, kMostMarks);
@@ -35,7 +35,7 @@ std::vector<LaneChart::Mark> chunk_marks(const RingPartition& partition, Count r
 
 Markup chunks_figure(const ring::Ring& ring, const ring::RingResult& result) {
   const Count ranks = ring.scenario().world_size;
-  std::vector<Count> cutters;  // The first rank with each length.
+  std::vector<Count> cutters;  // This holds the first rank with each buffer length.
   std::set<Count> lengths;
   for (Count rank = 0; rank < ranks && cutters.size() < kMostLengths; ++rank) {
     if (lengths.insert(ring.elements(rank)).second) cutters.push_back(rank);

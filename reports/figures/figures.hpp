@@ -1,4 +1,4 @@
-// The pictures of results. Each is one or more sections, of bounded size.
+// Each function draws a result as HTML sections of bounded size.
 #pragma once
 
 #include "reports/html/markup.hpp"
@@ -10,13 +10,13 @@ namespace lockstep::reports {
 
 Markup steps_figure(const Job& job, const check::CheckResult& result);
 
-/// The whole run, and its last steps from close up.
+/// The figure shows the whole run, and a close-up of its end if it hung or crashed.
 Markup timeline_figure(const Job& job, const simulate::SimulationResult& result);
 
 Markup chunks_figure(const ring::Ring& ring, const ring::RingResult& result);
 Markup rounds_figure(const ring::Ring& ring, const ring::RingResult& result);
 
-/// Steps and rows, with whichever shows an error first.
+/// The rows figure comes before the batches figure, unless some error is not about rows.
 Markup pass_figures(const Job& job, const check::CheckResult& result,
                     const check::PlanSelection& selection = {});
 

@@ -9,7 +9,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// Past these a cell goes without its command, and then without its words too.
+/// Once the phrase book passes these sizes in bytes, cells lose their command and then their text.
 constexpr std::size_t kRoomForCommands = 1'000'000;
 constexpr std::size_t kRoomForWords = 1'250'000;
 
@@ -21,7 +21,7 @@ struct Look {
   std::string_view meaning;
 };
 
-/// A square grows with the unsafe share, so that the share can be read without colour.
+/// A cell's square grows with the unsafe share, so that the share can be read without colour.
 constexpr auto kLooks = std::to_array<Look>({{"clear", "safe"},
                                              {"u1", "up to 5% unsafe"},
                                              {"u2", "up to 25% unsafe"},
@@ -58,7 +58,7 @@ std::string findings_words(const explore::HeatCell& cell) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-/// The values in a bin: "8", or "8 to 64".
+/// A bin reads as "8" or "8 to 64".
 std::string bin_words(const explore::Axis& axis, const explore::Bins& bins, Count bin) {
   const auto label = [&](Count index) { return shortened(printable(axis.label(index)), 40); };
   const std::string first = label(bins.first(bin));
@@ -69,7 +69,7 @@ std::string bin_words(const explore::Axis& axis, const explore::Bins& bins, Coun
 
 std::string HeatCells::command(const explore::HeatCell& cell) {
   if (cell.example_verdict == explore::PointVerdict::invalid) return "";
-  // Scenarios of very many sources are slow to write out, so a few too long stand for the rest.
+  // Commands with many sources are slow to build, so none is built after a few were too long.
   if (book_.bytes() < kRoomForCommands && long_commands_ < kMostLongCommands) {
     std::string words = point_command(sweep_, cell.example);
     if (words.size() <= kLongestCommand) return words;

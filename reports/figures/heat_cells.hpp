@@ -1,4 +1,4 @@
-// What the cells of a sweep's heat maps look like, and what each says when it is picked.
+// HeatCells renders the cells of a sweep's heat maps, and the details of a selected cell.
 #pragma once
 
 #include "reports/html/markup.hpp"
@@ -11,19 +11,19 @@ class HeatCells {
  public:
   explicit HeatCells(const explore::Sweep& sweep) : sweep_(sweep) {}
 
-  /// A table cell. The one that is `picked` is where the keyboard enters its map.
+  /// The `picked` cell gets the keyboard focus when the user tabs into its map.
   Markup cell(const explore::HeatMap& map, Count row, Count column, bool picked);
 
-  /// The panel under a map, filled in for one cell so that it needs no script to begin with.
+  /// The panel under a map starts with one cell's details, so that it shows them without a script.
   Markup panel(const explore::HeatMap& map, Count row, Count column);
 
   static Markup legend(const explore::HeatMap& map);
 
-  /// What the cells so far refer to.
+  /// The cells rendered so far refer to these phrases by number.
   const std::string& phrases() const { return book_.pieces(); }
 
  private:
-  /// Where the cell is, its counts, its findings, its example, and the command for that.
+  /// A Detail holds a cell's position, counts, findings, example point and that point's command.
   using Detail = std::array<std::string, 5>;
 
   Detail detail(const explore::HeatMap& map, Count row, Count column);

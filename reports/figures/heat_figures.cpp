@@ -16,7 +16,7 @@ std::string first_label(const explore::Axis& axis, const explore::Bins& bins, Co
   return shortened(printable(axis.label(bins.first(bin))), 24);
 }
 
-/// Words too long to stand side by side are turned upright.
+/// Labels that are too long to fit side by side are turned upright.
 Markup column_labels(const explore::Axis& axis, const explore::Bins& bins) {
   const Count each = axis.whole(0) ? ceil_div(bins.count, kMostLabels) : 1;
   Markup labels;
@@ -31,7 +31,7 @@ Markup column_labels(const explore::Axis& axis, const explore::Bins& bins) {
   return markup("<tr class=\"{}\"><th></th>{}</tr>\n", longest > 4 ? "upright" : "level", labels);
 }
 
-/// The first cell that is unsafe, or else unknown, or else the first.
+/// The page opens on the first unsafe cell, or else the first unknown one, or the first safe one.
 Count cell_to_open(const explore::HeatMap& map) {
   for (const explore::PointVerdict verdict :
        {explore::PointVerdict::unsafe, explore::PointVerdict::unknown,
@@ -42,7 +42,7 @@ Count cell_to_open(const explore::HeatMap& map) {
   return 0;
 }
 
-/// The one row of a single axis wraps like text, and each line is labelled by its first value.
+/// A map with one axis wraps like text, and each line is labelled with its first value.
 Markup map_html(const explore::Grid& grid, const explore::HeatMap& map, HeatCells& cells) {
   const explore::Axis& across = grid.axes()[map.across];
   const Count columns = map.columns.count;

@@ -11,8 +11,7 @@ namespace {
 
 constexpr Count kGap = -1;
 
-/// All of [first, last] if that is few. Else the first few, the last and `wanted`, with kGap
-/// wherever some are left out.
+/// The result lists `first` and the next `few` indices, `wanted` and `last`, with kGap at each gap.
 std::vector<Count> abridged(Count first, Count last, Count few, std::set<Count> wanted) {
   for (Count index = first; index <= std::min(last, first + few); ++index) wanted.insert(index);
   wanted.insert(last);

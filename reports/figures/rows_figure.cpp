@@ -24,7 +24,7 @@ std::string lane_label(const check::RowMap::Lane& lane) {
          (lane.workers ? ", " + range_label("worker", *lane.workers) : "");
 }
 
-/// A source is labelled by the end of its path, which is what tells it from the next.
+/// A source is labelled with the last part of its path, which tells it from its neighbours.
 Marks source_marks(const Job& job) {
   Marks marks;
   for (Count source = 0; source < job.sources(); ++source) {
@@ -52,7 +52,7 @@ Marks reader_marks(const check::RowMap& map, const check::RowMap::Bins& bins) {
   return marks;
 }
 
-/// Marks each stretch of bins where `rows_in(bin)` is not 0, and says how many rows that is.
+/// Each run of bins where `rows_in(bin)` is not 0 gets a mark, whose tooltip counts the rows.
 template <class RowsIn>
 Marks flaw_marks(const check::RowMap& map, Ink ink, std::string_view flaw, RowsIn rows_in) {
   Marks marks;
@@ -79,7 +79,7 @@ void add_flaws(LaneChart& chart, const check::RowMap& map, const check::RowCount
                  rows.repeated == 0 ? "none" : counted(rows.repeated, "extra read"));
 }
 
-/// Who reads which rows, with those that are unread or repeated.
+/// This figure shows which worker reads which rows, and which rows are unread or repeated.
 Markup rows_figure(const Job& job, const check::CheckResult& result,
                    const check::PlanSelection& selection) {
   constexpr const char* kTitle = "Who reads which rows";

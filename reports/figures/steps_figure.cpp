@@ -15,7 +15,7 @@ struct Kind {
   const check::RankGroup* group = nullptr;
 };
 
-/// A few ranks get a lane each. Of many, those alike share one, in order of their steps.
+/// In a small job each rank gets a lane. Otherwise equal ranks share one, sorted by batch count.
 std::vector<Kind> kinds_of(const check::PassSummary& pass, Count ranks) {
   std::vector<Kind> kinds;
   if (ranks <= kMostLanes) {
@@ -36,8 +36,8 @@ std::vector<Kind> kinds_of(const check::PassSummary& pass, Count ranks) {
   return kinds;
 }
 
-std::vector<LaneChart::Mark> step_marks(const Job& job, const check::PassSummary& pass,
-                                        const check::RankGroup& group) {
+std::vector<LaneChart::Mark> batch_marks(const Job& job, const check::PassSummary& pass,
+                                         const check::RankGroup& group) {
   constexpr std::size_t kMostMarks = 24;
   std::vector<LaneChart::Mark> marks;
   if (group.steps > 0)
@@ -47,14 +47,14 @@ std::vector<LaneChart::Mark> step_marks(const Job& job, const check::PassSummary
                      counted(pass.most_batches - group.steps, "step") + " fewer than the busiest"});
   }
   const Count needed = job.scenario().mode == Mode::train ? job.scenario().smallest_batch() : 0;
-  Count step = 0;
+  Count batch = 0;
   for (const auto& [size, count] : pass.batches(group)) {
     if (size < std::max(pass.batch_size, needed) && marks.size() < kMostMarks) {
-      marks.push_back({step, step + count, size < needed ? Ink::fault : Ink::dotted,
-                       fmt::format("step {}: {} of {}", number(step + 1), counted(count, "batch"),
+      marks.push_back({batch, batch + count, size < needed ? Ink::fault : Ink::dotted,
+                       fmt::format("step {}: {} of {}", number(batch + 1), counted(count, "batch"),
                                    counted(size, "row"))});
     }
-    step += count;
+    batch += count;
   }
   if (const Count declared = group.declared_steps.value_or(group.steps); declared != group.steps)
     marks.push_back({declared, declared, Ink::rule, "declares " + counted(declared, "step")});
@@ -85,7 +85,8 @@ Markup steps_figure(const Job& job, const check::CheckResult& result) {
       index += hidden;
     }
     const auto& [ranks, group] = kinds[index];
-    chart.add_lane(kind_label(ranks), step_marks(job, pass, *group), counted(group->steps, "step"));
+    chart.add_lane(kind_label(ranks), batch_marks(job, pass, *group),
+                   counted(group->steps, "step"));
   }
   chart.add_number_axis("step");
   chart.explain(Ink::solid, "full batches");

@@ -54,7 +54,7 @@ std::string fate_words(const simulate::Timeline::Lane& lane,
   return holds(result.exited, lane.rank) ? "left after " + steps : steps;
 }
 
-/// A time-out is far longer than the steps before it, so the axis shows only its beginning.
+/// A timeout is far longer than the batches before it, so the axis shows only its beginning.
 Markup chart_from(simulate::Tick from, const simulate::Timeline& timeline,
                   const simulate::SimulationResult& result,
                   Marks (*marks_of)(const simulate::Timeline&, const simulate::Timeline::Lane&)) {
@@ -88,7 +88,7 @@ Markup chart_from(simulate::Tick from, const simulate::Timeline& timeline,
   return chart.html("What each rank does over time");
 }
 
-/// From here on every lane has all its spans. It is 0 if they have them from the start.
+/// The close-up starts at the earliest tick from which every lane has kept all its spans.
 simulate::Tick close_up_start(const simulate::Timeline& timeline) {
   simulate::Tick start = 0;
   for (const simulate::Timeline::Lane& lane : timeline.lanes) {

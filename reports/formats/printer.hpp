@@ -8,11 +8,10 @@ namespace lockstep::reports {
 enum class Format { text, json, junit, csv, html };
 constexpr auto names_of(Format /*any*/) { return names("text", "json", "junit", "csv", "html"); }
 
-/// By a file's extension; text if it tells nothing.
+/// The file's extension picks the format. An unknown extension means text.
 Format format_for(const std::string& path);
 
-/// Turns the reports of one run of a verb into one document. Formats that can go out piece by piece
-/// do.
+/// A Printer joins the reports of one command into one document. Text, JSON and CSV are streamed.
 class Printer {
  public:
   using Write = std::function<void(std::string_view)>;
@@ -22,10 +21,10 @@ class Printer {
 
   Format format() const { return format_; }
 
-  /// `place` tells a report from the others of its run, and is empty if there are none.
+  /// `place` says where the scenario came from, and is empty if there is only one report.
   void print(const Report& report, const std::string& place = "");
 
-  /// Stands in for the report of a scenario that could not be read.
+  /// The error takes the place of the report for a scenario that could not be read.
   void print_error(const std::string& message, const std::string& place);
 
   void finish();

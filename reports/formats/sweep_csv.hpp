@@ -5,13 +5,12 @@
 
 namespace lockstep::reports {
 
-/// A row for each point, written as it comes.
+/// SweepCsv writes a row for each point while the sweep runs.
 class SweepCsv {
  public:
   explicit SweepCsv(Printer::Write write) : write_(std::move(write)) {}
 
-  /// For SweepOptions::each_point. The first call writes the header, so later sweeps must vary the
-  /// same keys.
+  /// Only the first call writes the header, so later sweeps must vary the same keys.
   explore::PointVisitor rows_of(const explore::Sweep& sweep);
 
  private:

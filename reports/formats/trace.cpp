@@ -32,7 +32,7 @@ void TraceWriter::add(const simulate::Span& span) {
     return;
   }
   name_track(span.rank, span.worker);
-  // Viewers take process and thread 0 for the kernel's, so both count from 1.
+  // Trace viewers treat process 0 and thread 0 as the kernel's, so both ids start at 1.
   write_event(fmt::format(
       R"("ph":"X","name":"{}{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"epoch":{},"step":{}}})",
       span.stuck ? "STUCK in " : "", name_of(span.activity), span.rank + 1, span.worker + 2,

@@ -8,18 +8,18 @@
 
 namespace lockstep::reports {
 
-/// Writes Chrome trace JSON, which Perfetto opens, as the spans come: a process for each rank, and
-/// a thread for its loop and for each worker.
+/// TraceWriter streams Chrome trace JSON, which Perfetto opens. Each rank is a process, with a
+/// thread for its training loop and one for each worker.
 class TraceWriter {
  public:
-  /// Viewers choke on more. Beyond it, only how the job ends is written.
+  /// Viewers cannot load more spans than this. Past it, only hangs and crashes are written.
   static constexpr Count kMostSpans = 1'000'000;
 
   explicit TraceWriter(std::function<void(std::string_view)> write);
 
   void add(const simulate::Span& span);
 
-  /// Returns how many spans were left out.
+  /// The result is the number of spans that were left out.
   Count finish();
 
  private:

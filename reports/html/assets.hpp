@@ -4,7 +4,7 @@
 
 namespace lockstep::reports {
 
-/// The files of assets/, in order of name.
+/// The files in assets/ are compiled in, sorted by name.
 std::span<const EmbeddedFile> page_assets();
 
 }  // namespace lockstep::reports

@@ -6,7 +6,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// The bytes that the page may already hold for an entry to get its body, or its line.
+/// An entry gets its body, or its summary line, only while the page has fewer bytes than this.
 struct Room {
   std::size_t body;
   std::size_t line;
@@ -15,7 +15,7 @@ struct Room {
 constexpr Room kRoomForPassing{1'000'000, 1'350'000};
 constexpr Room kRoomForFailing{1'450'000, 1'900'000};
 
-/// A body that begins within its room may pass it by so much.
+/// A body that starts within its limit may exceed the limit by this many bytes.
 constexpr std::size_t kOverrun = 200'000;
 
 }  // namespace

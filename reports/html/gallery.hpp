@@ -1,5 +1,5 @@
-// Many cases on one page, each a line that opens. However many there are, the page stays small:
-// first the bodies are left out and then the lines, and those that failed are the last to go.
+// A Gallery lists many cases as expandable lines. To keep the page small, it drops bodies first and
+// then lines, and it drops those of failed cases last.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ class Gallery {
     std::string_view summary;
   };
 
-  /// Calls `body` only while there is room for one.
+  /// `body` is called only if the page still has room for it.
   void add(const Entry& entry, const std::function<Markup()>& body);
 
   Count size() const { return count(Verdict::safe) + failing(); }

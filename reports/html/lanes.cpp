@@ -7,7 +7,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// "12k" or "1.5M" where that is exact, as an axis has little room.
+/// An axis has little room, so large numbers are shortened to "12k" or "1.5M".
 std::string brief_number(Count value) {
   constexpr std::string_view kPrefixes = "kMGTPE";
   if (value < 10'000) return number(value);

@@ -1,5 +1,5 @@
-// The chart that most pictures are: labelled lanes with marks along one axis. It is laid out by CSS
-// in shares of the width, so its text and hatching keep their size in a narrow window.
+// Most figures are a LaneChart, which has labelled lanes with marks along one axis. CSS places the
+// marks by percentage, so text and hatching keep their size in a narrow window.
 #pragma once
 
 #include <vector>
@@ -9,7 +9,7 @@
 
 namespace lockstep::reports {
 
-/// How a mark is filled. Each differs from the others in pattern or height as well as colour.
+/// An Ink is a mark's fill. Inks differ in pattern or height as well as in colour.
 enum class Ink { solid, thin, pale, dotted, hatched, crossed, fault, rule };
 
 class LaneChart {
@@ -19,30 +19,27 @@ class LaneChart {
     Count to = 0;
     Ink ink = Ink::solid;
     std::string tip;
-    std::string text;  ///< Written on it, where it fits.
+    std::string text;  ///< This text is written on the mark, if it fits.
   };
 
-  /// The axis runs from `from` to `to`, and marks are cut to it.
+  /// The axis runs from `from` to `to`, and marks are clipped to it.
   LaneChart(Count from, Count to) : from_(from), to_(std::max(to, from + 1)) {}
 
-  /// Joins `mark` to the last one if it continues it and looks the same.
+  /// `mark` is merged into the last mark if it continues that mark with the same ink.
   static void append(std::vector<Mark>& marks, Mark mark);
 
   void add_lane(std::string_view label, const std::vector<Mark>& marks, std::string_view note = "");
 
-  /// Space before the next lane.
   void add_gap();
 
-  /// Names an ink in the legend, if some mark has used it.
+  /// The ink is added to the legend only if some mark has used it.
   void explain(Ink ink, std::string_view meaning);
 
-  /// `unit` names the axis.
   void add_axis(std::string_view unit, const std::vector<std::pair<Count, std::string>>& ticks);
 
-  /// With ticks at round numbers.
   void add_number_axis(std::string_view unit);
 
-  /// Multiples of a round step that lie on the axis, at most five.
+  /// The result holds at most five evenly spaced, round positions on the axis.
   std::vector<Count> round_places(Count unit = 1) const;
 
   Markup html(std::string_view description) const;
@@ -57,7 +54,7 @@ class LaneChart {
   std::vector<Ink> used_;
 };
 
-/// A swatch and its meaning, as an item of a list of class `legend`.
+/// The item shows a swatch and its meaning, and belongs in a list of class `legend`.
 Markup legend_item(Ink ink, std::string_view meaning);
 
 std::string_view class_of(Ink ink);

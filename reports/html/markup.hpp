@@ -1,4 +1,4 @@
-// HTML that is safe by construction: whatever is not already Markup is escaped on its way in.
+// Markup is HTML that is safe by construction: markup() escapes any part that is not Markup.
 #pragma once
 
 #include <fmt/core.h>
@@ -36,7 +36,7 @@ Number escaped(Number value) {
   return value;
 }
 
-/// Like fmt::format. In `pattern`, attributes must be quoted.
+/// This function works like fmt::format. Attribute values in `pattern` must be quoted.
 template <class... Parts>
 Markup markup(const char* pattern, const Parts&... parts) {
   const std::tuple safe{escaped(parts)...};
@@ -45,7 +45,7 @@ Markup markup(const char* pattern, const Parts&... parts) {
       safe)};
 }
 
-/// Cuts text that may be of any length, between characters, so that a page stays small.
+/// Text longer than `most_bytes` is cut at a UTF-8 character boundary, and "..." is appended.
 std::string shortened(std::string_view text, std::size_t most_bytes);
 
 }  // namespace lockstep::reports

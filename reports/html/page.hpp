@@ -1,4 +1,4 @@
-// One self-contained HTML file, which asks for nothing else.
+// A page is one self-contained HTML file, which loads nothing else.
 #pragma once
 
 #include "reports/html/markup.hpp"
@@ -6,10 +6,10 @@
 
 namespace lockstep::reports {
 
-/// The report's own HTML or, if it has none, its text laid out.
+/// The body is the report's own HTML or, if it has none, its text converted to HTML.
 Markup report_body(const Report& report);
 
-/// Its styles reach nothing outside the report, so a notebook can show it in a cell.
+/// The page's styles apply only inside the report, so a notebook can show it in a cell.
 std::string html_page(const Markup& body, std::string_view verb);
 
 inline std::string html_page(const Report& report, std::string_view verb) {

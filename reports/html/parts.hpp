@@ -1,4 +1,3 @@
-// The parts that pages are made of. Each is empty if it has nothing to say.
 #pragma once
 
 #include <vector>
@@ -10,15 +9,15 @@
 
 namespace lockstep::reports {
 
-/// A word with the colour and the sign of a verdict.
+/// A badge shows a word with the colour and the symbol of a verdict.
 Markup badge(Verdict tone, std::string_view word);
 
-/// The top of a page, from a headline such as "UNSAFE: the job hangs".
+/// A banner heads the page with a headline such as "UNSAFE: the job hangs".
 Markup banner(Verdict tone, std::string_view headline);
 
 Markup section(std::string_view title, const Markup& content);
 
-/// A sentence of ours, in which backticks mark code.
+/// Backticks in `text` mark code.
 Markup prose(std::string_view text);
 
 struct Tile {
@@ -26,26 +25,25 @@ struct Tile {
   std::string label;
 };
 
-/// A row of large numbers.
+/// Tiles show a row of large numbers.
 Markup tiles(const std::vector<Tile>& each);
 
 Markup table_html(const std::vector<std::string>& heads,
                   const std::vector<std::vector<Markup>>& rows);
 
-/// Text in columns or with lines of its own, kept as it is.
 Markup preformatted(std::string_view text);
 
-/// One click selects all of it. Empty if it is too long to paste.
+/// One click selects the whole command. The result is empty if the command is too long to paste.
 Markup command_html(std::string_view command);
 
 Markup findings_html(const Judgement& judgement, const Scenario& scenario);
 Markup assumptions_html(const Assumptions& assumed);
 Markup hints_html(const Scenario& scenario, const explore::Hints& hints);
 
-/// Sections from the paragraphs of a text report.
+/// This function converts the paragraphs of a text report to HTML.
 Markup paragraphs_html(std::string_view text);
 
-/// A whole text report, whose first line is its headline.
+/// This function converts a whole text report, whose first line becomes the banner.
 Markup text_html(std::string_view text);
 
 }  // namespace lockstep::reports

@@ -1,5 +1,5 @@
-// Thousands of texts that differ in a word or two, such as the commands of a sweep's cells. Each
-// piece is kept once, and a text is the numbers of its pieces. assets/heat_maps.js reads them back.
+// A PhraseBook compresses many similar texts, such as the commands of a sweep's cells. It stores
+// each piece once, and encodes a text as piece numbers, which assets/heat_maps.js decodes.
 #pragma once
 
 #include <map>
@@ -10,16 +10,16 @@ namespace lockstep::reports {
 
 class PhraseBook {
  public:
-  /// The text as one piece.
+  /// This method encodes the text as one piece.
   std::string phrase(std::string_view text);
 
-  /// The text as a piece for each word, and two for a long list whose last entry may differ.
+  /// This method encodes each word as a piece, but splits a long list before its last entry.
   std::string words(std::string_view text);
 
-  /// A piece on each line.
+  /// Each line holds one piece.
   const std::string& pieces() const { return pieces_; }
 
-  /// Of the pieces once escaped, and of all the numbers that were given out.
+  /// The size covers the escaped pieces and all the piece numbers returned so far.
   std::size_t bytes() const { return bytes_; }
 
  private:

@@ -7,7 +7,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// The case that speaks for a report: the first that did not pass, or else the first.
+/// A report is summarised by its first case that did not pass, or else by its first case.
 Case leading_case(const Report& report) {
   const std::vector<Case> cases = report.cases ? report.cases() : std::vector<Case>{};
   if (cases.empty()) {

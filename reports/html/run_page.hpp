@@ -1,4 +1,4 @@
-// The one page for all the reports of a run of a verb.
+// RunPage collects all the reports of one command into one page.
 #pragma once
 
 #include "reports/html/gallery.hpp"

@@ -1,4 +1,3 @@
-// A page for a report that has only text.
 #include "reports/html/parts.hpp"
 
 namespace lockstep::reports {
@@ -10,7 +9,7 @@ Verdict tone_of(std::string_view headline) {
   return begins("UNSAFE") || begins("FAILED") || begins("BAD") ? Verdict::unsafe : Verdict::unknown;
 }
 
-/// A line at the margin is the title of the indented lines under it.
+/// An unindented line becomes the title of the indented lines under it.
 Markup paragraph_html(std::string_view lines) {
   const std::size_t line_end = lines.find('\n');
   if (lines.starts_with(' ')) return preformatted(lines);

@@ -40,7 +40,7 @@ std::string sync_words(Sync sync) {
   return "every batch runs collectives that Join does not cover";
 }
 
-/// Files that are named as data come first, since they are the likeliest to be missed.
+/// Paths with a data file's extension come first, because skipping those matters most.
 std::string paths_words(std::string_view lead, std::vector<std::string> paths) {
   constexpr std::size_t kMostNamed = 12;
   if (paths.empty()) return "";

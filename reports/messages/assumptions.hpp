@@ -17,16 +17,16 @@ using Assumptions = std::vector<Assumption>;
 
 Assumptions assumptions(const Job& job);
 
-/// Adds what a reader must know about the files that were counted.
+/// The added "data" assumption says what a user must know about the files that were counted.
 Assumptions with_data_notes(Assumptions assumed, const Scenario& scenario);
 
-/// "passed over as no data: a and b", and "not read, as no scenario file: a". Empty for no paths.
+/// These messages list skipped data files and skipped scenario files, or are empty if none was.
 std::string passed_over_words(const std::vector<std::string>& paths);
 std::string not_read_words(const std::vector<std::string>& paths);
 
 std::string loop_words(const Scenario& scenario);
 
-/// Says how `--rows 1,281,167` was read. Empty for rows that could not be one number.
+/// The message says how `--rows 1,281,167` was read. It is empty if the rows cannot be one number.
 std::string grouped_rows_words(const Scenario& scenario);
 
 }  // namespace lockstep::reports

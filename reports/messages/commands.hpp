@@ -5,7 +5,7 @@
 
 namespace lockstep::reports {
 
-/// The shell command that gives a scenario to a verb.
+/// The result is the shell command that runs `verb` on the scenario.
 std::string scenario_command(std::string_view verb, const Scenario& scenario, const Policy& policy);
 
 }  // namespace lockstep::reports

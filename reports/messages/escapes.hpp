@@ -1,4 +1,4 @@
-// Users' text stays text, wherever it is put.
+// These functions escape users' text, so that it is never read as markup or as a formula.
 #pragma once
 
 #include <string>
@@ -7,10 +7,10 @@
 
 namespace lockstep::reports {
 
-/// For XML and HTML, in content or a quoted attribute. Line breaks are kept.
+/// The result is safe in XML or HTML content and in quoted attributes. Line breaks are kept.
 std::string markup_text(std::string_view text);
 
-/// A line of CSV. A cell that a spreadsheet would run as a formula gets a ' before it.
+/// A cell that a spreadsheet would run as a formula gets a ' before it.
 std::string csv_line(const std::vector<std::string>& cells);
 
 }  // namespace lockstep::reports

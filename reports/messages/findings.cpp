@@ -12,12 +12,12 @@ Message message_of(const Finding& finding, const Scenario& scenario) {
   for (const auto family : {word_pass_finding, word_run_finding, word_ring_finding}) {
     if (auto message = family(finding, scenario)) return *message;
   }
-  throw std::logic_error(fmt::format("{} has no wording", name_of(finding.id)));
+  throw std::logic_error(fmt::format("{} has no message", name_of(finding.id)));
 }
 
 Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
   const auto to_simulate = [](const char* words) {
-    return fmt::format("{} `lockstep simulate` plays the job, and can.", words);
+    return fmt::format("{} `lockstep simulate` runs the job, and can.", words);
   };
   switch (unknown_reason) {
     case UnknownReason::no_strategy:

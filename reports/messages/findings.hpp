@@ -8,25 +8,24 @@
 namespace lockstep::reports {
 
 struct Message {
-  std::string headline;  ///< A few words that can follow "UNSAFE: ".
-  std::string message;   ///< What happens, to whom, and why.
+  std::string headline;  ///< The headline is a few words that can follow "UNSAFE: ".
+  std::string message;   ///< The message says what happens, to which ranks, and why.
 };
 
 Message message_of(const Finding& finding, const Scenario& scenario);
 
 Message message_of(UnknownReason unknown_reason, const Judgement& judgement);
 
-/// "UNSAFE: the job hangs". `all_well` stands after SAFE. `outcome` is that of a run, if one was
-/// played.
+/// A headline reads "UNSAFE: the job hangs" or "SAFE: <all_well>". Simulations pass `outcome`.
 std::string headline(const Judgement& judgement, const Scenario& scenario,
                      std::string_view all_well, Outcome outcome = Outcome::completed);
 
-/// What `word` falls back on for each family of findings. They give nothing for another family's.
+/// message_of tries each of these. Each returns nullopt for a finding of another family.
 std::optional<Message> word_pass_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_run_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_ring_finding(const Finding& finding, const Scenario& scenario);
 
-/// A source's name where the user gave one, else "source 3".
+/// The result is the source's name if the user gave one, or else a label such as "source 3".
 std::string source_words(const Scenario& scenario, Count source);
 
 }  // namespace lockstep::reports

@@ -11,7 +11,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// For whatever a strategy does not spell itself.
+/// These instructions are used for any key that the strategy has no instruction of its own for.
 constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
     {Key::drop_last, "Use DataLoader(..., drop_last={DropLast})."},
     {Key::batch_size, "Use DataLoader(..., batch_size={value})."},
@@ -47,7 +47,7 @@ std::string value_words(const Scenario& scenario, Key key) {
   return value.as_text() != nullptr ? *value.as_text() : to_json(value);
 }
 
-/// The changes that the user has to make. The others only keep the scenario true of the same job.
+/// The user has to change these keys. Other changed keys only keep the scenario consistent.
 KeySet real_changes(const Job& before, const explore::Fix& fix) {
   KeySet keys = (fix.changed & fix.scenario.given) - KeySet{Key::pipeline, Key::epochs};
   if (fix.scenario.world_size == before.shape().world_size) keys.erase(Key::world_size);
@@ -115,7 +115,7 @@ std::vector<std::string> library_words(const Job& before, const explore::Fix& fi
   std::vector<std::string> sentences;
   const Job after(fix.scenario);
   KeySet keys = real_changes(before, fix);
-  // The words for a new loader give its settings.
+  // The instruction for a new loader already includes these settings.
   if (!fix.keeps_loader())
     keys = keys - KeySet{Key::batch_size, Key::drop_last, Key::min_batch_size};
   for (const Key key : keys) sentences.push_back(sentence(after, key));
@@ -127,7 +127,7 @@ std::string hint_words(const Scenario& before, const explore::Fix& hint) {
   std::vector<std::string> removed;
   for (const Key key : hint.changed) {
     if (!hint.scenario.given.contains(key)) {
-      if (key == Key::batches) continue;  // Another loader makes its own.
+      if (key == Key::batches) continue;  // The new loader makes its own batches.
       removed.push_back(flag_name(info(key)));
     } else {
       std::ranges::move(to_flags(hint.scenario, key), std::back_inserter(flags));

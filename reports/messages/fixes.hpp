@@ -1,17 +1,17 @@
-// A change as each library spells it.
+// These functions describe a fix, in scenario keys or in the terms of the user's library.
 #pragma once
 
 #include "sim/explore/advise/advise.hpp"
 
 namespace lockstep::reports {
 
-/// "drop_last true and batch_size 63", in the scenario's keys.
+/// The result reads like "drop_last true and batch_size 63".
 std::string change_words(const Job& before, const explore::Fix& fix);
 
-/// What to write or do, a sentence for each change.
+/// The result has one sentence for each change, which tells the user what to write or do.
 std::vector<std::string> library_words(const Job& before, const explore::Fix& fix);
 
-/// "--join: Run the loop inside ...", for a hint about the scenario `before`.
+/// The result reads like "--join: Run the loop inside ...". `before` is the unfixed scenario.
 std::string hint_words(const Scenario& before, const explore::Fix& hint);
 
 }  // namespace lockstep::reports

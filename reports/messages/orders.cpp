@@ -8,7 +8,7 @@ namespace {
 
 std::string tally_words(const Orders& orders) {
   if (orders.method == Orders::Method::bounds)
-    return "No order of the sources can fail: even the worst deal stays within bounds.";
+    return "No order of the sources can fail: even the worst assignment stays within bounds.";
   if (orders.tried == 0) return "The budget ran out before the orders were tried.";
   const std::string tried =
       orders.method == Orders::Method::enumerated

@@ -1,4 +1,4 @@
-// What a report says of shuffle_shards.
+// These messages describe the shard orders that were tried for shuffle_shards.
 #pragma once
 
 #include "sim/model/findings/orders.hpp"
@@ -7,7 +7,7 @@ namespace lockstep::reports {
 
 std::string orders_text(const Orders& orders);
 
-/// The command for the order that fails.
+/// The command repeats the order that fails.
 std::string replay_command(const Orders& orders);
 
 }  // namespace lockstep::reports

@@ -1,4 +1,4 @@
-// The findings about one pass over the data.
+// This file has the messages for findings about one pass over the data.
 #include "reports/messages/findings.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/text.hpp"
@@ -11,9 +11,9 @@ namespace {
 using fmt::format;
 
 Message unequal_steps(const Finding& finding, const Scenario& scenario) {
-  const Count steps = finding[Fact::steps];
+  const Count batches = finding[Fact::steps];
   const std::string what = format("{} out after {}, while others go on to as many as {}.",
-                                  ranks_do(finding.ranks, "runs", "run"), counted(steps, "batch"),
+                                  ranks_do(finding.ranks, "runs", "run"), counted(batches, "batch"),
                                   number(finding[Fact::most_batches]));
   const char* headline = "ranks take unequal numbers of steps";
   if (finding.cause == Cause::same_collectives) {
@@ -85,7 +85,7 @@ std::string allowance_words(const Finding& finding) {
                 counted(finding[Fact::budget], "row"));
 }
 
-/// Empty where the rows' places are not known.
+/// The result is empty if the finding does not say which row comes first.
 std::string first_row(std::string_view lead, const Finding& finding, const Scenario& scenario) {
   if (!finding.has(Fact::row)) return "";
   return format("{} row {} of {}", lead, finding[Fact::row],
@@ -125,17 +125,17 @@ Message repeated_rows(const Finding& finding, const Scenario& scenario) {
 }
 
 Message wrong_length(const Finding& finding, const Scenario& scenario) {
-  const Count steps = finding[Fact::steps];
+  const Count batches = finding[Fact::steps];
   const Count declared = finding[Fact::declared_steps];
   const std::string what = format("{} a wrong length: rank {} declares {} and yields {}.",
                                   ranks_do(finding.ranks, "has", "have"), finding.ranks.front(),
-                                  counted(declared, "step"), number(steps));
+                                  counted(declared, "step"), number(batches));
   if (finding.cause == Cause::unused_length) {
     return {"the loader's length is wrong",
             what + format(" That is harmless unless your own code relies on len(loader): {}.",
                           strategy_named(scenario.strategy).length_excuse)};
   }
-  const bool too_long = declared > steps;
+  const bool too_long = declared > batches;
   return {too_long ? "validation never runs, because the loader's length is wrong"
                    : "the pass ends early, because the loader's length is wrong",
           what + (too_long ? " A trainer that waits for the last declared step skips validation "

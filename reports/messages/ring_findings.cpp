@@ -1,4 +1,3 @@
-// The findings about a ring all-reduce.
 #include "reports/messages/findings.hpp"
 #include "reports/messages/ring.hpp"
 #include "reports/messages/words.hpp"

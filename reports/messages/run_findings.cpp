@@ -1,4 +1,4 @@
-// The findings that come of playing a job, or of resuming it.
+// This file has the messages for findings that come from simulating or resuming a job.
 #include "reports/messages/run_findings.hpp"
 
 #include <iterator>
@@ -102,7 +102,7 @@ std::string activity_words(simulate::Activity activity) {
 }
 
 std::optional<Message> word_run_finding(const Finding& finding, const Scenario& scenario) {
-  if (scenario.elements) return std::nullopt;  // A ring words its own time-out.
+  if (scenario.elements) return std::nullopt;  // word_ring_finding handles a ring's timeout.
   switch (finding.id) {
     case FindingId::collective_timeout: return timeout(finding, scenario);
     case FindingId::collective_mismatch: return mismatch(finding, scenario);

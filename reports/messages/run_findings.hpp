@@ -6,7 +6,7 @@
 
 namespace lockstep::reports {
 
-/// "the gradient all-reduce".
+/// The result reads like "the gradient all-reduce".
 std::string activity_words(simulate::Activity activity);
 
 }  // namespace lockstep::reports

@@ -26,7 +26,7 @@ double unsafe_share(const explore::CountsBy<explore::PointVerdict>& counts) {
          static_cast<double>(judged(counts));
 }
 
-/// The values of the bins with just that share of unsafe points.
+/// The result lists the axis values whose bins have exactly this share of unsafe points.
 std::string values_with(double share, const explore::Axis& axis, const explore::AxisTally& tally) {
   constexpr std::size_t kMostShown = 6;
   const auto chosen = [&](Count bin) {
@@ -49,7 +49,7 @@ std::string values_with(double share, const explore::Axis& axis, const explore::
                      hidden > 0 ? fmt::format(" and {} more", number(hidden)) : "");
 }
 
-/// Where there are enough of them that it is no chance.
+/// A remainder pattern is reported only if the unsafe values span at least three strides.
 std::string remainder_words(const explore::Axis& axis, const explore::UnsafeSpan& span) {
   if (!axis.is_range() || span.stride < 2 || (span.most - span.least) / span.stride < 3) return "";
   const Count first = *axis.whole(span.least);
@@ -57,7 +57,7 @@ std::string remainder_words(const explore::Axis& axis, const explore::UnsafeSpan
   return fmt::format("unsafe only where {} % {} is {}", axis.key().name, modulus, first % modulus);
 }
 
-/// The first and last valid points that are near at hand.
+/// The result holds the first and the last valid job, if each is within kMostTries of its end.
 std::vector<Job> end_jobs(const explore::Grid& grid) {
   constexpr Count kMostTries = 64;
   std::vector<Job> jobs;

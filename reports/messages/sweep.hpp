@@ -5,19 +5,19 @@
 
 namespace lockstep::reports {
 
-/// How the unsafe points lie along one axis, or nothing if the axis makes no difference.
+/// The message says where the unsafe points lie on an axis, or is empty if the axis has no effect.
 std::string pattern_words(const explore::Axis& axis, const explore::AxisTally& tally);
 
-/// The unsafe values of a grid of one axis.
+/// The message lists the unsafe values, for a grid in which only this axis varies.
 std::string unsafe_values_words(const explore::Axis& axis, const explore::Tally& tally);
 
-/// The command that repeats one valid point.
+/// The command repeats one point, which must be valid.
 std::string point_command(const explore::Sweep& sweep, Count point);
 
-/// "world_size=4 batch_size=32".
+/// The result reads like "world_size=4 batch_size=32".
 std::string point_words(const explore::Grid& grid, Count point);
 
-/// For a tally that has some: how many, and the first reason.
+/// The line counts the invalid points and gives the first reason. The tally must have some.
 std::string invalid_points_line(const explore::Tally& tally);
 
 Assumptions sweep_assumptions(const explore::Sweep& sweep);

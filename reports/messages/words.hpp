@@ -1,4 +1,4 @@
-// Numbers, lists and paragraphs as people read them.
+// These functions format numbers, lists and paragraphs. The comments show example output.
 #pragma once
 
 #include <fmt/core.h>
@@ -18,7 +18,7 @@ std::string number(Count value);
 /// "1 row", "2 rows", "3 batches".
 std::string counted(Count value, std::string_view noun);
 
-/// "12%", "0.3%", "under 0.01%". Only none and all are 0% and 100%.
+/// "12%", "0.3%", "under 0.01%". Only a share of exactly 0 or 1 is shown as 0% or 100%.
 std::string percent(double share);
 
 inline std::string percent(Count part, Count whole) {
@@ -34,10 +34,10 @@ std::string rank_words(const RankSet& ranks);
 /// "Rank 2 gets", "Ranks 0-3 get".
 std::string ranks_do(const RankSet& ranks, std::string_view singular, std::string_view plural);
 
-/// "93 x 64, 40, 8".
+/// "93 of 64, 1 of 40", which means 93 batches of 64 rows and then one of 40.
 std::string batch_words(std::span<const BatchRun> batches);
 
-/// "s0 [0, 8)", "s1 [2, 99) every 4th".
+/// "s0 [0, 8)", "s1 [2, 99) taking 1 in 4".
 std::string row_words(const SourceRows& rows, std::string_view source_name);
 
 std::string id_words(FindingIds ids);
@@ -47,14 +47,12 @@ std::string listed(const std::vector<std::string>& items);
 
 std::string capitalised(std::string text);
 
-/// Breaks text into lines of at most 100 columns. `lead` begins the first, and the rest are
-/// indented as far. It ends with a line break.
+/// Text wraps at 100 columns and ends with a newline. Lines after the first are indented to `lead`.
 std::string paragraph(std::string_view lead, std::string_view text);
 
-/// Rows of cells in aligned columns.
 std::string columns(std::string_view indent, const std::vector<std::vector<std::string>>& rows);
 
-/// Words that a POSIX shell reads back as they are.
+/// Words are quoted where needed, so that a POSIX shell reads them back unchanged.
 std::string shell_command(const std::vector<std::string>& words);
 
 }  // namespace lockstep::reports

@@ -7,8 +7,8 @@ namespace lockstep::reports {
 
 Report advice_report(const Job& job, const explore::Advice& advice);
 
-/// A check whose text ends with the best option, and the best that keeps the loader or holds for
-/// every row count, if that one does not.
+/// This check report ends with fixes. Its text shows the best one, the best that keeps the loader,
+/// and the best that holds for every row count.
 Report advised_check_report(const Job& job, const check::CheckResult& result,
                             const explore::Advice& advice);
 

@@ -40,7 +40,7 @@ void write_counts(JsonWriter& json, const Job& job, const check::PassSummary& pa
 
 std::string check_headline(const Job& job, const Judgement& judgement) {
   const Scenario& scenario = job.scenario();
-  // Listed batches tell how many rows are read, and not which.
+  // A list of batch sizes says how many rows are read, but not which ones.
   const bool lists_batches = job.strategy().keys.contains(Key::batches);
   const char* rows = !lists_batches          ? "every row is read once"
                      : scenario.rows.empty() ? "rows were not checked"

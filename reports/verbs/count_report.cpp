@@ -16,7 +16,7 @@ std::string manifest_csv(const std::vector<DataFile>& files) {
   std::string text = fmt::format("name,rows{}{}\n", has_entries(files) ? ",entry" : "",
                                  any_begins_empty ? ",begins_empty" : "");
   for (const DataFile& file : files) {
-    // A bare "total" would read back as the sum of the rows above it.
+    // A file named "total" gets a "./", or the manifest reader would take its line for a sum.
     std::vector<std::string> cells{is_total(file.path) ? "./" + file.path : file.path,
                                    std::to_string(file.rows)};
     if (has_entries(files)) cells.push_back(std::to_string(file.entry));

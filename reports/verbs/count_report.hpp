@@ -5,7 +5,7 @@
 
 namespace lockstep::reports {
 
-/// A manifest that reads back as `files`, which must not be empty. Its text is CSV.
+/// The report's text is a CSV manifest that reads back as `files`, which must not be empty.
 Report count_report(const std::vector<DataFile>& files,
                     const std::vector<std::string>& passed_over);
 

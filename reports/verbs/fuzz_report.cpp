@@ -101,14 +101,14 @@ std::string fuzz_text(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& re
   return text + assumptions_text(goal_assumptions(goal));
 }
 
-/// Only lockstep's own planners can be drawn, so a note says when the failure was another's.
+/// Figures always show lockstep's own code, so a note says when a subject or a mutant failed.
 Markup failure_html(const fuzz::Failure& failure, bool of_another) {
   constexpr Policy kPolicy{.budget = 20'000'000};
   Markup html =
       markup("<p>{}</p>", shortened(message(failure), 4000)) + command_html(replay_words(failure));
   if (!failure.saved_as.empty())
     html += markup("<p>Saved as <code>{}</code></p>", failure.saved_as);
-  if (failure.id == "internal-error") return html;  // Drawing it would fail in the same way.
+  if (failure.id == "internal-error") return html;  // Drawing the case would throw again.
   Scenario drawn = failure.scenario;
   if (failure.runner != Runner::ring && drawn.strategy.empty())
     drawn.set(Key::strategy).strategy = strategies::kReference.name;

@@ -49,7 +49,7 @@ std::string details(const GateCase& gate) {
          hints_text(gate.scenario, hints_of(gate));
 }
 
-/// What was passed over, among the cases' files and in their data.
+/// The text lists the skipped scenario files and the skipped data files.
 std::string skipped_text(const GateResult& result) {
   std::set<std::string> no_data;
   for (const GateCase& gate : result.cases)

@@ -13,7 +13,7 @@ constexpr auto kNotChecked = names(
     "loader that shards list(set(names)) may skip and repeat rows there. Sort such a list first.",
     "Only one epoch was read, and a shuffle may split the rows differently in another.");
 
-/// What the observation can tell about rows.
+/// RowEvidence says whether the observation can count unread rows and repeated rows.
 struct RowEvidence {
   bool tells_unread = false;
   bool tells_repeated = false;

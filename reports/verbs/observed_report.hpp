@@ -6,7 +6,7 @@
 
 namespace lockstep::reports {
 
-/// For Python's check_loader and check_resume.
+/// Python's check_loader and check_resume return this report.
 Report observed_report(const referee::ObservedResult& observed, const explore::Hints& hints);
 
 }  // namespace lockstep::reports

@@ -1,4 +1,4 @@
-// What each rank does in a pass, for every report that has one.
+// These report sections show each rank's batches in a pass.
 #pragma once
 
 #include "sim/base/json_writer.hpp"
@@ -6,14 +6,13 @@
 
 namespace lockstep::reports {
 
-/// Ranks that are alike share a line. Of many kinds, those with the fewest and most steps are
-/// shown.
+/// Ranks with equal batches share a line. A long table keeps only the fewest and the most batches.
 std::string ranks_table(const check::PassSummary& pass);
 
-/// `steps` and `batches`.
+/// This function writes the JSON fields `steps` and `batches`.
 void write_batches(JsonWriter& json, const check::PassSummary& pass);
 
-/// Nothing, if the trainer is told no length.
+/// The field is omitted if the loader declares no length.
 void write_declared_steps(JsonWriter& json, const check::PassSummary& pass);
 
 }  // namespace lockstep::reports

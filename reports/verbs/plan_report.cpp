@@ -5,7 +5,7 @@
 namespace lockstep::reports {
 namespace {
 
-/// A whole job is cut short to stay readable; one chosen worker is shown in full.
+/// The listing of a whole job is truncated to stay readable. One selected worker is shown in full.
 std::string readers_text(const Job& job, const check::PlanResult& plan) {
   const bool in_full = plan.selection.rank && plan.readers.size() == 1;
   const std::size_t most_readers = plan.selection.rank ? plan.readers.size() : 32;

@@ -48,7 +48,7 @@ std::string origin_comment(const Job& job, const explore::Reproduction& reproduc
   return comment;
 }
 
-/// Text that may be the user's goes in only as a JSON string, which Python reads as plain text.
+/// User text enters the script only as a JSON string, which Python cannot mistake for code.
 std::string settings(const Job& job, const explore::Reproduction& reproduction) {
   constexpr double kLongestWait = 10;
   const explore::Loop& loop = reproduction.loop;

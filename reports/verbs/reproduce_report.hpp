@@ -6,10 +6,10 @@
 
 namespace lockstep::reports {
 
-/// From reports/scripts/.
+/// The templates in reports/scripts/ are compiled in.
 std::span<const EmbeddedFile> script_templates();
 
-/// Its text is the script.
+/// The report's text is the torchrun script.
 Report reproduce_report(const Job& job, const explore::Reproduction& reproduction);
 
 }  // namespace lockstep::reports

@@ -13,7 +13,7 @@ using Rows = std::vector<std::vector<std::string>>;
 
 constexpr const char* kAllWell = "every rank ends with the whole sum";
 
-/// A table of the first of `total` items.
+/// The table shows at most `most` items, and then says how many of `total` were left out.
 template <class Item, class Cells>
 std::string table(std::vector<std::string> heads, const std::vector<Item>& items, Count total,
                   Count most, Cells cells) {
@@ -41,7 +41,7 @@ std::string chunks_text(const ring::Ring& ring, const ring::RingResult& result) 
 std::string simulated_words(const Scenario& scenario, const ring::RingResult& result) {
   const bool whole = result.moved == ring::RingMoves::chunks;
   std::string words =
-      fmt::format("Played {}; {} moved {}.",
+      fmt::format("Simulated {}; {} moved {}.",
                   result.orders == 1 ? "one adverse order"
                                      : counted(result.orders, "order") + ", the most adverse first",
                   result.orders == 1 ? "it" : "the last",

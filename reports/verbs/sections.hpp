@@ -1,4 +1,4 @@
-// The parts that the reports of several verbs share.
+// The reports of several verbs share these sections.
 #pragma once
 
 #include "reports/messages/assumptions.hpp"
@@ -9,20 +9,20 @@
 
 namespace lockstep::reports {
 
-// Each section of text begins with a blank line, and is empty if it has nothing to say.
+// Each text section begins with a blank line, unless it is empty.
 
 std::string findings_text(const Judgement& judgement, const Scenario& scenario);
 std::string assumptions_text(const Assumptions& assumed);
 std::string hints_text(const Scenario& scenario, const explore::Hints& hints);
 
-/// `verdict`, `findings` and, where there are any, `doubts`.
+/// This function writes `verdict` and `findings`, and any `shuffle` and `doubts` (unknown reasons).
 void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario);
 void write_assumptions(JsonWriter& json, const Assumptions& assumed);
 void write_scenario(JsonWriter& json, const Scenario& scenario);
 void write_ranks(JsonWriter& json, const RankSet& ranks);
 void write_rows(JsonWriter& json, const SourceRows& rows);
 
-/// The one case of a report whose `text` begins with its verdict. Only a safe one passes.
+/// The case's summary is the first line of `text`. The case passes only if the verdict is safe.
 std::vector<Case> single_case(const Judgement& judgement, const std::string& text);
 
 }  // namespace lockstep::reports

@@ -16,7 +16,7 @@ using fmt::format;
 
 constexpr const char* kAllWell = "the job completes, and every row is accounted for";
 
-/// The scenario with the seed that the result is of, so that it plays the same run.
+/// The returned scenario has the seed of the reported run, so that it repeats that run.
 Scenario replayed(const Job& job, const simulate::SimulationResult& result) {
   Scenario scenario = job.scenario();
   if (result.seed != scenario.seed) scenario.set(Key::seed).seed = result.seed;
@@ -33,11 +33,11 @@ explore::Hints hints_of(const Job& job, const simulate::SimulationResult& result
                              explore::retry_with(Runner::simulate, result.seeds_run));
 }
 
-std::string steps_words(const std::vector<Count>& steps) {
+std::string batches_words(const std::vector<Count>& counts) {
   constexpr std::size_t kMostShown = 4;
   std::map<Count, RankSet> ranks;
-  for (Count rank = 0; rank < std::ssize(steps); ++rank) ranks[steps[rank]].add(rank);
-  if (ranks.size() == 1) return format("{} on each rank", counted(steps[0], "batch"));
+  for (Count rank = 0; rank < std::ssize(counts); ++rank) ranks[counts[rank]].add(rank);
+  if (ranks.size() == 1) return format("{} on each rank", counted(counts[0], "batch"));
   if (ranks.size() > kMostShown)
     return format("from {} to {} batches a rank", number(ranks.begin()->first),
                   number(ranks.rbegin()->first));
@@ -55,8 +55,8 @@ std::string run_text(const Job& job, const simulate::SimulationResult& result) {
   std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
                             simulate::seconds_in(result.time), counted(result.events, "event"));
   const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
-  line(job.draws_at_random() ? steps_words(result.steps) + ", drawn at random"
-                             : format("{}; {} unread, {} repeated", steps_words(result.steps),
+  line(job.draws_at_random() ? batches_words(result.steps) + ", drawn at random"
+                             : format("{}; {} unread, {} repeated", batches_words(result.steps),
                                       counted(result.unread, "row"), number(result.repeated)));
   if (job.scenario().session_counts != SessionCounts::off)
     line(counted(result.count_requests, "request") + " for row counts");
@@ -91,10 +91,10 @@ std::string odds_text(const simulate::SimulationResult& result) {
   if (result.seeds_run < 2) return "";
   const std::string seeds = counted(result.seeds_run, "seed");
   if (result.seeds_failed == 0) {
-    // The rule of three: with no failure in n tries, 3 / n bounds the chance at 95% confidence.
     if (result.seeds_stuck > 0)
       return format("\nOdds: {} of {} hung. This is seed {}.\n", number(result.seeds_stuck), seeds,
                     result.seed);
+    // The rule of three: with no failure in n tries, 3 / n bounds the chance at 95% confidence.
     return format("\nOdds: none of {} failed{}.\n", seeds,
                   result.seeds_run > 3
                       ? format(", so the chance is likely under {}", percent(3, result.seeds_run))

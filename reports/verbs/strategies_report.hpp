@@ -4,7 +4,7 @@
 
 namespace lockstep::reports {
 
-/// Each strategy, its variants, and the library call and version that it stands for.
+/// The report lists each strategy, its variants, and the library call and version that it models.
 Report strategies_report();
 
 }  // namespace lockstep::reports

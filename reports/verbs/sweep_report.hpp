@@ -9,7 +9,6 @@ Report sweep_report(const explore::Sweep& sweep, const explore::SweepResult& res
 
 std::string sweep_text(const explore::Sweep& sweep, const explore::Tally& tally);
 
-/// With heat maps, if the result has them.
 std::string sweep_html(const explore::Sweep& sweep, const explore::SweepResult& result);
 
 }  // namespace lockstep::reports

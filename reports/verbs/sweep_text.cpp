@@ -40,7 +40,7 @@ std::string sweep_headline(const explore::Sweep& sweep, const explore::Tally& ta
                 sweep.method().promises ? ", with every promise kept" : "");
 }
 
-/// "1 size in 1,024".
+/// The odds read like "1 size in 1,024".
 std::string odds_words(Count some, Count points) {
   if (some == 0 || some == points) return some == 0 ? "no size" : "every size";
   const Count common = std::gcd(some, points);
