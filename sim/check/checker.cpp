@@ -9,8 +9,8 @@
 namespace lockstep::check {
 namespace {
 
-/// Adds an epoch's optimizer steps to each rank's own, and says whether all have reached max_steps.
-/// Where epochs differ, the rank that lags in one may lead in the next.
+/// Adds an epoch's optimizer steps to each rank's total, and returns whether all reach max_steps.
+/// Totals are per rank because the rank that lags in one epoch may lead in the next.
 bool all_reach_max_steps(const Scenario& scenario, const PassSummary& pass,
                          std::vector<Count>& updates) {
   updates.resize(scenario.world_size);
@@ -22,7 +22,7 @@ bool all_reach_max_steps(const Scenario& scenario, const PassSummary& pass,
   return std::ranges::min(updates) >= *scenario.max_steps;
 }
 
-/// Adds the finding, if it does.
+/// Returns whether the loader raises, and if so adds a loader-error finding.
 inline bool loader_raises(const PassSummary& pass, Judgement& judgement) {
   if (pass.loader.error.empty()) return false;
   judgement.findings.push_back(loader_finding(pass.loader));
@@ -56,7 +56,7 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   return result_;
 }
 
-/// Epochs that are alike are judged as one.
+/// Identical epochs are judged once.
 void Checker::check_epochs(const Job& job, Budget& budget) {
   const Scenario& scenario = job.scenario();
   const bool listed = !scenario.batches_by_epoch.empty();
@@ -64,7 +64,7 @@ void Checker::check_epochs(const Job& job, Budget& budget) {
   Count most_updates = 0;
   bool uneven = false;
   std::vector<Count> rank_updates;
-  Count idle_epochs = 0;  // Listed ones before the first sync, which DDP's rebuild follows.
+  Count idle_epochs = 0;  // Epochs with no optimizer step yet, which delay DDP's bucket rebuild.
   for (Count first = 0, end = 0; first < scenario.epochs && !left.none(); first = end) {
     const bool stands_alone = listed || (first == 0 && job.checkpoint() != nullptr);
     end = stands_alone ? first + 1 : scenario.epochs;

@@ -1,5 +1,4 @@
-// The verdict on a pass by arithmetic. The checker knows no strategy, and its cost does not depend
-// on the number of rows.
+// Judges a job by arithmetic, for any loader, at a cost that does not depend on the row count.
 #pragma once
 
 #include "sim/check/judge.hpp"
@@ -10,16 +9,15 @@ namespace lockstep::check {
 struct CheckResult {
   Judgement judgement;
 
-  /// The first epoch. It holds counts only if `counted`: not if the loader raises, or past the
-  /// budget.
+  /// The first epoch. `counted` is false if the loader raises or the budget runs out before it.
   PassSummary pass;
   bool counted = false;
 
-  /// The batches after which `max_steps` stops that epoch, if it does.
+  /// The batch count at which `max_steps` stops the first epoch, or kMaxCount if it does not.
   Count batch_limit = kMaxCount;
 };
 
-/// Keeps its workspace from one job to the next, so that a sweep allocates next to nothing.
+/// A Checker reuses its buffers from job to job, so that a sweep rarely allocates.
 class Checker {
  public:
   /// The result lasts until the next call.

@@ -14,8 +14,7 @@ void Coverage::reset(std::span<const Count> starts) {
   last_source_ = compacted_size_ = 0;
 }
 
-/// Searches onward from the last answer in doubling strides, since readers go through the sources
-/// in order.
+/// Readers visit the sources in order, so this searches from the last answer in doubling strides.
 std::size_t Coverage::source_of(Count row) {
   std::size_t low = row < frontiers_[last_source_].source_start ? 0 : last_source_;
   std::size_t stride = 1;
@@ -49,7 +48,7 @@ void Coverage::add(const Run& run, Count times) {
 }
 
 void Coverage::add(const Stream& stream, Count from, Count to) {
-  // Any frontier that ends where a run begins may take it. That of the next source usually does.
+  // A run usually continues the next source's frontier, so that one is tried before a search.
   const std::span<Frontier> frontiers = frontiers_;
   std::size_t next = 0;
   stream.for_each_run(from, to, [&](const Run& run, Count times) {
@@ -67,7 +66,7 @@ void Coverage::store(const Band& band) {
   constexpr std::size_t kWorthCompacting = 1 << 16;
   if (band.count == 0 || (!stored_.empty() && stored_.back().merge(band))) return;
   stored_.push_back(band);
-  // A loader that is not sharded gives the same few runs without end.
+  // An unsharded loader repeats the same few runs for every reader, so duplicates are merged.
   if (stored_.size() >= 2 * compacted_size_ + kWorthCompacting) {
     compact(stored_);
     compacted_size_ = stored_.size();
@@ -87,7 +86,7 @@ std::span<const Band> Coverage::bands() {
 }
 
 RowCounts Coverage::count(Count total, Budget& budget) {
-  // Mostly every run followed on, and the frontiers lie in order.
+  // In the usual case every run extended a frontier, and the frontiers alone give the counts.
   if (!stored_.empty() || !strided_frontiers_.empty()) return count_bands(total, budget);
   Count row = 0;
   Count reads = 0;

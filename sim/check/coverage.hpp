@@ -18,10 +18,10 @@ struct RowCounts {
   Count first_repeated = kMaxCount;
 };
 
-/// Gathers the rows that are read.
+/// Counts how often each row is read.
 ///
-/// Most loaders give the next reader the next part of each source. So each source has a frontier,
-/// which grows while runs follow on from it, and only runs that arrive out of order are stored.
+/// Most loaders give the next reader the next part of each source, so each source has a frontier: a
+/// range that grows while runs continue it. Only runs that arrive out of order are stored.
 class Coverage {
  public:
   /// Forgets all rows. `starts` holds the first row of each source, and then the total.
@@ -32,13 +32,13 @@ class Coverage {
   /// Adds the stream's rows at positions [from, to).
   void add(const Stream& stream, Count from, Count to);
 
-  /// Adds rows without trying a frontier.
+  /// Adds rows without trying to extend a frontier.
   void store(const Band& band);
 
-  /// Everything that was added, merged as far as it goes. More may be added afterwards.
+  /// Returns all rows added so far, merged where possible. More may be added afterwards.
   std::span<const Band> bands();
 
-  /// How often each of the rows [0, total) was added.
+  /// Counts the reads, unread rows and repeats among rows [0, total).
   RowCounts count(Count total, Budget& budget);
 
  private:

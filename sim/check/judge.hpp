@@ -1,4 +1,4 @@
-// From the summary of a pass to its findings. docs/findings.md states each rule.
+// Turns the summary of a pass into findings. docs/findings.md states each rule.
 #pragma once
 
 #include "sim/check/pass_summary.hpp"
@@ -10,33 +10,33 @@ namespace lockstep::check {
 /// A batch after an epoch's last optimizer step syncs no gradient under `no_sync`, but its forward
 /// pass may run a collective that a rank without such a batch runs later, or never.
 struct EpochPlace {
-  /// DDP's one bucket rebuild is still to come, and it matters on which side of the epoch's end.
+  /// DDP's one bucket rebuild is still to come, and ranks can disagree on it at the epoch's end.
   bool rebuild_exposed = true;
 
-  /// It matters on which side of the epoch's end a buffer sync falls.
+  /// Ranks can disagree on a buffer broadcast at the epoch's end.
   bool buffers_exposed = true;
 
   /// The pass began from a checkpoint that had consumed rows.
   bool resumed = false;
 };
 
-/// Where epochs `first` to `last`, all alike, stand in the job. `last` is the job's final epoch if
-/// `job_ends`; `stopped` says that max_steps ends the job within it.
+/// Describes the identical epochs `first` to `last`. `job_ends` says that `last` is the final
+/// epoch, and `stopped` that max_steps ends the job within them.
 EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool stopped);
 
-/// For a loader that raises.
+/// Returns the finding for a loader that raises.
 Finding loader_finding(const LoaderFacts& loader);
 
-/// Findings about batches and collectives.
+/// Adds the findings about batches and collectives.
 void judge_batches(const Job& job, const PassSummary& pass, const EpochPlace& place,
                    Judgement& judgement);
 
-/// Findings about rows that are unread or repeated. The budgets are those of `shape`.
+/// Adds the findings about unread and repeated rows, with the budgets of `shape`.
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
                 Judgement& judgement);
 
-/// Findings and doubts that need no pass: ignored settings, and shuffled sources. The
-/// latter doubt is for judge_orders to settle.
+/// Reports ignored settings and rows that a checkpoint skips. For shuffled shards it adds an
+/// unknown reason, which judge_orders may then remove.
 void judge_settings(const Job& job, Judgement& judgement);
 
 }  // namespace lockstep::check

@@ -27,8 +27,7 @@ class BatchJudge {
  private:
   bool trains() const { return scenario_.mode == Mode::train; }
 
-  /// Adds a finding about the ranks that are `affected`, if any, after describe(finding, group) has
-  /// been shown the first of them.
+  /// Adds one finding for all `affected` ranks, if any. `describe` fills it in from the first.
   template <class Affected, class Describe>
   void report(FindingId id, Severity severity, Affected affected, Describe describe) {
     Finding* finding = nullptr;
@@ -46,7 +45,7 @@ class BatchJudge {
         [](Finding& finding, const RankGroup&) { finding.cause = Cause::stalls; });
   }
 
-  /// Whether ranks that skip the sync on all but every G-th batch still run the same collectives.
+  /// Whether ranks with unequal batch counts still run the same collectives under `no_sync`.
   bool accumulation_hides_it() const {
     const Count updates = scenario_.optimizer_steps_in(pass_.fewest_batches);
     if (scenario_.optimizer_steps_in(pass_.most_batches) != updates) return false;
@@ -94,16 +93,16 @@ class BatchJudge {
   void batches_under(Count rows, Severity severity) {
     Finding* finding = nullptr;
     for (const RankGroup& group : pass_.groups()) {
-      Count step = 0;
+      Count batch = 0;
       Count small = 0;
       for (const BatchRun& run : pass_.batches(group)) {
         if (run.size < rows) {
           if (finding == nullptr) finding = &judgement_.add(FindingId::small_batch, severity);
-          if (!finding->has(Fact::step) || step + 1 < (*finding)[Fact::step])
-            finding->with(Fact::step, step + 1).with(Fact::rows, run.size);
+          if (!finding->has(Fact::step) || batch + 1 < (*finding)[Fact::step])
+            finding->with(Fact::step, batch + 1).with(Fact::rows, run.size);
           small += run.count;
         }
-        step += run.count;
+        batch += run.count;
       }
       if (small == 0) continue;
       finding->ranks.add(group.first, group.ranks);
@@ -124,12 +123,12 @@ class BatchJudge {
         .with(Fact::most_batches, most);
   }
 
-  /// The first batch, from 1, that ends a run of equal sizes in the middle of a step; or 0.
+  /// Returns the first batch (from 1) that ends a run of equal sizes mid optimizer step, or 0.
   Count ragged_at(const RankGroup& group) const {
-    Count step = 0;
+    Count batch = 0;
     for (const BatchRun& run : pass_.batches(group)) {
-      step += run.count;
-      if (step % scenario_.grad_accum != 0) return step;
+      batch += run.count;
+      if (batch % scenario_.grad_accum != 0) return batch;
     }
     return 0;
   }

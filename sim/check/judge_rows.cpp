@@ -3,7 +3,7 @@
 namespace lockstep::check {
 namespace {
 
-/// How many rows pass as a warning, and why.
+/// The most rows for which a finding is only a warning, and why.
 struct Allowance {
   Count rows = 0;
   Cause cause = Cause::plain;
@@ -20,7 +20,7 @@ Count optimizer_step_rows(const Scenario& scenario, const JobShape& shape) {
 Count base_budget(const Scenario& scenario, const JobShape& shape, Count rows) {
   if (shape.mode == Mode::predict) return 0;
   if (shape.mode == Mode::eval) return rows / 1000;
-  // Losing a last optimizer step is ordinary, unless that step is much of the data.
+  // Losing the last optimizer step's rows is ordinary, unless they are much of the data.
   return std::max(std::min(optimizer_step_rows(scenario, shape), rows / 4), rows / 100);
 }
 
@@ -30,7 +30,7 @@ Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSumm
   if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::batch_limit};
   if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
     return {kMaxCount, Cause::sampled};
-  // Data that fills no optimizer step, and goes wholly unread, is the error empty-pass already.
+  // Data too small for one optimizer step is already reported as the error empty-pass.
   if (shape.mode == Mode::train && pass.rows.unread == job.total_rows())
     return {optimizer_step_rows(scenario, shape)};
   const Count budget = base_budget(scenario, shape, job.total_rows());
@@ -66,7 +66,7 @@ Finding& report(const Job& job, FindingId id, Count rows, Count first_row, Allow
   return finding;
 }
 
-/// `pass` is the worst draw. A sample is what such a loader is for, unless the user asks for more.
+/// Judges random draws, of which `pass` is the worst. Only `predict` or a set budget can fail.
 void judge_draws(const Job& job, const JobShape& shape, const PassSummary& pass,
                  Judgement& judgement) {
   const Scenario& scenario = job.scenario();
@@ -79,7 +79,7 @@ void judge_draws(const Job& job, const JobShape& shape, const PassSummary& pass,
     if (budget && !fails && most > *budget)
       judgement.unknown_reasons.insert(UnknownReason::random_draws);
   };
-  // An endless stream is judged by its first lap, which a draw does not have.
+  // An endless stream is judged by its first lap of the data, but random draws have no laps.
   const Count surplus = scenario.endless ? 0 : pass.rows.reads - job.total_rows();
   judge(FindingId::unread_rows, -surplus, pass.rows.unread, scenario.max_unread);
   judge(FindingId::repeated_rows, surplus, scenario.endless ? kMaxCount : pass.rows.repeated,

@@ -6,7 +6,7 @@
 namespace lockstep::check {
 namespace {
 
-/// A loader that resumes from its first key passes over whatever lies before it.
+/// Reports the rows that the checkpoint has not consumed, but that the resumed loader skips.
 void skipped_by_checkpoint(const Job& job, const LoadedCheckpoint& checkpoint,
                            Judgement& judgement) {
   std::vector<Band> consumed;

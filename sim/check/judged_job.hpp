@@ -5,14 +5,14 @@
 
 namespace lockstep::check {
 
-/// The job that a judgement's counts are of: with shuffled sources, in one order of them.
+/// Returns the job that a judgement's counts describe, with shuffled sources fixed in one order.
 inline Job judged_job(const Job& job, const Judgement& judgement) {
   const bool reordered = judgement.orders && !judgement.orders->failing.empty();
   Job judged = reordered ? in_order(job, judgement.orders->failing) : job;
   judged.edit([&](Scenario& scenario) {
     scenario.shuffle_shards = false;
     if (!reordered || !scenario.sources.empty()) return;
-    // A source with no name is known by the position that it was given in.
+    // An unnamed source is named after its original position.
     for (const Count source : judgement.orders->failing)
       scenario.set(Key::sources).sources.push_back(job.source_name(source));
   });

@@ -19,10 +19,10 @@ struct Edge {
   std::size_t layer = 0;
 };
 
-/// The layer of the rows that exist, so that the sweep also finds those that no band holds.
+/// An extra layer holds every row, so that the sweep also finds rows that are in no band.
 constexpr std::size_t kAllRows = kMaxLayers;
 
-/// A multiple of every stride or, where there is none under the total, the total: a single line.
+/// Returns a common multiple of the strides, or `total` (a single line) if none is smaller.
 Count line_width(std::span<const std::span<const Band>> layers, Count total) {
   Count width = 1;
   for (const auto& bands : layers) {
@@ -64,7 +64,7 @@ class Rectangles {
     add_column(first + head + lines * width_, (count - head) % width_, 1);
   }
 
-  /// `block` rows from `first` on each of so many lines. They may run over into the next line.
+  /// Adds `block` rows from `first` on each of `lines` lines. A block may wrap to the next line.
   void add_column(Count first, Count block, Count lines) {
     if (block == 0 || lines == 0) return;
     budget_.spend(1);

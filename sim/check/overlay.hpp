@@ -19,8 +19,7 @@ using Depths = std::array<Count, kMaxLayers>;
 /// Sorts the bands, and merges those that are equal or lie side by side.
 void compact(std::vector<Band>& bands);
 
-/// Cuts rows [0, total) into cells, in each of which all rows have the same depths, and visits
-/// each.
+/// Splits rows [0, total) into cells whose rows all have the same depths, and visits each cell.
 void overlay(std::span<const std::span<const Band>> layers, Count total, Budget& budget,
              const std::function<void(const Band& cell, const Depths&)>& visit);
 

@@ -24,7 +24,7 @@ void PassReader::read(const Job& job, Count epoch, Count limit, PassSummary& sum
 void PassReader::take(Count rank, RankLayout& layout) {
   PassSummary& summary = *summary_;
   if (rank == 0) {
-    // The first rank tells the least that the others will cost.
+    // Rank 0's stream count predicts the other ranks' cost, so an oversized job fails early.
     budget().expect((job_->shape().world_size - 1) * std::ssize(layout.streams));
     summary.batch_size = layout.batch_size;
     summary.workers_drop_last = layout.workers_drop_last;

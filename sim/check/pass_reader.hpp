@@ -5,10 +5,10 @@
 
 namespace lockstep::check {
 
-/// Sums up a pass from its layout. It keeps its workspace from one pass to the next.
+/// Builds a PassSummary from a job's layout, and reuses its buffers from pass to pass.
 class PassReader : private LayoutSink {
  public:
-  /// No rank goes beyond `limit` batches. If the loader raises, the summary holds only that.
+  /// Each rank stops at `limit` batches. If the loader raises, only `summary.loader` is valid.
   void read(const Job& job, Count epoch, Count limit, PassSummary& summary, Budget& budget);
 
  private:

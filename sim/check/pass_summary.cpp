@@ -6,7 +6,7 @@ void PassSummary::add_group(std::span<const BatchRun> rank_batches,
                             const std::optional<Count>& declared_steps, bool stalls) {
   const Count rank = groups_.empty() ? 0 : groups_.back().first + groups_.back().ranks;
   Budget::hold<BatchRun>(runs_.size() + rank_batches.size());
-  // Field by field: copying a struct that was just written in parts stalls the processor.
+  // The fields are set in place, since copying a struct just written in parts stalls the CPU.
   RankGroup& group = groups_.emplace_back();
   group.first = rank;
   group.ranks = 1;
@@ -14,17 +14,17 @@ void PassSummary::add_group(std::span<const BatchRun> rank_batches,
   group.stalls = stalls;
   group.first_run = runs_.size();
   group.runs = rank_batches.size();
-  Count steps = 0;
+  Count batch_count = 0;
   Count smallest = smallest_batch;
   for (const BatchRun run : rank_batches) {
     runs_.push_back(run);
-    steps += run.count;
+    batch_count += run.count;
     smallest = std::min(smallest, run.size);
   }
-  group.steps = steps;
+  group.steps = batch_count;
   smallest_batch = smallest;
-  fewest_batches = std::min(fewest_batches, steps);
-  most_batches = std::max(most_batches, steps);
+  fewest_batches = std::min(fewest_batches, batch_count);
+  most_batches = std::max(most_batches, batch_count);
 }
 
 }  // namespace lockstep::check

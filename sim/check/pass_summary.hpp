@@ -1,4 +1,4 @@
-// All that the findings about one pass depend on.
+// The facts about one pass that the findings depend on.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 
 namespace lockstep::check {
 
-/// Neighbouring ranks that do just the same.
+/// Consecutive ranks with the same batch sizes and declared length.
 struct RankGroup {
   Count first = 0;
   Count ranks = 0;
@@ -49,7 +49,7 @@ class PassSummary {
     add_group(rank_batches, declared_steps, stalls);
   }
 
-  /// Notes the gap between the rows of a rank's busiest and idlest workers.
+  /// Marks the rank as skewed if its workers' row counts differ by more than a batch.
   void add_worker_gap(Count rank, const RankTotals& totals) {
     const Count gap = totals.most_rows - totals.fewest_rows;
     if (gap <= batch_size) return;

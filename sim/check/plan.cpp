@@ -56,7 +56,7 @@ class Lister final : public LayoutSink {
     }
   }
 
-  /// Lists every K-th batch of a shared stream.
+  /// Lists one worker's batches of a shared stream, which is split round-robin.
   void list_turns(const Stream& stream, Count worker, Count workers) {
     Count batch = 0;
     Count position = 0;
@@ -73,8 +73,8 @@ class Lister final : public LayoutSink {
     }
   }
 
-  /// Lists the batch at `position`, and with it as many of the worker's next ones among `count` as
-  /// make one band. Returns how many that was.
+  /// Lists the batch at `position`, along with as many of the worker's batches among the next
+  /// `count` as form one band. Returns the number of batches listed.
   Count list_evenly_spaced(const Stream& stream, Count position, Count size, Count count,
                            Count workers) {
     Count index = position % stream.lap;

@@ -1,4 +1,4 @@
-// The rows that each worker reads, listed.
+// Lists the rows that each worker reads.
 #pragma once
 
 #include "sim/check/checker.hpp"
@@ -15,7 +15,7 @@ struct PlanResult {
     Count rank = 0;
     Count worker = 0;
     Count rows = 0;
-    std::size_t end = 0;  ///< Its intervals end here, and begin where those of the one before end.
+    std::size_t end = 0;  ///< One past this reader's last entry in `intervals`.
   };
 
   CheckResult check;

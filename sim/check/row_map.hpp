@@ -30,12 +30,12 @@ struct RowMap {
   std::vector<Count> edges;
 
   std::vector<Lane> lanes;
-  Bins consumed;  ///< Before the scenario's checkpoint. Empty if it has none.
+  Bins consumed;  ///< The rows read before the scenario's checkpoint. Empty if it has none.
   Bins whole_job;
 };
 
-/// The first epoch. `selection` narrows the lanes, but not `whole_job`. Gives nothing if there are
-/// no rows or no counts, or if it would take too long.
+/// Maps the first epoch. `selection` narrows the lanes, but not `whole_job`. Returns nothing if
+/// there are no rows or no counts, or if the map would take too long.
 std::optional<RowMap> map_rows(const Job& job, const CheckResult& checked,
                                const PlanSelection& selection = {});
 

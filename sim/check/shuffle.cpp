@@ -15,13 +15,13 @@ using Order = std::vector<Count>;
 
 constexpr Count kFewestSamples = 4;
 
-/// Enough to tell the share that fails to within a few points.
+/// This many samples estimate the share of failing orders to within a few percent.
 constexpr Count kSamplesForShare = 1000;
 
-/// What a check costs beyond the units that it counts.
+/// The fixed cost of a check, on top of the budget units that it counts.
 constexpr Count kOverhead = 40;
 
-/// The part of the budget that the orders get: by default, about a tenth of a second.
+/// Returns the budget for trying orders, which by default is about a tenth of a second.
 Count effort(Count budget) {
   constexpr Count kParts = 250;
   return std::max(budget / kParts, std::min(budget / 4, kDefaultBudget / kParts));
@@ -61,7 +61,7 @@ class OrderSearch {
       }
     } catch (const OverBudget&) {
       orders_.method = Orders::Method::sampled;
-      if (few_arrangements()) orders_.tried = orders_.failed = 0;  // They were no fair sample.
+      if (few_arrangements()) orders_.tried = orders_.failed = 0;  // A partial tally is biased.
       unknown_reasons_.insert(UnknownReason::over_budget);
     }
     if (!orders_.failing.empty()) {
@@ -79,10 +79,10 @@ class OrderSearch {
     return result.judgement.work + job_.sources() + kOverhead;
   }
 
-  /// Sources of one kind can change places with no effect.
+  /// Swapping two sources of the same kind does not change the result.
   Count kind(Count source) const { return job_.checkpoint() != nullptr ? source : rows_[source]; }
 
-  /// Builds up the multinomial coefficient a source at a time.
+  /// Whether the distinct orders, a multinomial coefficient, are few enough to try them all.
   bool few_arrangements() const {
     Count arrangements = 1;
     Count alike = 0;
@@ -106,8 +106,8 @@ class OrderSearch {
     const Judgement& judgement = result.judgement;
     unknown_reasons_ = unknown_reasons_ | judgement.unknown_reasons;
 
-    // Each epoch has its own order. Whether accumulation hides unequal steps can turn on the epoch
-    // in which max_steps ends the job, and so on a mix of orders that is not tried.
+    // Each epoch has its own order. Whether accumulation hides unequal batch counts can depend on
+    // the epoch in which max_steps ends the job, and so on a mix of orders that is not tried.
     const Finding* unequal = judgement.find(FindingId::unequal_steps);
     epochs_may_clash_ |= unequal != nullptr && unequal->cause == Cause::same_collectives &&
                          job_.scenario().epochs > 1 && job_.scenario().max_steps;
@@ -116,13 +116,13 @@ class OrderSearch {
     return !judgement.errors().empty();
   }
 
-  /// Of the orders that fail, the one with the poorest rank shows how low a step limit must be.
+  /// Keeps the failing order with the fewest batches on a rank, which bounds a safe batch limit.
   void keep_if_worst(const Order& order, const CheckResult& result) {
     if (result.judgement.errors().empty()) return;
-    const Count steps = result.counted ? result.pass.fewest_batches : 0;
-    if (!orders_.failing.empty() && steps >= failing_steps_) return;
+    const Count batches = result.counted ? result.pass.fewest_batches : 0;
+    if (!orders_.failing.empty() && batches >= failing_batches_) return;
     orders_.failing = order;
-    failing_steps_ = steps;
+    failing_batches_ = batches;
   }
 
   void tally(const Order& order) {
@@ -149,8 +149,8 @@ class OrderSearch {
     }
   }
 
-  /// Loaders deal sources in blocks, or in turn to ranks, to workers or to both. For each way, this
-  /// gives the first reader all the smallest sources, and then all the largest.
+  /// Loaders assign sources in blocks, or round-robin to ranks, workers or both. For each scheme,
+  /// this gives the first reader all the smallest sources, and then all the largest.
   void try_adverse_orders() {
     const Count ranks = job_.shape().world_size;
     const Count workers = job_.shape().num_workers;
@@ -184,11 +184,11 @@ class OrderSearch {
   Order ascending_;
   Job trial_;
   Budget budget_;
-  Count allowed_;  // The orders that may be tried.
+  Count allowed_;  // The number of orders that may be tried.
   SeededChoices choices_{static_cast<std::uint64_t>(job_.scenario().seed)};
   Checker checker_;
   Orders orders_;
-  Count failing_steps_ = 0;
+  Count failing_batches_ = 0;
   EnumSet<UnknownReason> unknown_reasons_;
   bool epochs_may_clash_ = false;
 };

@@ -1,18 +1,18 @@
-// shuffle_shards: a job is safe only if every order of its sources is.
+// With shuffle_shards, a job is safe only if it is safe in every order of its sources.
 #pragma once
 
 #include "sim/check/checker.hpp"
 
 namespace lockstep::check {
 
-/// Takes the result for the order given, and settles its UnknownReason::shuffled_shards where it
-/// can: by a proof, or by the result of an order that fails.
+/// Replaces the unknown reason shuffled_shards in `result` with a proof or with a failing order's
+/// result, if it can find either.
 void judge_orders(const Job& job, const Policy& policy, CheckResult& result);
 
-/// The job that reads the sources at these positions one after another, unshuffled.
+/// Returns the job with its sources in `order` and shuffling turned off.
 Job in_order(const Job& job, std::span<const Count> order);
 
-/// Turns the sources in the findings of that job back into positions in the job as given.
+/// Maps the source numbers in the findings of an in_order job back to the original job's.
 void name_given_sources(std::span<const Count> order, Judgement& judgement);
 
 }  // namespace lockstep::check

@@ -6,7 +6,7 @@
 namespace lockstep::check {
 namespace {
 
-/// The batches after which the trainer stops a rank, if that is the same in every order and epoch.
+/// Returns the trainer's batch limit for a rank, if it is the same in every order and epoch.
 std::optional<Count> batch_limit(const Job& job) {
   const Scenario& scenario = job.scenario();
   const auto& given = scenario.limit_batches;
@@ -23,21 +23,21 @@ std::optional<Count> batch_limit(const Job& job) {
   // Whether max_steps ends the first epoch must not depend on the order.
   const std::optional<ShuffleBounds> bounds = job.shuffle_bounds(limit);
   if (!bounds) return std::nullopt;
-  const auto stops = [&](Count steps) {
-    return scenario.optimizer_steps_in(std::min(steps, limit)) >= *scenario.max_steps;
+  const auto stops = [&](Count batches) {
+    return scenario.optimizer_steps_in(std::min(batches, limit)) >= *scenario.max_steps;
   };
   if (stops(bounds->fewest_batches)) return std::min(limit, stop);
   return stops(bounds->most_batches) ? std::nullopt : std::optional(limit);
 }
 
-/// Gathers every finding that some order within the envelope might have.
+/// Gathers every finding that some order within the shuffle bounds might have.
 class WorstCase {
  public:
   WorstCase(const Job& job, const ShuffleBounds& bounds, Count limit, const PassSummary& given)
       : job_(job), scenario_(job.scenario()), bounds_(bounds), limit_(limit), given_(given) {}
 
   Judgement judge() {
-    steps();
+    batch_counts();
     unknown_reasons();
     batches();
     rows();
@@ -57,8 +57,8 @@ class WorstCase {
     if (possible) judgement_.add(id, severity);
   }
 
-  /// With the steps fixed, these findings are those of the order given.
-  void steps() {
+  /// If the batch count is fixed, the given order has already shown these findings.
+  void batch_counts() {
     if (fewest() == most()) return;
     if (!bounds_.equal_steps && scenario_.world_size > 1 && scenario_.mode != Mode::predict) {
       note(FindingId::unequal_steps, true, scenario_.joins() ? Severity::warning : Severity::error);
@@ -98,18 +98,18 @@ class WorstCase {
 
   void rows() {
     const JobShape& shape = job_.shape();
-    const Count step_rows = shape.world_size * shape.batch_size;
+    const Count global_batch = shape.world_size * shape.batch_size;
     const Count full_batches = all_full() ? fewest() : std::min(fewest(), bounds_.full_batches);
     PassSummary pass;
     pass.workers_drop_last = given_.workers_drop_last;
-    pass.rows = {.reads = scenario_.endless ? 0 : saturating_mul(full_batches, step_rows),
+    pass.rows = {.reads = scenario_.endless ? 0 : saturating_mul(full_batches, global_batch),
                  .unread = std::min(bounds_.most_unread, job_.total_rows()),
                  .repeated = bounds_.most_repeated,
                  .first_unread = 0,
                  .first_repeated = 0};
     const bool always_cut =
         bounds_.fewest_batches > limit_ ||
-        saturating_mul(limit_, step_rows) < job_.total_rows() - pass.rows.unread;
+        saturating_mul(limit_, global_batch) < job_.total_rows() - pass.rows.unread;
     if (!always_cut) judge_rows(job_, shape, pass, judgement_);
     if (bounds_.most_batches <= limit_) return;
 

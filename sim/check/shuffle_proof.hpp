@@ -4,8 +4,8 @@
 
 namespace lockstep::check {
 
-/// Whether the strategy's envelope shows that no order of the sources has an error or a further
-/// doubt. `given` is the result for one order, and has no error.
+/// Whether the loader's shuffle bounds prove that no order of the sources has an error or another
+/// unknown reason. `given` is the error-free result for one order.
 bool bounds_prove_safe(const Job& job, const Policy& policy, const CheckResult& given);
 
 }  // namespace lockstep::check

@@ -1,4 +1,4 @@
-// A verdict depends on the loader, so with no strategy named there is one for each.
+// Checks a scenario under every strategy, for when the user names none.
 #pragma once
 
 #include "sim/check/checker.hpp"

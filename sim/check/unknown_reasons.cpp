@@ -3,7 +3,7 @@
 namespace lockstep::check {
 
 bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
-  // With the default times this would be a guess about the job's speed, not a fact about it.
+  // Default times are a guess, so they are used only for unequal batch counts in `predict`.
   constexpr KeySet kTimes{Key::read_ms, Key::compute_ms, Key::timeout_s};
   const bool timed = !(scenario.given & kTimes).empty();
   if (scenario.world_size == 1 || (!timed && scenario.mode != Mode::predict)) return false;
@@ -42,7 +42,7 @@ bool meets_between_epochs(const Scenario& scenario) {
   unknown_reason(UnknownReason::slow_ranks, may_time_out(scenario, pass));
   if (!scenario.depends_on_data()) return;
 
-  // The real batches are not the ones that were counted.
+  // The real batches depend on the data, so findings about the counted batches are dropped.
   constexpr FindingIds kStillTrue{FindingId::loader_error, FindingId::ignored_setting,
                                   FindingId::resume_skips_rows};
   std::erase_if(judgement.findings,

@@ -7,7 +7,7 @@
 
 namespace lockstep::explore {
 
-/// What a verb makes of a scenario. `seeds` is for `simulate`.
+/// Judges a scenario as the command `runner` does. `seeds` applies only to `simulate`.
 Judgement judge_with(Runner runner, const Scenario& scenario, const Policy& policy,
                      std::optional<Count> seeds = {});
 

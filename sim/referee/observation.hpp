@@ -1,4 +1,4 @@
-// What a real loader was seen to yield, when someone else ran it.
+// The batches that a real loader was observed to yield.
 #pragma once
 
 #include <lockstep/core/shape.hpp>
@@ -9,37 +9,37 @@
 namespace lockstep::referee {
 
 enum class Ending {
-  finished,  ///< By itself, or because no more batches were wanted.
+  finished,  ///< The loader ended, or no more batches were needed.
   raised,
   unending,
-  unobserved,  ///< It could not be run or read as in a real job, which is no fault of its own.
+  unobserved,  ///< The probe could not run or read the loader as a real job would.
 };
 
 struct ObservedRank {
   std::vector<Count> sizes;
-  std::vector<std::vector<Count>> rows;  ///< Of each batch, if rows are identified.
+  std::vector<std::vector<Count>> rows;  ///< Each batch's row ids, if rows are identified.
   std::optional<Count> length;
   Ending ending = Ending::finished;
-  std::string detail;  ///< The error, how far an unending loader had got, or what hid it.
+  std::string detail;  ///< The error, an unending loader's progress, or why it went unobserved.
 };
 
-/// In order of rank. It stops at the first that did not finish.
+/// The ranks in order, up to and including the first that did not finish.
 using ObservedPass = std::vector<ObservedRank>;
 
 enum class RowIds {
   none,
-  positions,  ///< Each is the row's place in the data.
-  arbitrary,  ///< They only tell rows apart: numbered from 0 as they were first seen.
+  positions,  ///< Each id is the row's position in the data.
+  arbitrary,  ///< Ids only tell rows apart, and count from 0 in the order first seen.
 };
 
 struct Observation {
   RowIds ids = RowIds::none;
-  bool rows_from_dataset = false;  ///< The user gave no total, so any is len(loader.dataset).
+  bool rows_from_dataset = false;  ///< The user gave no row count, so len(loader.dataset) is used.
 
-  /// With no interruption.
+  /// The uninterrupted pass.
   ObservedPass whole;
 
-  /// Up to a checkpoint, and from it on. Both are empty unless a resume was tried.
+  /// The passes before and after a checkpoint. Both are empty unless a resume was tried.
   ObservedPass before;
   ObservedPass after;
   Count resumed_world_size = 0;

@@ -8,49 +8,49 @@
 namespace lockstep::referee {
 namespace {
 
-/// The first step, from 0, at which each row is read.
-using FirstSteps = std::unordered_map<Count, Count>;
+/// Maps each row to the first batch (from 0) that reads it.
+using FirstBatches = std::unordered_map<Count, Count>;
 
-FirstSteps first_steps(const ObservedPass& pass) {
-  FirstSteps steps;
+FirstBatches first_batches(const ObservedPass& pass) {
+  FirstBatches batches;
   for (const ObservedRank& rank : pass) {
-    for (Count step = 0; step < std::ssize(rank.rows); ++step) {
-      for (const Count row : rank.rows[step]) {
-        Count& first = steps.try_emplace(row, step).first->second;
-        first = std::min(first, step);
+    for (Count batch = 0; batch < std::ssize(rank.rows); ++batch) {
+      for (const Count row : rank.rows[batch]) {
+        Count& first = batches.try_emplace(row, batch).first->second;
+        first = std::min(first, batch);
       }
     }
   }
-  return steps;
+  return batches;
 }
 
-/// The rows that an uninterrupted pass reads and the interrupted one does not. Another world size
-/// may drop another remainder at the end, which is for the budget of unread rows to judge.
+/// Returns the rows that the whole pass reads and the resumed one misses. A new world size may drop
+/// different rows at the end, and those are left to the unread-rows budget.
 std::vector<Count> skipped_rows(const Observation& seen) {
-  const FirstSteps whole = first_steps(seen.whole);
-  const FirstSteps after = first_steps(seen.after);
-  FirstSteps read = first_steps(seen.before);
+  const FirstBatches whole = first_batches(seen.whole);
+  const FirstBatches after = first_batches(seen.after);
+  FirstBatches read = first_batches(seen.before);
   read.insert(after.begin(), after.end());
   if (read.size() >= whole.size()) return {};
 
   Count remainder_from = kMaxCount;
   if (seen.after.size() != seen.before.size()) {
     remainder_from = 0;
-    for (const auto& [row, step] : whole) {
-      if (read.contains(row)) remainder_from = std::max(remainder_from, step);
+    for (const auto& [row, batch] : whole) {
+      if (read.contains(row)) remainder_from = std::max(remainder_from, batch);
     }
   }
   std::vector<Count> skipped;
-  for (const auto& [row, step] : whole) {
-    if (step < remainder_from && !read.contains(row)) skipped.push_back(row);
+  for (const auto& [row, batch] : whole) {
+    if (batch < remainder_from && !read.contains(row)) skipped.push_back(row);
   }
   return skipped;
 }
 
-/// The rows from before the checkpoint that come again. Padding goes in a rank's last batch, and
-/// is for the budget of repeated rows to judge.
+/// Returns the rows read both before and after the checkpoint. A rank's last batch may hold
+/// padding, so it is left to the repeated-rows budget.
 std::vector<Count> rows_again(const Observation& seen) {
-  const FirstSteps before = first_steps(seen.before);
+  const FirstBatches before = first_batches(seen.before);
   std::vector<Count> again;
   for (const ObservedRank& rank : seen.after) {
     const std::size_t unpadded = rank.rows.size() - (rank.rows.size() > 1 ? 1 : 0);
@@ -72,7 +72,7 @@ void report_rows(FindingId id, std::vector<Count> rows, RowIds ids, JudgedPass& 
   for (const Count row : rows) append_source_rows(finding.intervals, {row, 1}, judged.job.starts());
 }
 
-/// A pass that resumes need not hold an optimizer step of its own.
+/// A resumed pass may have no optimizer step left, so empty-pass is only a warning.
 void excuse_empty_pass(Judgement& judgement) {
   for (Finding& finding : judgement.findings) {
     if (finding.id != FindingId::empty_pass) continue;

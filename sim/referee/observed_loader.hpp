@@ -6,7 +6,7 @@
 namespace lockstep::referee {
 
 struct ObservedResult {
-  /// The pass that resumed, if one did. Its judgement covers all that was observed.
+  /// The resumed pass, or else the whole one. Its judgement covers everything observed.
   JudgedPass judged;
   RowIds ids = RowIds::none;
 

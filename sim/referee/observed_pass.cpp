@@ -45,7 +45,7 @@ std::vector<Count> rows_read(const ObservedPass& pass, const check::PassSummary&
   return rows;
 }
 
-/// With no `total`, only repeats can be told.
+/// Without `total`, only repeats can be counted.
 check::RowCounts count_reads(std::vector<Count> rows, std::optional<Count> total, Budget& budget) {
   std::ranges::sort(rows);
   check::Coverage coverage;
@@ -67,8 +67,8 @@ Finding without_position(const Finding& finding) {
   return bare;
 }
 
-/// `explicit` takes the ranks to read the rows one after another. Where the real rows are known
-/// they replace that; where not, it stands only as a comparison of totals.
+/// Replaces the row findings of `explicit`, which assumes that ranks read consecutive rows, with
+/// findings from the observed row ids. Without ids, only the totals are compared.
 void judge_real_rows(JudgedPass& judged, const ObservedPass& pass, RowIds ids,
                      const ObservedPass& earlier, const Policy& policy) {
   const Job& job = judged.job;
@@ -92,7 +92,7 @@ void judge_real_rows(JudgedPass& judged, const ObservedPass& pass, RowIds ids,
   }
 }
 
-/// No policy applies: to allow this would pass a loader of which nothing more is known.
+/// The policy cannot allow this error, since nothing else is known about the loader.
 void judge_unfinished(const ObservedPass& pass, Judgement& judgement) {
   const ObservedRank& last = pass.back();
   if (last.ending == Ending::unobserved) {
@@ -119,7 +119,7 @@ ObservationScope observation_scope(const Scenario& scenario) {
   Count limit = saturating_mul(scenario.max_steps.value_or(kMaxCount), scenario.grad_accum);
   if (scenario.limit_batches && !scenario.limit_batches->share)
     limit = std::min(limit, scenario.limit_batches->batches);
-  // One batch more tells a loader that is cut short from one that ends there.
+  // One extra batch shows whether the limit cuts the loader short or the loader ends there.
   if (limit != kMaxCount) scope.batches = limit + 1;
   for (const Count rows : scenario.rows) scope.rows = saturating_add(scope.rows.value_or(0), rows);
   return scope;

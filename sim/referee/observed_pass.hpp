@@ -9,11 +9,11 @@ namespace lockstep::referee {
 /// How much of a loader must be seen to judge it.
 struct ObservationScope {
   Count world_size = 1;
-  std::optional<Count> batches;  ///< Of each rank, if the trainer stops it anyway.
+  std::optional<Count> batches;  ///< Each rank's batches to read, if the trainer has a limit.
   std::optional<Count> rows;
 };
 
-/// Throws an InputError for a key that describes a loader, since the real one speaks for itself.
+/// Throws an InputError for a key that describes a loader, since the real loader is run instead.
 ObservationScope observation_scope(const Scenario& scenario);
 
 struct JudgedPass {
@@ -21,7 +21,7 @@ struct JudgedPass {
   check::CheckResult result;
 };
 
-/// `earlier` is what the same epoch had read before this pass resumed it, if it did.
+/// If this pass resumes an epoch, `earlier` is what that epoch read before the checkpoint.
 JudgedPass judge_pass(Scenario scenario, const ObservedPass& pass, RowIds ids,
                       const ObservedPass& earlier, const Policy& policy);
 

@@ -8,7 +8,7 @@
 
 namespace lockstep::ring {
 
-/// It starts where the span before it ends.
+/// A span starts where the previous span ends.
 struct Span {
   Count end = 0;
   Sum sum;
@@ -21,7 +21,7 @@ class Buffer {
   /// Replaces `out` with the spans of a range, which must lie inside the buffer and not be empty.
   void read(RingChunk range, std::vector<Span>& out) const;
 
-  /// Adds a sum to such a range, or overwrites it.
+  /// Adds `sum` to each element of a valid range, or overwrites them if `adds` is false.
   void write(RingChunk range, Sum sum, bool adds, Count world_size);
 
   std::size_t spans() const { return before_.size() + after_.size(); }
@@ -30,7 +30,7 @@ class Buffer {
   void split_at(Count element);
   void append(Span span);
 
-  // Two stacks that meet at the last write. The next is nearly always close by, so nothing shifts.
+  // The two stacks meet at the last write. The next write is usually near, so few spans move.
   std::vector<Span> before_;
   std::vector<Span> after_;
 };

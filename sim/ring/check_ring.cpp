@@ -1,4 +1,4 @@
-// Judges a ring's shape, then plays it in one order after another until one fails.
+// Checks a ring's sizes and chunks, then simulates one event order after another until one fails.
 #include <algorithm>
 
 #include "sim/ring/judge_shape.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 constexpr Count kMaxListedChunks = Count{1} << 16;
 
-// Signals are the same from every rank's seat. More seats only help against a lopsided protocol.
+// Every rank signals alike, so trying more slow ranks only helps against an asymmetric protocol.
 constexpr Count kMaxSlowRanks = 8;
 
 void list_chunks(const RingProtocol& protocol, RingResult& result) {
@@ -23,7 +23,7 @@ void list_chunks(const RingProtocol& protocol, RingResult& result) {
   }
 }
 
-/// Looks at the passes that a play can reach: up to one beyond the rank that has the fewest.
+/// Checks the chunks of the passes that a run can reach: up to one beyond the shortest rank's last.
 void judge_cuts(const RingProtocol& protocol, Count ranks, Count first_pass, Judgement& judgement) {
   const Count reach = first_distinct_pass(protocol) + 3;
   for (Count rank = 0; rank < ranks; ++rank) {
@@ -32,7 +32,7 @@ void judge_cuts(const RingProtocol& protocol, Count ranks, Count first_pass, Jud
   }
 }
 
-/// What no rank sends stays as it was, so a gap that all ranks share needs no play.
+/// Elements that no rank sends keep their input, so a shared gap proves a wrong sum without a run.
 void infer_wrong_sum(Count world_size, Judgement& judgement) {
   const Finding* gap = judgement.find(FindingId::ring_gap);
   if (gap == nullptr || world_size == 1) return;
@@ -43,7 +43,7 @@ void infer_wrong_sum(Count world_size, Judgement& judgement) {
   judgement.findings.push_back(std::move(wrong));
 }
 
-/// Says whether the order went well.
+/// Simulates one order, and returns whether it ended with no finding and no hang.
 bool run_order(const RingProtocol& protocol, const Extent& extent, Order&& order,
                RingResult& result) {
   Judgement seen;
@@ -54,7 +54,7 @@ bool run_order(const RingProtocol& protocol, const Extent& extent, Order&& order
   return well;
 }
 
-/// An adverse order comes first, so that a fault is found, and told alike, whatever the seed.
+/// Adverse orders run first, so that every seed finds the same fault and reports it the same way.
 void run_orders(const RingProtocol& protocol, const Extent& extent, RingResult& result) {
   const Count slow_ranks =
       std::clamp<Count>(extent.orders - 1, 1, std::min(protocol.world_size(), kMaxSlowRanks));
@@ -84,7 +84,7 @@ void judge_ending(RingResult& result) {
                            .with(Fact::round, first.round);
     for (const RingWait& wait : result.run.waits) finding.ranks.add(wait.rank);
   } else if (result.calls_skipped > 0 && result.run.signals_set > 0 && judgement.findings.empty()) {
-    // Later calls repeat the first only if they too begin with clear signals.
+    // Signals are left set, so the skipped calls may differ from the simulated ones.
     throw OverBudget();
   }
 }

@@ -7,11 +7,11 @@
 namespace lockstep::ring {
 namespace {
 
-// Two calls show all that one can do to the next, and so do two passes.
+// Two calls show every effect that a call can have on the next, and likewise two passes.
 constexpr Count kRepeats = 2;
 
-/// A ring's answer is wanted in about a second, so of a large budget it takes only a share. The cap
-/// keeps calls and credits within 32 bits.
+/// Returns the share of the budget that keeps a ring's check to about a second. The cap keeps calls
+/// and credits within 32 bits.
 Count allowance(Count budget) {
   constexpr Count kShare = 100;
   return std::min({budget, std::max(budget, kDefaultBudget) / kShare, Count{1} << 29});
@@ -30,7 +30,7 @@ Count work(const RingProtocol& protocol, const Extent& extent) {
   const std::vector<Count>& lengths = ring.scenario().elements->values;
   const Count longest = std::ranges::max_element(lengths) - lengths.begin();
 
-  // No rank gets a whole pass beyond the rank that has the fewest.
+  // No rank can run more than one pass beyond the rank with the fewest.
   const Count passes = std::min(protocol.passes(longest), fewest_passes(protocol) + 1);
   Count each_round = saturating_mul(passes - extent.first_pass, protocol.world_size());
   if (protocol.rounds() == 0) return saturating_mul(extent.calls, each_round);
@@ -50,7 +50,7 @@ Count first_distinct_pass(const RingProtocol& protocol) {
 
 std::optional<Extent> choose_extent(const RingProtocol& protocol, Count budget) {
   const Count most = allowance(budget);
-  const Count ample = most / 4;  // Detail and further orders are worth less than an answer at all.
+  const Count ample = most / 4;  // Tile detail and extra orders get only part of the budget.
   const Count calls = protocol.ring().scenario().calls;
   const Count few_calls = std::min(calls, kRepeats);
   const Count late_pass = first_distinct_pass(protocol);

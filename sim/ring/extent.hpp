@@ -1,4 +1,4 @@
-// How much of a ring the work budget lets us play.
+// Chooses how much of a ring all-reduce the work budget allows to be simulated.
 #pragma once
 
 #include <optional>
@@ -11,15 +11,15 @@ struct Extent {
   RingMoves moves = RingMoves::tiles;
   Count calls = 1;
   Count first_pass = 0;
-  Count orders = 1;  ///< That there is room for.
-  Count budget = 0;  ///< For each order, in rounds and transfers.
+  Count orders = 1;  ///< The number of event orders that the budget allows.
+  Count budget = 0;  ///< The budget for each order, in rounds and transfers.
 };
 
-/// The fullest extent that fits, if any does.
+/// Returns the most detailed extent that fits the budget, if any does.
 std::optional<Extent> choose_extent(const RingProtocol& protocol, Count budget);
 
-/// The first pass to look at when repeats are skipped. All before it are full on every rank, so
-/// they differ from it only by their offset.
+/// Returns the first pass to simulate when repeats are skipped. Earlier passes are full on every
+/// rank, so they differ from it only by their offset.
 Count first_distinct_pass(const RingProtocol& protocol);
 
 /// Where a pass begins in the buffer.

@@ -6,7 +6,7 @@
 namespace lockstep::ring {
 namespace {
 
-/// The longest of them, in a tie.
+/// Returns the most common length, or the longest such length in a tie.
 Count commonest(std::vector<Count> lengths) {
   std::ranges::sort(lengths);
   Count best = 0;

@@ -1,4 +1,4 @@
-// The errors that show before anything moves.
+// Finds the errors in a ring's sizes and chunks, which need no simulation.
 #pragma once
 
 #include "sim/ring/protocol.hpp"

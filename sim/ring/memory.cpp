@@ -6,7 +6,7 @@
 namespace lockstep::ring {
 namespace {
 
-/// Each rank's place on the way round from rank 0; its own number if that way misses some rank.
+/// Returns each rank's position on the ring from rank 0, or its number if the ring misses a rank.
 std::vector<std::int32_t> places_on_ring(const RingProtocol& protocol) {
   std::vector<std::int32_t> places(protocol.world_size(), 0);
   Count rank = 0;
@@ -29,7 +29,7 @@ Memory::Memory(const RingProtocol& protocol, Count first_element)
       first_element_(first_element),
       places_(places_on_ring(protocol)),
       buffers_(world_size_) {
-  // What a peer finds if it reads before the first call has begun.
+  // Call -1 marks what a peer finds if it reads before the first call has begun.
   for (Count rank = 0; rank < world_size_; ++rank) load(rank, -1);
 }
 

@@ -1,4 +1,4 @@
-// The buffers of all ranks: moves data between them, and checks what each ends a call with.
+// Holds the buffers of all ranks, moves data between them, and verifies each call's result.
 #pragma once
 
 #include <optional>
@@ -10,16 +10,16 @@ namespace lockstep::ring {
 
 class Memory {
  public:
-  /// Elements before `first_element` belong to passes that are not played.
+  /// Elements before `first_element` belong to passes that are not simulated.
   Memory(const RingProtocol& protocol, Count first_element);
 
   /// Puts the rank's input to a call in its buffer.
   void load(Count rank, Count call);
 
-  /// Brings into `range` what the peer now holds `shift` elements further on.
+  /// Adds or copies into the rank's `range` what the peer holds `shift` elements further on.
   void transfer(Count rank, RingChunk range, Count peer, Count shift, bool adds);
 
-  /// Holds the rank's buffer to the whole sum of a call.
+  /// Checks that each element of the rank's buffer holds the call's sum over all ranks.
   void verify(Count rank, Count call);
 
   /// Adds ring-wrong-sum for the earliest call that ended wrong, if any did.
@@ -33,7 +33,7 @@ class Memory {
   std::vector<Buffer> buffers_;
   std::vector<Span> spans_;
 
-  std::optional<Finding> wrong_;  // About the first of wrong_ranks_.
+  std::optional<Finding> wrong_;  // The finding for the first of wrong_ranks_.
   std::vector<Count> wrong_ranks_;
 };
 

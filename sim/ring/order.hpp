@@ -1,4 +1,4 @@
-// Who moves next, of the ranks that the signals let move.
+// An Order chooses which of the unblocked ranks acts next.
 #pragma once
 
 #include <iterator>
@@ -10,8 +10,8 @@
 namespace lockstep::ring {
 
 struct Turn {
-  Count place = 0;  ///< In the list of ready ranks.
-  Count steps = 1;  ///< The most that it may take.
+  Count place = 0;  ///< An index into the list of ready ranks.
+  Count steps = 1;  ///< The most actions that the rank may take in this turn.
 };
 
 class Order {
@@ -20,8 +20,7 @@ class Order {
   virtual Turn next(const std::vector<Count>& ready) = 0;
 };
 
-/// The most adverse order for one rank: before each of its steps, all the others run as far ahead
-/// as the signals allow.
+/// The worst order for one rank: before each of its actions, all others run until they block.
 class SlowRank final : public Order {
  public:
   explicit SlowRank(Count rank) : slow_(rank) {}
@@ -36,7 +35,7 @@ class SlowRank final : public Order {
   Count slow_;
 };
 
-/// Any order can be drawn. Turns of several steps let ranks drift further apart than single ones.
+/// A random order. Turns of several actions let ranks drift further apart than single actions do.
 class ChosenOrder final : public Order {
  public:
   explicit ChosenOrder(Choices& choices) : choices_(choices) {}

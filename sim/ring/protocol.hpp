@@ -5,9 +5,8 @@
 
 namespace lockstep::ring {
 
-/// Answers must depend on the arguments alone, and name only ranks and chunks under world_size.
-/// Past the work budget, a long buffer's last passes stand for the rest, and a chunk's first and
-/// last tile for those between.
+/// Overrides must be pure functions that return only ranks and chunks below world_size. When the
+/// budget is short, only a buffer's last passes and a chunk's first and last tiles are checked.
 class RingProtocol {
  public:
   /// The ring must outlive this.

@@ -1,4 +1,4 @@
-// What came of a ring all-reduce. Calls, passes and rounds count from 1, ranks and elements from 0.
+// A ring all-reduce's result. Calls, passes and rounds count from 1; ranks and elements from 0.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace lockstep::ring {
 
-/// What one transfer carried. `nothing` is for a ring that was not played.
+/// What one transfer carries. `nothing` is for a ring that was not simulated.
 enum class RingMoves { nothing, tiles, chunks };
 constexpr auto names_of(RingMoves /*any*/) { return names("nothing", "tiles", "chunks"); }
 
@@ -18,7 +18,7 @@ constexpr Count closing_round(Count world_size) { return 2 * (world_size - 1) + 
 /// A rank that waits for ever.
 struct RingWait {
   Count rank = 0;
-  Count peer = 0;  ///< In the closing barrier, the lowest rank that it lacks.
+  Count peer = 0;  ///< In the closing barrier, the lowest rank whose signal is missing.
   Count call = 0;
   Count pass = 0;
   Count round = 0;
@@ -33,13 +33,13 @@ struct RingSignal {
   Count credits = 0;
 };
 
-/// One order of events, played until no rank could move.
+/// One order of events, simulated until no rank could move.
 struct RingRun {
   Count transfers = 0;
-  std::uint64_t hash = 0;  ///< Of the sequence of events.
+  std::uint64_t hash = 0;  ///< A hash of the sequence of events.
   std::vector<RingWait> waits;
   Count signals_set = 0;
-  std::vector<RingSignal> signals;  ///< The first kMaxListedSignals of those.
+  std::vector<RingSignal> signals;  ///< The first kMaxListedSignals of the signals left set.
 };
 
 inline constexpr Count kMaxListedSignals = 1024;
@@ -48,21 +48,21 @@ struct RingResult {
   Judgement judgement;
   Outcome outcome = Outcome::completed;
 
-  /// Rank 0's, in buffer order. Of very many passes, only the first are listed.
+  /// Rank 0's chunks in buffer order. If there are very many passes, only the first are listed.
   std::vector<RingChunk> chunks;
-  Count passes = 1;  ///< Rank 0's.
+  Count passes = 1;  ///< Rank 0's pass count.
 
   RingMoves moved = RingMoves::nothing;
-  Count orders = 0;  ///< How many were played.
+  Count orders = 0;  ///< The number of event orders simulated.
 
-  /// Repeats past the work budget: the last calls, and the first passes of each call.
+  /// Repeats skipped to fit the budget: the last calls, and the first passes of each call.
   Count calls_skipped = 0;
   Count passes_skipped = 0;
 
-  /// The first order that failed, or else the last one played.
+  /// The first order that failed, or else the last one simulated.
   RingRun run;
 
-  /// Known to hold each rank's own input still.
+  /// Whether every buffer is known to still hold its rank's own input.
   bool buffers_untouched() const { return outcome != Outcome::unknown && run.transfers == 0; }
 };
 

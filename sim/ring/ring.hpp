@@ -20,7 +20,7 @@ class Ring {
   const Scenario& scenario() const { return scenario_; }
   Count elements(Count rank) const { return scenario_.elements->of(rank); }
 
-  /// How a rank cuts the buffer, given the length that it believes in.
+  /// Returns how a rank splits its buffer into chunks, going by its own element count.
   RingPartition partition(Count rank) const {
     return {scenario_.scheme, elements(rank), scenario_.world_size, scenario_.element_bytes};
   }
@@ -29,11 +29,10 @@ class Ring {
   Scenario scenario_;
 };
 
-/// Plays the most adverse orders and one drawn from the scenario's seed.
+/// Simulates the most adverse event orders, and one drawn from the scenario's seed.
 RingResult check_ring(const Ring& ring, const Policy& policy = {});
 
-/// Likewise for a protocol of the caller's. Given `order`, it plays only the order drawn from that,
-/// and the verdict speaks for no other.
+/// Checks a custom protocol. Given `order`, the verdict covers only the one order drawn from it.
 RingResult check_ring(const RingProtocol& protocol, const Policy& policy = {},
                       Choices* order = nullptr);
 

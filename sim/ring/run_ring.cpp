@@ -23,14 +23,14 @@ struct Rank {
   const Signal* blocked_on = nullptr;
 
   RingChunk incoming;
-  Count shift = 0;  ///< From where the chunk lands to where the peer holds it.
+  Count shift = 0;  ///< The chunk's offset on the peer minus its offset on this rank.
   Count tile = 0;
   Count tiles = 0;
 };
 
-class Play {
+class RingRunner {
  public:
-  Play(const RingProtocol& protocol, const Extent& extent, Judgement& judgement)
+  RingRunner(const RingProtocol& protocol, const Extent& extent, Judgement& judgement)
       : protocol_(protocol),
         scenario_(protocol.ring().scenario()),
         extent_(extent),
@@ -103,8 +103,7 @@ class Play {
     rank.step = Step::await_offer;
   }
 
-  /// Ranks that cut the buffer differently still pair their chunks element by element, as far as
-  /// the shorter goes.
+  /// Ranks that split the buffer differently pair their chunks by element, up to the shorter one.
   void await_offer(Rank& rank) {
     if (!passes_wait(rank, rank.pass - extent_.first_pass + 1)) return;
     const RingChunk theirs = offered(rank.peer, rank.row, rank.pass);
@@ -227,7 +226,7 @@ RingRun run_ring(const RingProtocol& protocol, const Extent& extent, Order& orde
                  Judgement& judgement) {
   // A rank may come to hold a span for each chunk, on either of its buffer's stacks.
   Budget::hold<Span>(2 * protocol.world_size() * protocol.world_size());
-  return Play(protocol, extent, judgement).run(order);
+  return RingRunner(protocol, extent, judgement).run(order);
 }
 
 }  // namespace lockstep::ring

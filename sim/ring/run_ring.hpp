@@ -1,5 +1,5 @@
-// Plays a ring's protocol in one order. In each round a rank signals that its chunk is ready, waits
-// for its neighbour's signal, and fetches that neighbour's chunk tile by tile.
+// Simulates a ring's protocol in one event order. In each round a rank signals that its chunk is
+// ready, waits for its neighbour's signal, and fetches that neighbour's chunk tile by tile.
 #pragma once
 
 #include "sim/ring/extent.hpp"

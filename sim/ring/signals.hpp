@@ -1,4 +1,4 @@
-// Every rank's signal matrix: a row for each round and for the closing barrier, a column a peer.
+// Each rank's signal matrix has a row per round, a row for the barrier, and a column per peer.
 #pragma once
 
 #include <map>
@@ -10,21 +10,21 @@
 namespace lockstep::ring {
 
 struct Signal {
-  std::int32_t credits = 0;  ///< All that the rank can see.
-  std::int32_t unused = 0;   ///< Those that no wait has passed on yet.
+  std::int32_t credits = 0;  ///< The credits that the rank can see.
+  std::int32_t unused = 0;   ///< The credits that no wait has used yet.
 };
 
 class Signals {
  public:
   explicit Signals(const RingProtocol& protocol);
 
-  /// Rows count from 0, so the barrier's is rounds().
+  /// Rows count from 0, so the closing barrier's row is rounds().
   Signal& at(Count rank, Count row, Count peer) {
     if (row == rounds_) return usual_[rank * width_ + rounds_ + peer];
     return peer == upstream_[rank] ? usual_[rank * width_ + row] : stray_[{rank, row, peer}];
   }
 
-  /// What a rank does as it leaves a call. Gives a credit that was erased before its use, if any.
+  /// Resets a rank's signals as it leaves a call. Returns an unused credit that was erased, if any.
   std::optional<RingSignal> reset(Count rank, SignalReset how);
 
   void list_those_set(RingRun& run);
@@ -36,7 +36,7 @@ class Signals {
   Count rounds_;
   Count width_;
 
-  // A ring uses one column of each round's row. Whole matrices would take world_size cubed.
+  // A ring uses one column of each round's row. Full matrices would need world_size^3 cells.
   std::vector<Count> upstream_;
   std::vector<Signal> usual_;
   std::map<std::tuple<Count, Count, Count>, Signal> stray_;

@@ -1,4 +1,4 @@
-// Stands in for the value of an element: whose inputs it holds.
+// A Sum replaces an element's value with a record of which ranks' inputs it holds.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,8 @@
 
 namespace lockstep::ring {
 
-/// The inputs to one call of `count` neighbours, from place `first` on the ring, each exactly once.
-/// A sum that travels round a ring can be nothing else, unless it has a flaw.
+/// One call's inputs from `count` consecutive ranks, starting at ring position `first`, each added
+/// once. Any other combination of inputs is recorded as a `flaw`.
 struct Sum {
   std::int32_t call = 0;
   std::int32_t first = 0;
@@ -32,7 +32,7 @@ inline Sum add(Sum a, Sum b, Count world_size) {
   if (count > world_size) return Sum::flawed(Cause::counted_twice);
   if (!precedes(a, b)) std::swap(a, b);
   if (!precedes(a, b)) return Sum::flawed(Cause::counted_twice);
-  // Whole sums are all written alike, so that their spans merge.
+  // A complete sum always has first = 0, so that neighbouring spans compare equal and merge.
   return {.call = a.call, .first = count == world_size ? 0 : a.first, .count = count};
 }
 

@@ -17,7 +17,7 @@ RankSet ranks_where(const Attempt& attempt, Test test) {
   return ranks;
 }
 
-/// One entry for each thing that ranks wait in, the longest wait first.
+/// Groups the blocked ranks by what they wait in, with collectives first and then by longest wait.
 std::vector<Wait> list_waits(const Attempt& attempt) {
   std::map<Activity, Wait> by_activity;
   for (Count number = 0; number < std::ssize(attempt.ranks); ++number) {

@@ -1,4 +1,4 @@
-// Reads off a stage why its job went wrong.
+// Works out from an attempt's final state why the job went wrong.
 #pragma once
 
 #include "sim/simulate/actors/attempt.hpp"
@@ -6,11 +6,10 @@
 
 namespace lockstep::simulate {
 
-/// For a collective that is about to pair ranks of different epochs.
+/// Returns the finding for a collective that is about to pair ranks in different epochs.
 Finding drift_finding(const Attempt& attempt);
 
-/// Once nothing more can happen: sets the time and, for a crash or a hang, the outcome, its finding
-/// and who waits for whom.
+/// Sets the end time and, after a crash or a hang, the outcome, its finding and the waits.
 void diagnose_end(Attempt& attempt, SimulationResult& result);
 
 }  // namespace lockstep::simulate

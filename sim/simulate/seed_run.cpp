@@ -29,33 +29,34 @@ class SeedRun {
   SimulationResult run(const std::vector<Job>& reshaped) {
     const std::vector<Restart>& restarts = job_.scenario().restarts;
     const Job* job = &job_;
-    Count step = 0;
-    for (std::size_t life = 0;; ++life) {
-      Attempt attempt(world_, *job, result_.time, step);
-      const bool scripted = life < restarts.size();
-      const Count kill = scripted ? saturating_add(step, restarts[life].after_steps)
-                                  : world_.faults.kill_step(step, last_step(attempt, step));
+    Count start = 0;  // The optimizer step that the attempt starts from.
+    for (std::size_t index = 0;; ++index) {
+      Attempt attempt(world_, *job, result_.time, start);
+      const bool scripted = index < restarts.size();
+      const Count kill = scripted
+                             ? saturating_add(start, restarts[index].after_steps)
+                             : world_.faults.kill_step(start, last_optimizer_step(attempt, start));
       if (scripted || kill > 0) {
         attempt.kill_step = kill;
         attempt.checkpoint_step = kill - kill % job_.scenario().checkpoint_every;
       }
-      run_ring(attempt);
+      run_attempt(attempt);
       if (!is_killed(attempt)) return finish(attempt);
 
       result_.time = attempt.now();
       for (const Rank& rank : attempt.ranks)
         attempt.trace(rank.span(Activity::killed), attempt.now(), attempt.now());
-      if (scripted) job = &reshaped[life];
+      if (scripted) job = &reshaped[index];
       if (!scripted) world_.faults.note_kill();
-      step = attempt.checkpoint_step;
-      result_.restarts.push_back({kill, step, job->shape(), !scripted});
-      world_.epochs.restart(*job, step);
+      start = attempt.checkpoint_step;
+      result_.restarts.push_back({kill, start, job->shape(), !scripted});
+      world_.epochs.restart(*job, start);
     }
   }
 
  private:
   /// The optimizer step at which the job would end, if all its epochs were like the present one.
-  Count last_step(Attempt& attempt, Count step) {
+  Count last_optimizer_step(Attempt& attempt, Count optimizer_step) {
     const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
     if (plan.raises()) return 0;
     const Scenario& scenario = attempt.scenario;
@@ -63,27 +64,27 @@ class SeedRun {
         std::max<Count>(plan.summary.fewest_batches - plan.from().batches_done(), 0));
     const Count later = saturating_mul(scenario.optimizer_steps_in(plan.summary.fewest_batches),
                                        scenario.epochs - world_.epochs.first() - 1);
-    return std::min(attempt.max_steps, saturating_add(step, saturating_add(now, later)));
+    return std::min(attempt.max_steps, saturating_add(optimizer_step, saturating_add(now, later)));
   }
 
   static bool is_killed(const Attempt& attempt) {
     return !attempt.crashed && std::ranges::any_of(attempt.ranks, &Rank::is_killed);
   }
 
-  void run_ring(Attempt& attempt) {
+  void run_attempt(Attempt& attempt) {
     constexpr Count kEventsBetweenLooks = 1 << 20;
-    const Count last = last_step(attempt, attempt.ranks[0].step());
+    const Count last = last_optimizer_step(attempt, attempt.ranks[0].step());
     const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
     const bool runs_to_the_end =
         attempt.scenario.epochs == 1 || plan.summary.fewest_batches == plan.summary.most_batches;
     for (Rank& rank : attempt.ranks) rank.advance(attempt);
     settle(attempt);
     while (run_events(attempt, kEventsBetweenLooks)) {
-      const Count step = attempt.ranks[0].step();
-      if (options_.progress) options_.progress(step, last);
-      // A job that fails early has done so by now. One that cannot be afforded need not go on.
+      const Count optimizer_step = attempt.ranks[0].step();
+      if (options_.progress) options_.progress(optimizer_step, last);
+      // Early failures have shown by now, so the run stops if the rest cannot fit the budget.
       const Count steps_left =
-          std::min(last, attempt.kill_step < 0 ? last : attempt.kill_step) - step;
+          std::min(last, attempt.kill_step < 0 ? last : attempt.kill_step) - optimizer_step;
       const Count events_in_step = 2 * std::ssize(attempt.ranks) *
                                    (attempt.scenario.flush_accum ? 1 : attempt.scenario.grad_accum);
       if (runs_to_the_end && steps_left > 1)
@@ -91,7 +92,7 @@ class SeedRun {
     }
   }
 
-  /// Returns whether there may be more.
+  /// Runs up to `most` events, and returns whether more may remain.
   bool run_events(Attempt& attempt, Count most) {
     most = std::min(most, attempt.budget.left() + 1);
     const auto ranks = static_cast<ActorId>(attempt.ranks.size());
@@ -117,7 +118,7 @@ class SeedRun {
     result_.events += simulated;
     attempt.budget.spend(simulated);
     if (attempt.now() > EventQueue::kNever / 64)
-      throw OverBudget();  // Long before the clock overflows.
+      throw OverBudget();  // This stops the run long before the clock overflows.
     return simulated == most;
   }
 
@@ -135,11 +136,11 @@ class SeedRun {
 
   void resume_ranks(Attempt& attempt) const {
     if (join_ends_) {
-      const Count step = std::ranges::max(attempt.ranks, {}, &Rank::step).step();
-      for (Rank& rank : attempt.ranks) rank.catch_up(step);
+      const Count optimizer_step = std::ranges::max(attempt.ranks, {}, &Rank::step).step();
+      for (Rank& rank : attempt.ranks) rank.catch_up(optimizer_step);
     }
     if (attempt.joins)
-      attempt.budget.spend(std::ssize(attempt.ranks) / 8);  // Those that have joined cost no event.
+      attempt.budget.spend(std::ssize(attempt.ranks) / 8);  // Joined ranks cost time but no events.
     for (Rank& rank : attempt.ranks) {
       if (join_ends_ || rank.waits_in() != Activity::join) rank.resume(attempt);
     }

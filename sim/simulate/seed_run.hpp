@@ -4,7 +4,7 @@
 
 namespace lockstep::simulate {
 
-/// One run of a job, through all its restarts. `reshaped` is the job after each. Throws OverBudget.
+/// Runs one seed through all restarts. `reshaped` is the job after each one. Throws OverBudget.
 SimulationResult run_seed(const Job& job, const std::vector<Job>& reshaped, Count seed,
                           const SimulationOptions& options, Budget& budget);
 

@@ -24,8 +24,8 @@ std::vector<Job> reshaped_jobs(const Job& job) {
         scenario.set(Key::world_size).world_size = restart.world_size.value_or(scenario.world_size);
         scenario.num_workers = restart.num_workers.value_or(scenario.num_workers);
         scenario.batch_size = restart.batch_size.value_or(scenario.batch_size);
-        // A length that was stated for one shape says nothing of another, unless a limit is a share
-        // of it.
+        // A declared length holds for one shape only, but is kept if limit_batches is a share of
+        // it.
         const bool is_needed = scenario.limit_batches && scenario.limit_batches->share;
         if (restart.states_shape() && !is_needed) unset_key(scenario, Key::declared_steps);
       });
@@ -36,7 +36,7 @@ std::vector<Job> reshaped_jobs(const Job& job) {
   return jobs;
 }
 
-/// What arithmetic shows still holds where the job could not be played to its end.
+/// Falls back on the checker's findings when the budget is too small to simulate the job.
 SimulationResult not_simulated(const Job& job, const Policy& policy) {
   SimulationResult result{.outcome = Outcome::unknown, .seed = job.scenario().seed};
   if (job.scenario().restarts.empty())
@@ -88,7 +88,7 @@ SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options
       stuck += result.outcome == Outcome::stuck ? 1 : 0;
       if (!shown || gravity(result.judgement) > gravity(shown->judgement))
         shown = std::move(result);
-      // One failure settles the verdict, and odds that nobody asked for are not worth a wait.
+      // One failure decides the verdict, so a slow run stops early unless the user set `seeds`.
       if (!options.seeds && failed > 0 && spent() > options.policy.budget / 100) seeds = run + 1;
     }
     if (several && options.tracer) {
@@ -96,7 +96,7 @@ SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options
       Budget again(options.policy.budget);
       run_seed(job, reshaped, shown->seed, each, again);
     }
-  } catch (const OverBudget&) {  // The result says so, below.
+  } catch (const OverBudget&) {  // The unknown reason is added below.
   } catch (const std::bad_alloc&) {
   }
   if (!shown) shown = not_simulated(job, options.policy);
@@ -109,7 +109,7 @@ SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options
   return std::move(*shown);
 }
 
-/// Whether what arithmetic proves of every order's pass also holds for a run of it.
+/// Whether the checker's proof for every order of the sources also holds for a simulated run.
 bool proof_carries_over(const Job& job, const Judgement& checked) {
   constexpr EnumSet<UnknownReason> kSimulated{UnknownReason::sessions, UnknownReason::restarts,
                                               UnknownReason::faults};
@@ -117,7 +117,7 @@ bool proof_carries_over(const Job& job, const Judgement& checked) {
   const Scenario& scenario = job.scenario();
   if (scenario.restarts.empty() && !scenario.faults) return true;
 
-  // Only a count of steps on an unchanged shape takes up every order just where it left off.
+  // Only a batch-count checkpoint with an unchanged shape resumes exactly in every order.
   const auto same_shape = [&](const Restart& restart) {
     return restart.world_size.value_or(scenario.world_size) == scenario.world_size &&
            restart.num_workers.value_or(scenario.num_workers) == scenario.num_workers &&
@@ -127,7 +127,7 @@ bool proof_carries_over(const Job& job, const Judgement& checked) {
          !scenario.endless && std::ranges::all_of(scenario.restarts, same_shape);
 }
 
-/// Plays an order that arithmetic shows to fail, if there is one, and else the order given.
+/// Simulates an order that the checker shows to fail, if there is one, or else the given order.
 SimulationResult simulate_shuffled(const Job& job, const SimulationOptions& options) {
   const Judgement checked = check::check_job(job, options.policy).judgement;
   if (checked.orders && !checked.orders->failing.empty()) {

@@ -1,4 +1,4 @@
-// Plays a job event by event: ranks, workers, read sessions, checkpoints, restarts and faults.
+// Simulates a job event by event: ranks, workers, read sessions, checkpoints, restarts and faults.
 #pragma once
 
 #include "sim/base/choices.hpp"
@@ -11,18 +11,18 @@ namespace lockstep::simulate {
 inline constexpr Count kMaxSeeds = 1'000'000;
 inline constexpr Count kDefaultSeeds = 100;
 
-/// Ranks that are blocked alike when a job is stuck.
+/// Ranks of a hung job that wait in the same activity.
 struct Wait {
   RankSet ranks;
   Activity in = Activity::gradients;
-  Count epoch = 0;  ///< From 1, as is the step.
+  Count epoch = 0;  ///< The epoch, and the batch in `step`, count from 1.
   Count step = 0;
   Tick since = 0;
-  RankSet missing;  ///< Whom they wait for. Empty if it is their own loader.
+  RankSet missing;  ///< The ranks that they wait for. Empty if they wait for their own loader.
 };
 
 struct RestartRecord {
-  Count killed_after = 0;  ///< Optimizer steps.
+  Count killed_after = 0;  ///< This and `resumed_from` count optimizer steps.
   Count resumed_from = 0;
   JobShape shape;
   bool by_fault = false;
@@ -32,23 +32,22 @@ struct SimulationResult {
   Judgement judgement;
   Outcome outcome = Outcome::completed;
 
-  /// Over the history that survives restarts, summed over epochs.
+  /// Each rank's batches, and the row counts, over all epochs and without rolled-back work.
   std::vector<Count> steps;
   Count unread = 0;
   Count repeated = 0;
 
   Count count_requests = 0;
   std::vector<Wait> waits;
-  RankSet exited;  ///< The ranks that had left a job that is stuck.
+  RankSet exited;  ///< The ranks that had already exited when the job hung.
   std::vector<RestartRecord> restarts;
-  std::vector<std::pair<Fault, Count>>
-      faults;  ///< The kinds that were on, and how often each struck.
+  std::vector<std::pair<Fault, Count>> faults;  ///< How often each enabled kind occurred.
 
   Count events = 0;
   Tick time = 0;
-  std::uint64_t hash = 0;  ///< Of the sequence of events.
+  std::uint64_t hash = 0;  ///< A hash of the sequence of events.
 
-  /// All of the above is of this seed: the first that fails, allowed or not, or else the first.
+  /// The seed of the run described above: the first of those with the worst verdict.
   Count seed = 0;
   Count seeds_run = 1;
   Count seeds_failed = 0;
@@ -58,22 +57,22 @@ struct SimulationResult {
 struct SimulationOptions {
   Policy policy;
 
-  /// Runs, from the scenario's seed upward. They share the budget. See seeds_to_run.
+  /// The number of runs, from the scenario's seed upward. They share the budget. See seeds_to_run.
   std::optional<Count> seeds;
 
   /// Counts optimizer steps, or seeds if there are several.
   Progress progress;
 
-  /// Sees the run that the result is of.
+  /// Receives the spans of the run that the result describes.
   Tracer tracer;
 
-  /// In place of the seed, for timings and faults.
+  /// If set, this replaces the seed as the source of timings and faults.
   Choices* choices = nullptr;
 
   ResumeRule resume = remainder_by_rule;
 };
 
-/// Those that were asked for; else kDefaultSeeds where chance can decide the outcome, and else one.
+/// Returns `asked` if given, kDefaultSeeds if chance can change the verdict, or else 1.
 Count seeds_to_run(const Job& job, std::optional<Count> asked);
 
 /// Throws an InputError if a restart's shape is not one that the loader can take.

@@ -72,7 +72,7 @@ class Recorder {
   }
 
  private:
-  using Spent = std::array<Tick, 4>;  ///< By Occupation.
+  using Spent = std::array<Tick, 4>;  ///< Ticks, indexed by Occupation.
   static constexpr Count kNoLane = -1;
 
   /// Doubles the bins' width until they hold `time`.

@@ -20,23 +20,23 @@ struct Timeline {
 
   struct Lane {
     Count rank = 0;
-    std::vector<Occupation> bins;  ///< What took most of each bin.
+    std::vector<Occupation> bins;  ///< The occupation that took most of each bin.
     std::deque<Span> last_spans;
     bool has_earlier_spans = false;
     std::optional<Span> fate;  ///< The wait that never ended, or the crash.
   };
 
-  /// The ranks that the result names, and others spread evenly; in order.
+  /// In rank order: the ranks that the result names, and others spread evenly.
   std::vector<Lane> lanes;
-  Count ranks = 0;  ///< In the job at its largest.
+  Count ranks = 0;  ///< The job's largest world size.
 
   Tick bin_ticks = 1;
-  Tick last_progress = 0;   ///< After it, the lanes' ranks only wait for the time-out.
-  std::vector<Tick> kills;  ///< When each of the first restarts came.
+  Tick last_progress = 0;   ///< After this time, the lanes' ranks only wait for the timeout.
+  std::vector<Tick> kills;  ///< The times of the first kMostKills restarts.
 };
 
-/// Plays the result's run again, since only its end tells which ranks matter. Gives nothing for a
-/// run that was not played to its end, or that the job and its seed do not repeat.
+/// Simulates the result's run again, since only its end shows which ranks matter. Returns nothing
+/// if the run did not finish, or if the job and its seed do not repeat it.
 std::optional<Timeline> replay_timeline(const Job& job, const SimulationResult& result);
 
 }  // namespace lockstep::simulate

@@ -6,8 +6,8 @@
 
 namespace lockstep::check {
 
-/// The promise says nothing of other checkpoint rules, or of a shuffle buffer. Nor can one offset
-/// stand for ranks that a filter, or a cut by cost, has moved apart.
+/// The promise covers only the `consumed` checkpoint rule with no shuffle buffer. It also excludes
+/// resuming by offset when a filter or cost-based batching moves the ranks apart.
 inline bool exact_resume_applies(const Job& job) {
   const bool outruns_offset =
       job.strategy().resumes == Resumes::by_offset && job.scenario().depends_on_data();
@@ -15,7 +15,7 @@ inline bool exact_resume_applies(const Job& job) {
          !outruns_offset;
 }
 
-/// Whether the findings of a simulated run break it.
+/// Whether the findings of a simulated run break `exact-resume`.
 inline bool breaks_exact_resume(const Job& job, const Judgement& run) {
   return exact_resume_applies(job) && (run.find(FindingId::resume_skips_rows) != nullptr ||
                                        run.find(FindingId::resume_repeats_rows) != nullptr);

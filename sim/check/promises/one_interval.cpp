@@ -4,7 +4,7 @@ namespace lockstep::check {
 
 std::optional<Count> OneInterval::split_source(const Job& job, const RankLayout& layout,
                                                std::span<const BatchRun> batches, Budget& budget) {
-  // Of more ranges than sources, two share one. So the rest need never be listed.
+  // With more ranges than sources, two must share a source, so listing can stop there.
   enough_ = job.sources() + 1;
   const Count turns = layout.shared ? job.shape().num_workers : 1;
   for (const Stream& stream : layout.streams) {

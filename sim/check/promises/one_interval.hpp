@@ -7,7 +7,7 @@ namespace lockstep::check {
 /// Judges `one-interval` a rank at a time. Every run must be in bounds.
 class OneInterval {
  public:
-  /// A source of which one of the rank's workers reads two intervals or more.
+  /// Returns a source from which one of the rank's workers reads two or more intervals, if any.
   std::optional<Count> split_source(const Job& job, const RankLayout& layout,
                                     std::span<const BatchRun> batches, Budget& budget);
 

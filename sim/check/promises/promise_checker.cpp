@@ -20,7 +20,7 @@ bool lies_within(const Run& run, Count total) {
 Count promised_batch(const Job& job) {
   const JobShape& shape = job.shape();
   const Count threshold = drop_threshold(shape);
-  // Only the exact planner, and what is made from it, resumes from one offset.
+  // Only the exact planner and the loaders built on it resume from an offset.
   if (job.strategy().resumes != Resumes::by_offset) return threshold;
   if (shape.mode != Mode::train) return 1;
   return std::min(std::max(threshold, job.scenario().smallest_batch()), shape.batch_size);
@@ -34,12 +34,12 @@ void PromiseChecker::Spread::add(Count rank, Count value) {
 
 const PromiseResult& PromiseChecker::check(const Job& job, Promises promises, Count units) {
   job_ = &job;
-  // Under any other rule the planner is told wrongly what is left, which is no fault of its own.
+  // Other checkpoint rules misreport the remaining rows, which is not the planner's fault.
   resumed_ = job.checkpoint() != nullptr && job.checkpoint_rule() == CheckpointRule::consumed;
   open_ = resumed_ ? promises - Promises{Promise::one_interval, Promise::source_spread} : promises;
   strayed_ = result_.over_budget = false;
   ranks_ = 0;
-  steps_ = rows_ = {};
+  lengths_ = rows_ = {};
   result_.broken.clear();
   coverage_.reset(job.starts());
   source_spread_.begin_pass();
@@ -84,7 +84,7 @@ void PromiseChecker::take(Count rank, RankLayout& layout) {
   rows_.add(rank, layout.totals.rows);
   batches_ = layout.delivery_order(budget());
   judge_batches(rank, layout);
-  if (strayed_) return;  // A stray row has no source.
+  if (strayed_) return;  // A row outside the data has no source.
 
   if (open(Promise::one_interval)) {
     if (const auto source = one_interval_.split_source(*job_, layout, batches_, budget()))
@@ -97,15 +97,15 @@ void PromiseChecker::take(Count rank, RankLayout& layout) {
 }
 
 void PromiseChecker::judge_batches(Count rank, const RankLayout& layout) {
-  Count steps = 0;
+  Count batch_count = 0;
   Count short_batches = 0;
   Count smallest = kMaxCount;
   for (const BatchRun& run : batches_) {
-    steps = saturating_add(steps, run.count);
+    batch_count = saturating_add(batch_count, run.count);
     if (run.size < layout.batch_size) short_batches = saturating_add(short_batches, run.count);
     smallest = std::min(smallest, run.size);
   }
-  steps_.add(rank, steps);
+  lengths_.add(rank, batch_count);
   if (short_batches > 1) report({Promise::one_short_batch, short_batches, 1, rank});
   const Count least = promised_batch(*job_);
   if (job_->shape().mode == Mode::train && smallest < least)
@@ -135,18 +135,18 @@ Count PromiseChecker::worker_gap(const RankLayout& layout) {
 void PromiseChecker::judge_pass(Budget& budget) {
   const JobShape& shape = job_->shape();
   if (ranks_ < shape.world_size) {
-    steps_.add(ranks_, 0);
+    lengths_.add(ranks_, 0);
     rows_.add(ranks_, 0);
   }
-  if (shape.mode != Mode::predict && steps_.most > steps_.least)
-    report({Promise::equal_steps, steps_.most - steps_.least, 0, steps_.least_rank});
+  if (shape.mode != Mode::predict && lengths_.most > lengths_.least)
+    report({Promise::equal_steps, lengths_.most - lengths_.least, 0, lengths_.least_rank});
   if (rows_.most - rows_.least > 1)
     report({Promise::rank_balance, rows_.most - rows_.least, 1, rows_.least_rank});
 
   const RowCounts rows = coverage_.count(job_->rows_in(0), budget);
   if (rows.repeated > 0)
     report({Promise::no_repeats, rows.repeated, 0, {}, job_->source_of(rows.first_repeated)});
-  if (strayed_) return;  // Whole streams were left out, so what is unread is not known.
+  if (strayed_) return;  // Out-of-bounds streams were skipped, so the unread rows are unknown.
 
   if (const auto share = source_spread_.beyond_trim(rows.unread))
     report({Promise::source_spread, share->rows, share->fair, {}, share->source});

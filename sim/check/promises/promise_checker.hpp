@@ -1,5 +1,4 @@
-// Holds a planner to its promises on one scenario. It trusts nothing that the planner says, knows
-// no training loop, and its cost does not depend on the number of rows.
+// Checks a planner's promises on one scenario, at a cost that does not depend on the row count.
 #pragma once
 
 #include "sim/check/coverage.hpp"
@@ -9,13 +8,13 @@
 
 namespace lockstep::check {
 
-/// The first sign that a promise is broken.
+/// The first violation of a promise.
 struct BrokenPromise {
   Promise promise;
 
-  /// What was counted, and the most that the promise allows (for min-batch, the least): rows, but
-  /// for the steps between ranks in equal-steps, short batches in one-short-batch, and intervals
-  /// in one-interval. For in-bounds, the first row of the stray run and the rows that there are.
+  /// The measured value and the promise's limit (a minimum for min-batch). They count rows, but
+  /// batches for equal-steps and one-short-batch, and intervals for one-interval. For in-bounds
+  /// they are the stray run's first row and the total row count.
   Count found = 0;
   Count allowed = 0;
 
@@ -30,7 +29,7 @@ struct PromiseResult {
   /// A loader that raises gives no plan, and so breaks nothing.
   bool raised = false;
 
-  /// More than `broken` may be broken.
+  /// The budget ran out, so `broken` may be incomplete.
   bool over_budget = false;
 
   Promises ids() const {
@@ -40,13 +39,11 @@ struct PromiseResult {
   }
 };
 
-/// The m of the promises: no training batch is smaller.
+/// Returns m, the smallest training batch that the promises allow.
 Count promised_batch(const Job& job);
 
-/// Keeps its workspace from one job to the next.
-///
-/// Runs are numbered through all the sources, so whoever wraps an outside planner must give an
-/// interval that leaves its source as a run that leaves the data, such as one from row -1.
+/// Rows are numbered across all sources. A wrapper of an external planner must therefore turn an
+/// interval that overruns its source into a run outside the data, such as one from row -1.
 class PromiseChecker : private LayoutSink {
  public:
   /// The result lasts until the next call. `exact-resume` is about restarts and is not judged here.
@@ -70,15 +67,15 @@ class PromiseChecker : private LayoutSink {
   void report(const BrokenPromise& broken);
 
   const Job* job_ = nullptr;
-  Promises open_;  ///< Asked for, and not yet broken.
+  Promises open_;  ///< The requested promises that are not yet broken.
   bool resumed_ = false;
   bool strayed_ = false;
   Count ranks_ = 0;
-  Spread steps_;
+  Spread lengths_;  ///< Each rank's batch count.
   Spread rows_;
   PromiseResult result_;
   Coverage coverage_;
-  std::span<const BatchRun> batches_;  ///< Of the rank in hand.
+  std::span<const BatchRun> batches_;  ///< The current rank's batches.
   OneInterval one_interval_;
   SourceSpread source_spread_;
 };

@@ -4,13 +4,13 @@
 
 namespace lockstep::check {
 
-/// Judges `source-spread`. A layout shows only what is left after the trim, which takes a rank's
-/// last rows. So a share may be short only from the last source that the rank reads onwards, and
-/// only by rows that are unread. Every run must be in bounds.
+/// Judges `source-spread`. A layout shows a rank's rows after the last ones are trimmed, so a share
+/// may be short only from the rank's last source onwards, and only by unread rows. Every run must
+/// be in bounds.
 class SourceSpread {
  public:
-  /// A rank's rows of one source, and the nearest number that would be fair. They are equal where
-  /// the fault is that the source is read out of order.
+  /// A rank's row count from one source, and the nearest fair count. The two are equal if the
+  /// violation is that the source is read out of order.
   struct Share {
     Count source = 0;
     Count rows = 0;
@@ -19,10 +19,10 @@ class SourceSpread {
 
   void begin_pass() { shortfall_ = 0; }
 
-  /// A share that no trim could explain.
+  /// Returns a share of this rank that trimming cannot explain, if there is one.
   std::optional<Share> add_rank(const Job& job, const RankLayout& layout, Budget& budget);
 
-  /// The first short share, if all of them lack more rows than are unread.
+  /// Returns the first short share, if the short shares together lack more than `unread` rows.
   std::optional<Share> beyond_trim(Count unread) const {
     return shortfall_ > unread ? std::optional(first_short_) : std::nullopt;
   }

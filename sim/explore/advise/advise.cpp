@@ -12,7 +12,7 @@ constexpr Count kBriefWork = 8'000'000;
 constexpr Count kFewestChecks = 12;
 constexpr std::size_t kMostOptions = 6;
 
-/// No change that advice may make settles these, so no change can be called safe.
+/// No change that advice can make removes these unknown reasons, so no fix can be called safe.
 constexpr EnumSet<UnknownReason> kBeyondAdvice{UnknownReason::sessions, UnknownReason::restarts,
                                                UnknownReason::faults,
                                                UnknownReason::depends_on_data};
@@ -22,7 +22,7 @@ Job with_sources_joined(Job job) {
   return job;
 }
 
-/// Whoever changes loader may as well set it up best: to lose fewer rows, or else to last.
+/// Tunes the settings of a fix's new loader, to waste fewer rows or stay safe as the data grows.
 void set_up_best(const Job& before, Fix& fix, Trial& trial) {
   const Fix plain = fix;
   const Job job = with_sources_joined(Job(plain.scenario));
@@ -44,7 +44,7 @@ void set_up_best(const Job& before, Fix& fix, Trial& trial) {
   }
 }
 
-/// The cheapest of all, and of each sort that someone would look for; then the next cheapest.
+/// Picks the smallest fix and the best that keep the loader or survive growth, then the cheapest.
 std::vector<Fix> shortlist(std::vector<Fix> fixes) {
   if (fixes.empty()) return {};
   std::vector<bool> chosen(fixes.size());
@@ -69,7 +69,7 @@ std::vector<Fix> shortlist(std::vector<Fix> fixes) {
   return options;
 }
 
-/// The search joined sources to save work. What is offered is checked just as it stands.
+/// The search joins sources to save work, so each fix is checked again on the real sources.
 bool holds_as_given(const Fix& fix, const Policy& policy, check::Checker& checker) {
   return checker.check(Job(fix.scenario), policy).judgement.verdict() == Verdict::safe;
 }

@@ -1,4 +1,4 @@
-// The cheapest changes that make a job safe.
+// Finds the cheapest changes that make a job safe.
 #pragma once
 
 #include "sim/base/progress.hpp"
@@ -6,12 +6,12 @@
 
 namespace lockstep::explore {
 
-/// What comes of a change as the last source grows.
+/// Whether a fix stays safe as the last source grows.
 struct Growth {
-  /// It is safe at every size from today's upward.
+  /// The fix is safe at the current size and at every larger one.
   bool every_row_count = false;
 
-  /// A size of the last source at which it is not. With neither, that is not known.
+  /// A size of the last source at which the fix fails, if one was found.
   std::optional<Count> fails_at;
   bool is_first_failure = false;
 };
@@ -19,11 +19,11 @@ struct Growth {
 /// A changed scenario that `check` calls safe.
 struct Fix {
   Scenario scenario;
-  KeySet changed;  ///< Those that the scenario no longer gives were removed.
-  Count size = 0;  ///< How much the change asks of the user, for ranking alone.
+  KeySet changed;  ///< A changed key that `scenario` does not give was removed.
+  Count size = 0;  ///< The user's effort to make the change, used only for ranking.
   Count unread = 0;
   Count repeated = 0;
-  bool sampled = false;  ///< Those two are then of the worst draw, for ranking alone.
+  bool sampled = false;  ///< `unread` and `repeated` are of the worst draw, only for ranking.
   Growth growth;
 
   Count rows_wasted() const { return saturating_add(unread, repeated); }
@@ -31,9 +31,9 @@ struct Fix {
 };
 
 struct Advice {
-  Judgement judgement;  ///< Of the job as it is.
+  Judgement judgement;  ///< The judgement of the unchanged job.
 
-  /// The fewest rows lost or doubled first, then the smallest change. None for a safe job.
+  /// The fixes, sorted by rows wasted and then by size of change. A safe job has none.
   std::vector<Fix> options;
 
   /// The job is so large that some changes were not tried.
@@ -41,7 +41,7 @@ struct Advice {
 };
 
 enum class Effort {
-  brief,  ///< For the end of another report: a huge job gets no options.
+  brief,  ///< Advice at the end of another report, where a huge job gets no options.
   full,
 };
 

@@ -19,7 +19,7 @@ Count rows_to_assign(const Job& job) {
   return std::reduce(left.begin(), left.end());
 }
 
-/// Empty if the work ran out, or no such job can be given.
+/// Returns nothing if the verdict is unknown, the budget ran out, or the size is invalid.
 std::optional<bool> safe_at(Count size, Job& job, Trial& trial) {
   try {
     job.edit([&](Scenario& scenario) { scenario.rows.back() = size; });
@@ -54,11 +54,11 @@ std::vector<Count> edge_sizes(const Job& job) {
     const __int128_t whole = __int128_t{phase} * readers * batch;
     for (const Count rows : short_rows) {
       for (const Count first_readers : served) {
-        add(whole + rows * readers + first_readers);  // Dealt a row at a time.
-        add(whole + first_readers * batch + rows);    // Dealt a batch at a time.
+        add(whole + rows * readers + first_readers);  // Split round-robin by row.
+        add(whole + first_readers * batch + rows);    // Split round-robin by batch.
       }
     }
-    // The most rows that the exact planner cannot spread over this many steps.
+    // This is the most rows that the exact planner cannot spread over this many batches.
     add((__int128_t{assigned_today} / readers / batch + phase + 1) * readers * least - 1);
   }
   return {sizes.begin(), sizes.end()};
@@ -83,7 +83,7 @@ Growth growth_of(Job job, Trial& trial) {
     if (!safe) return {};
     if (!*safe) return {.fails_at = size};
   }
-  // Sources of one size have one order. Once the last has grown, its place matters too.
+  // Equal sources have only one distinct order, but once the last grows, its position matters.
   const bool shuffled = job.scenario().shuffle_shards && job.order_matters();
   return {.every_row_count = conclusive && (!shuffled || job.sources() == 1)};
 }

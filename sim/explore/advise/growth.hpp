@@ -5,13 +5,13 @@
 
 namespace lockstep::explore {
 
-/// The sizes of the last source, within a period from today's, at which some remainder is at one
-/// end of its range. Where rows are dealt in turn, counts only rise or fall between two of them, so
-/// a job that fails at any size fails at one of these.
+/// Returns the sizes of the last source, up to one period ahead, at which some remainder is at its
+/// smallest or largest. When rows are split round-robin, counts are monotonic between two such
+/// sizes, so a job that fails at any size fails at one of these.
 std::vector<Count> edge_sizes(const Job& job);
 
-/// For a job that is safe today. The default budgets only grow with the rows, so one that is safe
-/// for a whole period stays safe.
+/// `job` must be safe at its current size. The default budgets only grow with the rows, so a job
+/// that is safe for a whole period stays safe.
 Growth growth_of(Job job, Trial& trial);
 
 /// Lowers `fails_at` to the first size that fails, if that is near enough to reach.

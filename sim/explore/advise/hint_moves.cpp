@@ -1,4 +1,4 @@
-// The changes that may answer each finding. hints.cpp tries them.
+// The changes that may fix each finding. hints.cpp tries them.
 #include <algorithm>
 #include <iterator>
 
@@ -86,7 +86,7 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
     add_move(direct, Key::flush_accum, &Scenario::flush_accum, true);
   if (scenario.num_canonical_nodes)
     add_move(direct, Key::num_canonical_nodes, &Scenario::num_canonical_nodes, scenario.num_nodes);
-  // Another shape or step limit answers a fault of the pass. It would only hide one of the run.
+  // A new shape or batch limit can fix an error of `check`, but would only hide a simulated one.
   const bool pass_is_at_fault = errors.empty() || !checked.judgement.errors().empty();
   if (pass_is_at_fault) {
     std::ranges::move(setting_moves(job, checked), std::back_inserter(direct));

@@ -14,10 +14,9 @@ namespace {
 constexpr std::size_t kMostHints = 3;
 constexpr int kMostChanges = 3;
 constexpr Count kWork = 20'000'000;
-constexpr Count kOverhead =
-    20'000;  ///< Charged for each try, so that there are at most a thousand.
+constexpr Count kOverhead = 20'000;  ///< The cost of a try, which limits them to a thousand.
 
-/// No change settles these. The doubt's own message says what does.
+/// No change removes these unknown reasons. Their own messages tell the user what to do.
 constexpr EnumSet<UnknownReason> kBeyondHints{
     UnknownReason::no_strategy, UnknownReason::over_budget, UnknownReason::sessions,
     UnknownReason::restarts,    UnknownReason::faults,      UnknownReason::unobserved};
@@ -27,12 +26,12 @@ Count rows_of(const Judgement& judgement, FindingId id) {
   return finding != nullptr ? (*finding)[Fact::rows] : 0;
 }
 
-/// A job that ends before its restart has only dodged the question.
+/// Whether the job ends before its restart, which avoids a resume error without fixing it.
 bool dodges_restart(const Judgement& judgement) {
   return std::ranges::count(judgement.findings, Cause::unreached_restart, &Finding::cause) > 0;
 }
 
-/// Tries single changes first, and adds another only to one that mended something.
+/// Tries single changes first, and builds on a change only if it fixed something.
 class HintSearch {
  public:
   HintSearch(const Scenario& scenario, const Judgement& judgement, const Retry& retry)
@@ -87,7 +86,7 @@ class HintSearch {
                         .unread = rows_of(tried, FindingId::unread_rows),
                         .repeated = rows_of(tried, FindingId::repeated_rows)});
     }
-  } catch (const InputError&) {  // The loader cannot be given that.
+  } catch (const InputError&) {  // The loader rejects the changed scenario.
   }
 
   const Scenario& original_;

@@ -1,5 +1,5 @@
-// The few changes that end a report. Unlike advice they may be to any key, such as a checkpoint
-// rule or a budget, and each was tried on the job by the verb that judged it.
+// Hints are the few fixes printed at the end of a report. Unlike advice they may change any key,
+// such as a checkpoint rule or a budget. Each is tried by the command that judged the job.
 #pragma once
 
 #include <functional>
@@ -10,17 +10,17 @@
 
 namespace lockstep::explore {
 
-/// Changed scenarios that are safe. Their outlook is not filled in.
+/// Changed scenarios that are safe. Their `growth` is not filled in.
 using Hints = std::vector<Fix>;
 
 /// Judges a changed scenario. It may throw an InputError.
 using Retry = std::function<Judgement(const Scenario&, const Policy&)>;
 
-/// Judges as that verb does. What `check` cannot settle is simulated, with no fewer seeds than the
-/// default.
+/// Returns a Retry that judges as `runner` does. It simulates what `check` cannot decide, with at
+/// least the default number of seeds.
 Retry retry_with(Runner runner, std::optional<Count> seeds = {});
 
-/// At most three, within a small amount of work: a huge job gets none. Nor does a safe one.
+/// Returns at most three hints. A safe job gets none, nor does one too large for a quick search.
 Hints find_hints(const Scenario& scenario, const Judgement& judgement, const Retry& retry);
 
 }  // namespace lockstep::explore

@@ -1,5 +1,5 @@
-// The changes that a user can really make. None touches the model, the mode or `sync`, and only a
-// hint's may touch `coverage` or a budget.
+// A move is a change that a user can make to a job. No move changes the model, the mode or `sync`,
+// and only hints change `coverage` or a budget.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace lockstep::explore {
 
-/// How much each kind of change asks of the user. A number that moves further adds a little.
+/// The user's effort for each kind of change. Moving a number further adds a little.
 namespace change_size {
 inline constexpr Count kSetting = 100;
 inline constexpr Count kVariant = 150;
@@ -18,11 +18,11 @@ inline constexpr Count kBatch = 300;
 inline constexpr Count kRanks = 500;
 inline constexpr Count kReshard = 700;
 inline constexpr Count kStrategy = 1000;
-inline constexpr Count kDrastic = 1000;  ///< On top, for a batch or a world changed over twofold.
+inline constexpr Count kDrastic = 1000;  ///< Added when a batch or world size changes over 2x.
 }  // namespace change_size
 
 struct Move {
-  Key key;  ///< The key that it is mainly about.
+  Key key;  ///< The main key that the move changes.
   Count size = 0;
   std::function<void(Scenario&)> apply;
 };
@@ -35,34 +35,33 @@ void add_move(Moves& moves, Key key, Field Scenario::*field, const Is& value, Co
   moves.push_back({key, size, [=](Scenario& changed) { changed.set(key).*field = value; }});
 }
 
-/// What the loader does with its last rows.
+/// Returns the moves that change how the loader treats its last rows.
 Moves loader_setting_moves(const Job& job);
 
-/// Those, and then the settings of the loop that answer what a check found.
+/// Returns loader_setting_moves, and then the loop settings that may fix the errors in `result`.
 Moves setting_moves(const Job& job, const check::CheckResult& result);
 
-/// Other variants, resharding, and nearby workers, batch sizes and world sizes.
+/// Returns moves to other variants and shard counts, and to nearby worker, batch and world sizes.
 Moves shape_moves(const Job& job);
 
-/// Workers, batch sizes and world sizes that are further off, the nearest first.
+/// Returns moves to more distant worker counts, batch sizes and world sizes, nearest first.
 Moves distant_moves(const Job& job);
 
 Move strategy_move(const Job& job, const Strategy& strategy);
 
-/// To each strategy that can take any data.
+/// Returns a move to each other strategy that accepts any data.
 Moves strategy_moves(const Job& job);
 
-/// What a hint may change, by how gladly it is offered.
+/// The moves that a hint may make, in order of preference.
 struct HintMoves {
   Moves direct;
   Moves last_resorts;  ///< Other shapes, for when no direct change is enough.
-  Moves acceptances;   ///< They change what is asked of the job, and not the job.
-  Count work = 0;      ///< The units of the budget that finding these took.
+  Moves acceptances;   ///< Moves that accept the unread or repeated rows as they are.
+  Count work = 0;      ///< The budget units spent on finding the moves.
 };
 
 HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const Policy& policy);
 
-/// The keys in which a scenario that was moved differs.
 KeySet changed_keys(const Scenario& before, const Scenario& after);
 
 }  // namespace lockstep::explore

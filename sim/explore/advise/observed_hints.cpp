@@ -7,7 +7,7 @@
 namespace lockstep::explore {
 namespace {
 
-/// A change to the loop is tried on what was seen. Another loader is tried on its model.
+/// Judges a loop change on the observed batches, and a change of loader on that loader's model.
 Judgement retry_observed(const Scenario& asked, const referee::Observation& seen,
                          const referee::ObservedResult& first, const Scenario& changed,
                          const Policy& policy) {

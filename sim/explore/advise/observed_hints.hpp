@@ -5,7 +5,7 @@
 
 namespace lockstep::explore {
 
-/// Hints for a real loader, of which `result` is the verdict.
+/// Returns hints for a real loader, given its verdict `result`.
 Hints observed_hints(const Scenario& scenario, const referee::Observation& seen,
                      const referee::ObservedResult& result);
 

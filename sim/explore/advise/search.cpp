@@ -10,14 +10,14 @@ bool same_loader(const Fix& a, const Fix& b) {
   return a.scenario.strategy == b.scenario.strategy && a.scenario.variant == b.scenario.variant;
 }
 
-/// Beside another change, these are three ways to the same end, and only the best is of interest.
+/// When combined with another change, the three keys that trim an epoch count as one kind of fix.
 KeySet kind_of(const Fix& fix) {
   constexpr KeySet kTrims{Key::drop_last, Key::min_batch_size, Key::limit_batches};
   const KeySet others = fix.changed - kTrims;
   return others.empty() || others == fix.changed ? fix.changed : others | kTrims;
 }
 
-/// Whether `b` makes all the changes of `a`, to no gain.
+/// Whether `b` makes all the changes of `a` and is no cheaper.
 bool supersedes(const Fix& a, const Fix& b) {
   const bool picks_loader = !(a.changed & KeySet{Key::strategy, Key::variant}).empty();
   return (a.changed - kind_of(b)).empty() && (!picks_loader || same_loader(a, b)) && !cheaper(b, a);
@@ -47,7 +47,7 @@ class Search {
   }
 
  private:
-  /// Costlier changes are worth trying only for a way to keep the user's loader.
+  /// Costlier changes are tried only until some fix keeps the user's loader.
   bool must_go_on() const {
     return std::ranges::none_of(found_, &Fix::keeps_loader) && !trial_.ran_out();
   }
@@ -64,7 +64,7 @@ class Search {
       std::erase_if(seconds, [&](const Move& second) { return second.key == first.key; });
       try_moves(moved, first.size, seconds);
     } catch (const InputError&) {
-      return;  // The loader cannot be given that shape.
+      return;  // The loader rejects that shape.
     }
   }
 
@@ -98,7 +98,7 @@ class Search {
       }
       if (move.key != Key::limit_batches) settings = setting_moves(job, *result);
     } catch (const InputError&) {
-      return;  // The loader cannot be given that.
+      return;  // The loader rejects the changed scenario.
     }
     try_settings(scenario, size, settings, settled);
   }

@@ -11,8 +11,8 @@ inline bool cheaper(const Fix& a, const Fix& b) {
   return std::pair(a.rows_wasted(), a.size) < std::pair(b.rows_wasted(), b.size);
 }
 
-/// The cheapest remedy of each kind, cheapest first, without those that only add to a better one.
-/// Their outlook is not filled in.
+/// Returns the cheapest fix of each kind, cheapest first, with `growth` not filled in. A fix that
+/// only adds changes to a better one is left out.
 std::vector<Fix> search_fixes(const Job& job, const check::CheckResult& result, Trial& trial);
 
 }  // namespace lockstep::explore

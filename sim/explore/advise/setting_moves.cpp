@@ -7,8 +7,8 @@
 namespace lockstep::explore {
 namespace {
 
-/// The most steps that every rank can take, with and without whatever is wrong at its end.
-std::set<Count> step_limits(const Job& job, const check::CheckResult& result) {
+/// Returns batch limits to try: the count that all ranks reach, and lower ones that avoid errors.
+std::set<Count> batch_limits(const Job& job, const check::CheckResult& result) {
   Count common = result.pass.fewest_batches;
   for (const check::RankGroup& group : result.pass.groups())
     common = std::min(common, group.declared_steps.value_or(kMaxCount));
@@ -68,7 +68,7 @@ Moves setting_moves(const Job& job, const check::CheckResult& result) {
   const bool shuffled = scenario.shuffle_shards && job.order_matters();
   if ((unequal || shuffled) && !scenario.join && scenario.mode == Mode::train)
     add_move(moves, Key::join, &Scenario::join, true, change_size::kLoop);
-  for (const Count limit : step_limits(job, result))
+  for (const Count limit : batch_limits(job, result))
     add_move(moves, Key::limit_batches, &Scenario::limit_batches, BatchLimit{limit},
              change_size::kLoop + 1);
   return moves;

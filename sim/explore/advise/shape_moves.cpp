@@ -35,12 +35,12 @@ std::set<Count> around(Count centre, Count reach) {
   return values;
 }
 
-/// The multiples on either side.
+/// Adds the nearest multiples of `of` below and above `near`.
 void add_multiples(std::set<Count>& values, Count near, Count of) {
   values.insert({near / of * of, ceil_div(near, of) * of});
 }
 
-/// The divisors on either side, if they are not far.
+/// Adds the nearest divisors of `of` below and above `near`, if they are within reach.
 void add_divisors(std::set<Count>& values, Count near, Count of) {
   constexpr Count kReach = 4096;
   for (const Count step : {-1, 1}) {
@@ -65,8 +65,8 @@ void add_variants(Moves& moves, const Job& job) {
   }
 }
 
-/// The larger shards come first for a loader that deals them in turn, and are spread out for one
-/// that takes them in stretches.
+/// Splits `total` rows evenly into shards. The larger shards come first, which suits round-robin
+/// loaders, or are `spread` out, which suits loaders that take consecutive shards.
 void reshard(Scenario& scenario, Count total, Count shards, bool spread) {
   scenario.rows.resize(shards);
   for (Count shard = 0; shard < shards; ++shard) {
@@ -108,7 +108,7 @@ Moves shape_moves(const Job& job) {
   const auto [ranks, workers, batch] =
       std::array{job.shape().world_size, job.shape().num_workers, job.shape().batch_size};
   Moves moves;
-  add_reshards(moves, job);  // First, since they are few and mostly work.
+  add_reshards(moves, job);  // Reshards go first, since they are few and usually work.
   add_variants(moves, job);
   const auto numbers_from = std::ssize(moves);
 
@@ -151,7 +151,7 @@ Moves distant_moves(const Job& job) {
 }
 
 Move strategy_move(const Job& job, const Strategy& strategy) {
-  // For its own users, the reference planner is only an upgrade.
+  // For users of a loader that groups files, the reference planner is a smaller change.
   const bool upgrade =
       &strategy == &strategies::kReference && job.strategy().group_files != nullptr;
   const KeySet left_behind = (job.strategy().keys | job.variant().keys) - strategy.keys;
@@ -161,7 +161,7 @@ Move strategy_move(const Job& job, const Strategy& strategy) {
             changed.strategy = name;
             unset_key(changed, Key::variant);
             for (const Key key : left_behind) unset_key(changed, key);
-            // What the old strategy implied about the job stays true.
+            // Settings that the old strategy implied become explicit.
             if (pipeline) changed.set(Key::pipeline).pipeline = true;
             if (changed.world_size > 1) changed.set(Key::world_size);
             if (changed.epochs > 1) changed.set(Key::epochs);

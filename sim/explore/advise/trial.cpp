@@ -48,9 +48,9 @@ const check::CheckResult* Trial::check(const Job& job) {
   left_ -= cost;
   if (progress_) progress_(++checks_, 0);
 
-  // The cost is an estimate, so the checker is held to it too.
+  // The cost is only an estimate, so the checker gets a budget of its own.
   Policy bounded = policy_;
-  // Sampled orders prove nothing safe, so a shuffled job gets only enough for the adverse ones.
+  // Sampling cannot prove a job safe, so a shuffled job gets enough for only a few orders.
   const Count allowed = job.has_other_orders() ? saturating_add(cost, kRoomToEnumerate)
                                                : saturating_mul(saturating_add(cost, 4096), kSlack);
   bounded.budget = std::min(policy_.budget, allowed);

@@ -1,4 +1,4 @@
-// Checks changed jobs, within a fixed amount of work.
+// Checks changed jobs within a fixed work budget.
 #pragma once
 
 #include "sim/base/progress.hpp"
@@ -6,7 +6,7 @@
 
 namespace lockstep::explore {
 
-/// About the units of work that checking the job takes.
+/// Estimates the budget units that checking the job takes.
 Count check_cost(const Job& job);
 
 /// Joins all sources but the last, where that changes no count.
@@ -14,21 +14,21 @@ void join_sources(Job& job);
 
 class Trial {
  public:
-  /// It refers to `original`, the user's job, and to `progress`.
+  /// `original`, the user's job, and `progress` must outlive the Trial.
   Trial(const Job& original, const Policy& policy, const Progress& progress);
 
-  /// Replaces whatever work was left.
+  /// Sets the remaining budget.
   void allow(Count units) { left_ = units; }
   bool can_afford(Count units) const { return units <= left_; }
 
-  /// As `check`, but rows that a new step limit cuts count against the budget. Null if the work
-  /// cannot be afforded. The result lasts until the next call. It may throw an InputError.
+  /// Checks a job, counting rows cut by a new batch limit as unread. Returns null if the budget is
+  /// too small, or else a result that lasts until the next call. May throw an InputError.
   const check::CheckResult* check(const Job& job);
 
-  /// Whether any job has been turned away.
+  /// Whether any check has been refused or cut short for lack of budget.
   bool ran_out() const { return ran_out_; }
 
-  /// Rows that the user's own step limit leaves unread, which a new limit is not blamed for.
+  /// Rows that the user's own batch limit leaves unread, which do not count against a new limit.
   Count excused_rows = 0;
 
  private:

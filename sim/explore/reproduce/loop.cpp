@@ -18,7 +18,7 @@ constexpr KeySet kLoopKeys{Key::batch_size, Key::mode,        Key::batch_norm,
                            Key::sync,       Key::has_buffers, Key::join,
                            Key::epoch_end,  Key::max_steps,   Key::broadcast_buffers};
 
-/// The passes that differ, the last of which repeats. `max_steps` is left to the loop.
+/// Returns the distinct passes, of which the last repeats. The Loop applies `max_steps` itself.
 std::vector<check::PassSummary> distinct_passes(Job job, const Policy& policy) {
   std::vector<check::PassSummary> passes;
   const auto add = [&] {
@@ -68,33 +68,33 @@ std::vector<Count> ranks_to_keep(const Scenario& scenario,
   return {kept.begin(), kept.end()};
 }
 
-/// Only a run with drawn rows tells how many batches each rank has.
+/// Simulates one epoch to count each rank's batches, for a job whose batches depend on the data.
 check::PassSummary drawn_pass(const Job& job, const Policy& policy) {
   Job once = job;
   once.edit([](Scenario& scenario) { scenario.set(Key::epochs).epochs = 1; });
   check::PassSummary pass;
-  for (const Count steps : simulate::simulate_job(once, {policy, 1}).steps) {
+  for (const Count batch_count : simulate::simulate_job(once, {policy, 1}).steps) {
     BatchSizes batches;
-    append_batches(batches, job.shape().batch_size, steps);
+    append_batches(batches, job.shape().batch_size, batch_count);
     pass.add_rank(batches, std::nullopt);
   }
-  if (pass.groups().empty()) bad_input("the job is too large to play within the budget");
+  if (pass.groups().empty()) bad_input("the job is too large to simulate within the budget");
   return pass;
 }
 
 }  // namespace
 
 Count steps_in(std::span<const BatchRun> batches) {
-  Count steps = 0;
-  for (const BatchRun& run : batches) steps += run.count;
-  return steps;
+  Count batch_count = 0;
+  for (const BatchRun& run : batches) batch_count += run.count;
+  return batch_count;
 }
 
 Count first_crash(const Scenario& scenario, std::span<const BatchRun> batches) {
-  Count step = 1;
+  Count batch = 1;
   for (const BatchRun& run : batches) {
-    if (scenario.mode == Mode::train && run.size < scenario.smallest_batch()) return step;
-    step += run.count;
+    if (scenario.mode == Mode::train && run.size < scenario.smallest_batch()) return batch;
+    batch += run.count;
   }
   return kMaxCount;
 }

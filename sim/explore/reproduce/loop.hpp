@@ -1,4 +1,4 @@
-// A job reduced to what decides how its loop ends: the batches that some of its ranks get.
+// A job reduced to what decides how its loop ends: the batches of a few of its ranks.
 #pragma once
 
 #include "sim/model/findings/judgement.hpp"
@@ -11,19 +11,19 @@ struct Loop {
   /// list fewer epochs than there are; the last then repeats.
   Scenario scenario;
 
-  std::vector<Count> ranks;    ///< The job's own number for each rank.
+  std::vector<Count> ranks;    ///< Each kept rank's number in the original job.
   std::vector<Count> stalled;  ///< Ranks of this loop whose loader never answers.
   std::string loader_error;
 };
 
 /// Keeps every rank of a small job. Of a large one it keeps those with the fewest and the most
-/// steps, and the first to crash or stall. Throws an InputError past the budget.
+/// batches, and the first to crash or stall. Throws an InputError past the budget.
 Loop loop_of(const Job& job, const Policy& policy);
 
-/// By the simulator, or unknown past the budget.
+/// Simulates the loop. The outcome is unknown if the budget runs out.
 Outcome outcome_of(const Loop& loop, Count budget);
 
-/// The first step, from 1, whose batch the model cannot take; or kMaxCount.
+/// Returns the first batch (from 1) that is too small for the model, or kMaxCount.
 Count first_crash(const Scenario& scenario, std::span<const BatchRun> batches);
 
 Count steps_in(std::span<const BatchRun> batches);

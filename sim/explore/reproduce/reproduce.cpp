@@ -12,7 +12,7 @@
 namespace lockstep::explore {
 namespace {
 
-/// About a second of simulation. Past it, arithmetic picks the ranks and steps that matter.
+/// About a second of simulation. Past it, arithmetic picks the ranks and batches that matter.
 constexpr Count kSimulationBudget = 30'000'000;
 
 /// The most batches that any rank might take in the whole job.
@@ -24,7 +24,7 @@ Count length_of(const Loop& loop) {
   return saturating_mul(most, loop.scenario.epochs);
 }
 
-/// Short forms of the loop, the most faithful first.
+/// Returns shortened versions of the loop, the most faithful first.
 std::vector<Loop> short_forms(const Loop& loop) {
   constexpr Count kMostStopsTried = 200;
   Loop brief = shortened(loop);
@@ -32,14 +32,14 @@ std::vector<Loop> short_forms(const Loop& loop) {
   scenario.epochs = std::min(scenario.epochs, std::ssize(scenario.batches_by_epoch) + 2);
   if (!loop.scenario.max_steps || scenario.max_steps) return {brief};
 
-  // The stop falls in a later epoch, or never comes.
+  // max_steps falls in a later epoch or is never reached, so each stopping point is tried.
   std::vector<Loop> forms{brief};
   for (Count stop = std::min(length_of(brief), kMostStopsTried); stop > 0; --stop)
     forms.emplace_back(brief).scenario.max_steps = stop;
   return forms;
 }
 
-/// Shuffled sources in an order that fails, if there is one, as the simulator takes them.
+/// Returns the job in a failing order of its shuffled sources, if one is found, as `simulate` does.
 Job in_worst_order(const Job& job, const Policy& policy) {
   if (!job.scenario().shuffle_shards) return job;
   const auto orders = check::check_job(job, policy).judgement.orders;
@@ -56,14 +56,14 @@ bool outcome_needs_simulation(const Scenario& scenario) {
 Reproduction reproduce(const Job& job, const Policy& policy, const Progress& progress) {
   constexpr Count kLongestKeptWhole = 200;
   const Loop loop = with_small_batches(loop_of(in_worst_order(job, policy), policy));
-  Policy playing = policy;
+  Policy bounded = policy;
   const bool must_simulate = outcome_needs_simulation(job.scenario());
-  if (!must_simulate) playing.budget = std::min(policy.budget, kSimulationBudget);
+  if (!must_simulate) bounded.budget = std::min(policy.budget, kSimulationBudget);
   simulate::SimulationResult simulated =
-      simulate::simulate_job(job, {.policy = playing, .progress = progress});
+      simulate::simulate_job(job, {.policy = bounded, .progress = progress});
   const bool known = simulated.outcome != Outcome::unknown;
   if (!known && must_simulate)
-    bad_input("the job is too large to play within the budget: raise --budget");
+    bad_input("the job is too large to simulate within the budget: raise --budget");
   Judgement judgement =
       known ? std::move(simulated.judgement) : check::check_job(job, policy).judgement;
 

@@ -1,4 +1,4 @@
-// A loop that is small enough to run on a laptop, and that ends as the job does.
+// Reduces a job to a loop that is small enough to run on a laptop and has the same outcome.
 #pragma once
 
 #include "sim/base/progress.hpp"
@@ -10,11 +10,10 @@ struct Reproduction {
   Loop loop;
   Outcome outcome = Outcome::completed;
   bool shortened = false;
-  Judgement judgement;  ///< Of the job itself.
+  Judgement judgement;  ///< The judgement of the original job.
 };
 
-/// Throws an InputError if the outcome comes of something that a loop cannot show, such as a read
-/// session or a restart.
+/// Throws an InputError if the outcome needs more than a loop can show, such as a restart.
 Reproduction reproduce(const Job& job, const Policy& policy = {}, const Progress& progress = {});
 
 }  // namespace lockstep::explore

@@ -9,7 +9,7 @@
 namespace lockstep::explore {
 namespace {
 
-/// Numbers each of `marks`, which hold 0, anew. No gap is then wider than `widest_gap`.
+/// Renumbers `marks`, which must include 0, so that no gap is wider than `widest_gap`.
 std::map<Count, Count> closed_up(const std::set<Count>& marks, Count widest_gap) {
   std::map<Count, Count> moved;
   Count old_before = 0;
@@ -21,17 +21,17 @@ std::map<Count, Count> closed_up(const std::set<Count>& marks, Count widest_gap)
   return moved;
 }
 
-/// Moves some counts of batches closer together.
-class StepScale {
+/// Maps batch numbers to smaller ones, keeping their order overall and within an optimizer step.
+class BatchScale {
  public:
-  StepScale(const std::set<Count>& steps, Count grad_accum) : old_accum_(grad_accum) {
-    // DDP treats its first two optimizer steps unlike the rest, and the first batch of each.
+  BatchScale(const std::set<Count>& marks, Count grad_accum) : old_accum_(grad_accum) {
+    // DDP treats the first two optimizer steps specially, and the first batch of each.
     constexpr Count kWidestGap = 3;
     std::set<Count> updates{0};
     std::set<Count> places{0, grad_accum};
-    for (const Count step : steps) {
-      updates.insert(step / grad_accum);
-      places.insert(step % grad_accum);
+    for (const Count batch : marks) {
+      updates.insert(batch / grad_accum);
+      places.insert(batch % grad_accum);
     }
     updates_ = closed_up(updates, kWidestGap);
     places_ = closed_up(places, kWidestGap + 1);
@@ -39,8 +39,8 @@ class StepScale {
 
   Count grad_accum() const { return places_.at(old_accum_); }
 
-  Count operator()(Count step) const {
-    return updates_.at(step / old_accum_) * grad_accum() + places_.at(step % old_accum_);
+  Count operator()(Count batch) const {
+    return updates_.at(batch / old_accum_) * grad_accum() + places_.at(batch % old_accum_);
   }
 
  private:
@@ -49,22 +49,22 @@ class StepScale {
   std::map<Count, Count> places_;
 };
 
-Count size_at(const BatchSizes& batches, Count step) {
+Count size_at(const BatchSizes& batches, Count batch) {
   for (const BatchRun& run : batches) {
-    if (step <= run.count) return run.size;
-    step -= run.count;
+    if (batch <= run.count) return run.size;
+    batch -= run.count;
   }
   return 0;
 }
 
-/// Batches like the first, but for the one that crashes and the last.
-BatchSizes rescaled(const Scenario& scenario, const BatchSizes& batches, const StepScale& scale) {
+/// Rebuilds a rank's batches at the first one's size, keeping only the crashing and last sizes.
+BatchSizes rescaled(const Scenario& scenario, const BatchSizes& batches, const BatchScale& scale) {
   BatchSizes few;
-  const Count steps = steps_in(batches);
-  if (steps == 0) return few;
-  for (const Count step : std::set{std::min(first_crash(scenario, batches), steps), steps}) {
-    append_batches(few, batches.front().size, scale(step) - steps_in(few) - 1);
-    append_batches(few, size_at(batches, step), 1);
+  const Count count = steps_in(batches);
+  if (count == 0) return few;
+  for (const Count batch : std::set{std::min(first_crash(scenario, batches), count), count}) {
+    append_batches(few, batches.front().size, scale(batch) - steps_in(few) - 1);
+    append_batches(few, size_at(batches, batch), 1);
   }
   return few;
 }
@@ -76,8 +76,8 @@ Loop shortened(Loop loop) {
   std::set<Count> marks{0};
   for (const JobBatches& ranks : scenario.batches_by_epoch) {
     for (const BatchSizes& batches : ranks) {
-      const Count steps = steps_in(batches);
-      marks.insert({steps, std::min(steps, first_crash(scenario, batches))});
+      const Count count = steps_in(batches);
+      marks.insert({count, std::min(count, first_crash(scenario, batches))});
     }
   }
   const Count stop = saturating_mul(scenario.max_steps.value_or(kMaxCount), scenario.grad_accum);
@@ -85,7 +85,7 @@ Loop shortened(Loop loop) {
       scenario.max_steps && *scenario.max_steps <= scenario.optimizer_steps_in(*marks.rbegin());
   if (stops) marks.insert(stop);
 
-  const StepScale scale(marks, scenario.grad_accum);
+  const BatchScale scale(marks, scenario.grad_accum);
   for (JobBatches& ranks : scenario.batches_by_epoch) {
     for (BatchSizes& batches : ranks) batches = rescaled(scenario, batches, scale);
   }

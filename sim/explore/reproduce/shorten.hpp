@@ -4,12 +4,12 @@
 
 namespace lockstep::explore {
 
-/// The loop without its long, uneventful stretches. The steps at which ranks end or crash keep
-/// their order, and their places within an optimizer step. So does `max_steps`, if it falls in the
-/// first epoch; if not, it is removed.
+/// Removes the loop's long, uneventful stretches. The batches at which ranks end or crash keep
+/// their order and their position in an optimizer step. So does `max_steps` if it falls in the
+/// first epoch; otherwise it is removed.
 Loop shortened(Loop loop);
 
-/// The loop with no batch so large that it would be slow. Those that were too small still are.
+/// Caps the batch sizes so that the loop runs fast. A batch that was too small stays too small.
 Loop with_small_batches(Loop loop);
 
 }  // namespace lockstep::explore

@@ -8,19 +8,18 @@
 
 namespace lockstep::explore {
 
-/// The values of a key, of which a range is never listed.
+/// The values of one key. A range is stored by its bounds and is never expanded.
 class Axis {
  public:
-  /// From KEY=VALUES, where each value is as the key's flag takes it, or is A..B or A..B:STEP.
-  /// Throws an InputError for a value that no scenario could have. Only 0 is let through, as a
-  /// point that is not valid, so that a range may start from it.
+  /// Parses KEY=VALUES, where a value is A..B, A..B:STEP or whatever the key's flag takes. Throws
+  /// an InputError for an invalid value, except for 0, so that a range may start there.
   Axis(std::string_view text, const Scenario& base);
 
   const std::string& text() const { return text_; }
   const KeyInfo& key() const { return *key_; }
   Count size() const { return size_; }
 
-  /// One range and nothing else.
+  /// Whether the axis is a single range.
   bool is_range() const { return parts_.size() == 1 && !parts_[0].listed; }
 
   /// Whole numbers for `rows` are sizes of the last source.
@@ -28,13 +27,13 @@ class Axis {
 
   bool names_files() const { return key_->key == Key::data || key_->key == Key::manifest; }
 
-  /// Empty for a value that is not a whole number.
+  /// Returns nothing for a value that is not a whole number.
   std::optional<Count> whole(Count index) const;
 
   /// The largest whole number among the values, or 0.
   Count largest() const;
 
-  /// As the user wrote it.
+  /// Returns the value as the user wrote it.
   std::string label(Count index) const;
 
   Value value(Count index) const;
@@ -45,10 +44,10 @@ class Axis {
   struct Listed {
     std::string text;
     Value value;
-    Dataset data;  ///< If the axis names files.
+    Dataset data;  ///< Set only if the axis names files.
   };
 
-  /// `count` whole numbers, or one listed value. `index` is that of its first on the axis.
+  /// A range of `count` whole numbers, or one listed value. It starts at `index` on the axis.
   struct Part {
     Count index = 0;
     Count count = 1;
@@ -73,7 +72,7 @@ class Axis {
   Count size_ = 0;
 };
 
-/// An axis cut into at most so many bins of neighbouring values. Only the last may be narrower.
+/// Groups an axis's values into at most `most` equal bins, of which the last may be narrower.
 struct Bins {
   Bins() = default;
   Bins(const Axis& axis, Count most);

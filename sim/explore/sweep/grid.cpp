@@ -21,7 +21,7 @@ Grid::Grid(Scenario base, const std::vector<std::string>& vary) {
   base_ = std::make_shared<const Scenario>(std::move(base));
 }
 
-/// A size that is made up belongs to no file, so files become the sources that the loader sees.
+/// A varied size matches no real file, so the files are first grouped into the loader's sources.
 void Grid::make_last_source_plain(Scenario& base) const {
   if (base.rows.empty()) base.set(Key::rows).rows.push_back(0);
   const std::vector<DataFile>& files = base.files;

@@ -1,5 +1,4 @@
-// Every combination of the axes' values. Points are numbered with the last axis moving fastest, and
-// are never listed.
+// Every combination of the axes' values. Points are numbered with the last axis varying fastest.
 #pragma once
 
 #include "sim/explore/sweep/axis.hpp"
@@ -9,13 +8,13 @@ namespace lockstep::explore {
 /// An index on each axis.
 using Place = std::vector<Count>;
 
-/// Copies share the base.
+/// Copies of a Grid share one base scenario.
 class Grid {
  public:
   /// `vary` has KEY=VALUES for each axis. With none, the grid is one point.
   Grid(Scenario base, const std::vector<std::string>& vary);
 
-  /// What all points share. It need not be valid by itself.
+  /// The settings that all points share, which need not be a valid scenario by themselves.
   const Scenario& base() const { return *base_; }
   const std::vector<Axis>& axes() const { return axes_; }
   Count points() const { return points_; }

@@ -11,7 +11,7 @@ struct HeatCell {
   FindingIds errors;
   Promises broken;
 
-  /// The first point of the gravest standing here: unsafe, then unknown, safe and invalid.
+  /// The cell's first point with its worst verdict: unsafe, then unknown, safe and invalid.
   Count example = -1;
   PointVerdict example_verdict = PointVerdict::invalid;
 };
@@ -32,7 +32,7 @@ struct HeatMap {
   void add(const Point& point, const Place& place);
 };
 
-/// All the maps of a sweep have at most so many cells together.
+/// The limit on the cells of all of a sweep's maps together.
 inline constexpr Count kMostHeatCells = 6144;
 
 /// An empty map for each pair of the five longest axes that have more than one value.

@@ -6,7 +6,7 @@
 
 namespace lockstep::explore {
 
-/// A Verdict, or else the point is not a valid scenario.
+/// A Verdict, or `invalid` for a point that is not a valid scenario.
 enum class PointVerdict { safe, unsafe, unknown, invalid };
 constexpr auto names_of(PointVerdict /*any*/) {
   return names("safe", "unsafe", "unknown", "invalid");
@@ -47,7 +47,7 @@ struct Point {
   Count index = 0;
   Count warnings = 0;
 
-  // These hold only if `counted`: not for a ring, a loader that raises, or past the budget.
+  // `counted` is false, and these counts unset, for a ring, a loader error or a spent budget.
   Count unread = 0;
   Count repeated = 0;
   Count fewest_batches = 0;

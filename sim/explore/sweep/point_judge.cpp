@@ -42,7 +42,7 @@ const Job& PointJudge::move_to(const Place& place, std::size_t changed) {
     job_.emplace(grid_.scenario(place));
   } else {
     job_->edit([&](Scenario& scenario) {
-      // `explicit` fills these in, and the next strategy must not see that.
+      // The `explicit` strategy fills these keys in, so they are reset for the next point.
       if (!scenario.given.contains(Key::world_size)) scenario.world_size = grid_.base().world_size;
       if (!scenario.given.contains(Key::epochs)) scenario.epochs = grid_.base().epochs;
       for (std::size_t i = changed; i < place.size(); ++i)

@@ -13,11 +13,10 @@ class PointJudge {
  public:
   PointJudge(Grid grid, const Method& method) : grid_(std::move(grid)), method_(method) {}
 
-  /// A copy. In one that threads share, an axis could lie in a cache line that another writes.
+  /// Each judge has its own copy of the grid, to avoid false sharing between threads.
   const Grid& grid() const { return grid_; }
 
-  /// The axes before `changed` are where they were at the last call. Throws an InputError for a
-  /// point that is not a valid scenario.
+  /// The axes before `changed` must be as in the last call. An invalid point throws an InputError.
   void judge(const Place& place, std::size_t changed, Point& point);
 
  private:

@@ -9,7 +9,7 @@
 namespace lockstep::explore {
 namespace {
 
-/// What would make every point invalid is said at once.
+/// Throws an InputError up front for a missing or wrong key that makes every point invalid.
 void require_keys(const Grid& grid, const Method& method) {
   const Subject subject = method.by == Runner::ring ? Subject::ring : Subject::job;
   KeySet keys = grid.base().given;
@@ -34,8 +34,8 @@ void require_keys(const Grid& grid, const Method& method) {
   if (grid.axis(Key::strategy) == nullptr) strategy_named(grid.base().strategy);
 }
 
-/// A whole number of the periods of every point, so that the odds are exact for each. Where that
-/// would make a huge grid, the longest period, which still reaches every failure.
+/// Returns a common multiple of all points' periods, so that each point's failure odds are exact.
+/// If that grid would be huge, it returns the longest period, which still reaches every failure.
 RowCountRange common_period(const Grid& grid) {
   constexpr Count kMostPoints = 100'000;
   constexpr Count kMostForExactOdds = 10'000'000;

@@ -17,15 +17,15 @@ struct SweepRequest {
   Method method;
 };
 
-/// The sizes of the last source that `every_row_count` came to.
+/// The sizes of the last source that `every_row_count` sweeps.
 struct RowCountRange {
   Count first = 0;
   Count sizes = 0;
-  bool whole_period = false;  ///< Of every point, at least.
-  bool exact_odds = false;    ///< The sizes are a whole number of each of those.
+  bool whole_period = false;  ///< The sizes cover at least one period of every point.
+  bool exact_odds = false;    ///< The sizes cover a whole number of every point's periods.
 };
 
-/// A sweep that is known to make sense, though some of its points may not.
+/// A validated sweep. Some of its points may still be invalid scenarios.
 class Sweep {
  public:
   /// Throws an InputError that names what is at fault.
@@ -35,7 +35,7 @@ class Sweep {
   const Method& method() const { return method_; }
   const std::optional<RowCountRange>& row_counts() const { return row_counts_; }
 
-  /// The scenario of a valid point, as the result of its own verb would repeat it.
+  /// Returns a valid point's scenario, in the form that repeats its result outside the sweep.
   Scenario scenario(Count point) const;
 
  private:
@@ -44,23 +44,23 @@ class Sweep {
   std::optional<RowCountRange> row_counts_;
 };
 
-/// `reason` is why an invalid point is.
+/// `reason` says why the point is invalid, if it is.
 using PointVisitor = std::function<void(const Point&, const Place&, std::string_view reason)>;
 
-/// None of this changes the tally.
+/// No option changes the tally.
 struct SweepOptions {
   Count threads = 0;  ///< 0 is one for each core.
   const Executor* executor = &local_executor();
   Progress progress;
 
-  /// Given every point in grid order, by one thread at a time.
+  /// Called for every point in grid order, by one thread at a time.
   PointVisitor each_point;
   bool heat_maps = false;
 };
 
 struct SweepResult {
   Tally tally;
-  std::vector<HeatMap> heat_maps;  ///< If they were asked for.
+  std::vector<HeatMap> heat_maps;  ///< Empty unless SweepOptions::heat_maps is set.
 };
 
 SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options = {});

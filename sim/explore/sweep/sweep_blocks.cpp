@@ -5,7 +5,7 @@
 
 namespace lockstep::explore {
 
-/// Enough points that merging a block costs next to nothing, and few enough to share out evenly.
+/// A block is large enough to make merging cheap, and small enough to balance the threads.
 Count SweepBlocks::points_in_block() const {
   constexpr Count kBlockWork = Count{1} << 18;
   constexpr Count kMostPoints = 4096;

@@ -1,4 +1,4 @@
-// A sweep as blocks of neighbouring points.
+// Splits a sweep into blocks of consecutive points for an executor.
 #pragma once
 
 #include "sim/base/executor.hpp"
@@ -9,7 +9,7 @@ namespace lockstep::explore {
 struct SweepBlockResult {
   Tally tally;
 
-  // These are filled only if the points are wanted one by one.
+  // These are filled only if `lists_points` is set.
   std::vector<Point> points;
   std::vector<std::string> reasons;  ///< One for each invalid point.
 };

@@ -1,4 +1,4 @@
-// All that a sweep remembers of its points. Its size does not depend on how many there are.
+// The summary of a sweep's points. Its size does not depend on their number.
 #pragma once
 
 #include "sim/explore/sweep/grid.hpp"
@@ -20,12 +20,12 @@ struct AxisTally {
   Bins bins;
   std::vector<CountsBy<PointVerdict>> verdicts;  ///< For each bin.
   UnsafeSpan unsafe;
-  Count last_bin = 0;  ///< That of the latest point.
+  Count last_bin = 0;  ///< The bin of the latest point.
 };
 
-/// Points that are not valid for one reason, numbers aside.
+/// Points that are invalid for the same reason, ignoring any numbers in the message.
 struct InvalidPoints {
-  std::string reason;  ///< That of the first.
+  std::string reason;  ///< The first point's message.
   Count first = 0;
   Count points = 0;
 };
@@ -40,8 +40,8 @@ class Tally {
   Tally() = default;
   explicit Tally(const Grid& grid);
 
-  /// Points must come in order. The axes before `changed` are where they were for the last one.
-  /// `reason` is why an invalid one is.
+  /// Points must come in order, with the axes before `changed` as they were for the last point.
+  /// `reason` says why the point is invalid, if it is.
   void add(const Point& point, const Place& place, std::size_t changed, std::string_view reason);
 
   /// Adds the tally of the points that follow this one's.
@@ -51,19 +51,18 @@ class Tally {
 
   CountsBy<PointVerdict> verdicts;
   CountsBy<FindingId> errors;
-  CountsBy<FindingId> allowed;  ///< Of the safe points.
+  CountsBy<FindingId> allowed;  ///< Counted over the safe points.
   CountsBy<Promise> broken;
-  CountsBy<UnknownReason> unknown_reasons;  ///< Of the unknown points.
+  CountsBy<UnknownReason> unknown_reasons;  ///< Counted over the unknown points.
   std::vector<AxisTally> axes;
 
   /// The first few stretches of unsafe points.
   std::vector<PointRange> unsafe;
 
-  /// A few safe points: those that lose or double the fewest rows, then those with the fewest
-  /// warnings, then those with the most rows in a step.
+  /// The best few safe points, by fewest wasted rows, fewest warnings, then largest global batch.
   std::vector<Point> best;
 
-  /// The first few reasons.
+  /// The first few reasons for which points are invalid.
   std::vector<InvalidPoints> invalid;
 
  private:

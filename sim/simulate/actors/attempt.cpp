@@ -16,7 +16,7 @@ std::size_t count_actors(const JobShape& shape) {
 
 }  // namespace
 
-Attempt::Attempt(World& world, const Job& running, Tick start, Count step)
+Attempt::Attempt(World& world, const Job& running, Tick start, Count optimizer_step)
     : job(running),
       scenario(running.scenario()),
       choices(world.choices),
@@ -42,7 +42,8 @@ Attempt::Attempt(World& world, const Job& running, Tick start, Count step)
   ranks.reserve(world_size);
   workers.reserve(world_size * workers_each);
   cursors.resize(world_size * workers_each);
-  for (Count rank = 0; rank < world_size; ++rank) ranks.emplace_back(rank, epochs.first(), step);
+  for (Count rank = 0; rank < world_size; ++rank)
+    ranks.emplace_back(rank, epochs.first(), optimizer_step);
   for (Count worker = 0; worker < world_size * workers_each; ++worker)
     workers.emplace_back(world_size + worker, worker / workers_each);
   sessions.drop_clients();

@@ -1,4 +1,4 @@
-// The actors of one life of a job, from a start to its end or a kill, and all that they share.
+// The actors and shared state of one attempt: a job's run from a start to its end or a kill.
 #pragma once
 
 #include "sim/simulate/actors/collectives.hpp"
@@ -10,7 +10,7 @@
 
 namespace lockstep::simulate {
 
-/// What outlives a restart.
+/// The state that survives a restart.
 struct World {
   Choices& choices;
   Budget& budget;
@@ -27,13 +27,13 @@ struct Attempt {
     Tick spread = 0;
   };
 
-  /// The ranks begin at optimizer step `step`.
-  Attempt(World& world, const Job& running, Tick start, Count step);
+  /// The ranks begin with `optimizer_step` optimizer steps done.
+  Attempt(World& world, const Job& running, Tick start, Count optimizer_step);
 
   Tick now() const { return queue.now(); }
   Tick draw(Jittered time) { return time.least + choices.up_to(time.spread); }
 
-  // Actors are numbered: the ranks, then their workers, then the collective that is on a slow link.
+  // Actor ids run over the ranks, then their workers, then one for a delayed collective.
   ActorId first_worker(ActorId rank) const {
     return static_cast<ActorId>(ranks.size() + rank * workers_each);
   }
@@ -41,10 +41,10 @@ struct Attempt {
 
   void trace(Span span, Tick start, Tick end) const;
 
-  /// Wakes an actor after it has spent so long as `span` says.
+  /// Wakes an actor after `ticks`, and traces that time as `span`.
   void spend_time(ActorId actor, const Span& span, Tick ticks);
 
-  /// The first error ends the job.
+  /// Ends the job with this finding, unless it has already crashed.
   void crash(Finding finding, Span who);
 
   const Job& job;
@@ -56,7 +56,7 @@ struct Attempt {
   Sessions& sessions;
   Epochs& epochs;
 
-  // The scenario, in the form that each step needs.
+  // These values are derived from the scenario once, since every batch needs them.
   bool trains;
   bool joins;
   bool syncs_buffers;
@@ -80,7 +80,7 @@ struct Attempt {
   std::optional<Finding> crashed;
   Tick last_halt = 0;
 
-  // Workspace.
+  // Scratch space for Rank.
   std::vector<Count> counts;
   std::vector<Count> more_counts;
 };

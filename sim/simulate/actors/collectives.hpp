@@ -10,8 +10,7 @@ class Collectives {
  public:
   Collectives(Count ranks, Tick timeout) : ranks_(ranks), timeout_(timeout) {}
 
-  /// A rank blocks in a collective. One that has joined stands in for itself in whatever the others
-  /// run.
+  /// Blocks a rank in a collective. A rank in DDP's Join counts as present in any collective.
   void arrive(Activity collective, Count epoch, Tick now) {
     invariant(present_++ < ranks_, "a rank enters a collective once");
     if (collective == Activity::join) {
@@ -26,21 +25,20 @@ class Collectives {
     }
   }
 
-  /// Every rank is there, and in the same collective.
+  /// Whether every rank has arrived, and in the same collective.
   bool complete() const { return present_ == ranks_ && !mismatched_; }
 
   bool mismatched() const { return mismatched_; }
 
-  /// The open collective averages values of different epochs.
+  /// Whether the open collective averages values from different epochs.
   bool drifts() const {
     return mixes_epochs_ && (open_ == Activity::gradients || open_ == Activity::metrics);
   }
 
-  /// When the rank that has waited longest gives up.
+  /// The time at which the longest-waiting rank times out.
   Tick deadline() const { return deadline_; }
 
-  /// Ends a complete collective, and says whether it is Join itself that ends. If not, those that
-  /// have joined stay.
+  /// Ends a complete collective. Returns true if Join itself ends; otherwise joined ranks stay.
   bool release() {
     invariant(complete(), "a collective ends only when every rank is in it");
     const bool all_joined = joined_ == ranks_;

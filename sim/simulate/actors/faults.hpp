@@ -1,4 +1,4 @@
-// Mishaps that a correct job survives. Each run switches only some kinds on, so that runs differ.
+// Injected faults that a correct job survives. By default each run enables a random subset.
 #pragma once
 
 #include "sim/base/choices.hpp"
@@ -13,13 +13,13 @@ class Faults {
 
   EnumSet<Fault> kinds() const { return kinds_; }
 
-  /// Time that a rank or worker loses, which is mostly none.
+  /// Returns the time that a rank or worker loses to a stall, which is usually 0.
   Tick stall() { return kinds_.contains(Fault::stall) ? delay(Fault::stall, 50) : 0; }
 
-  /// Time that a collective takes once all its ranks are there.
+  /// Returns the time that a collective takes after its last rank arrives.
   Tick slow_link() { return kinds_.contains(Fault::slow_link) ? delay(Fault::slow_link, 10) : 0; }
 
-  /// Time that a request with a retry in hand loses to a passing refusal.
+  /// Returns the time that a retryable request loses to a transient refusal.
   Tick refusal() { return kinds_.contains(Fault::throttle) ? delay(Fault::throttle, 10) : 0; }
 
   /// The optimizer step, up to `last`, after which a rank is killed; 0 for none.
@@ -27,7 +27,7 @@ class Faults {
 
   void note_kill() { ++counts_[static_cast<std::size_t>(Fault::kill)]; }
 
-  /// The ranks have met, so none is behind any longer.
+  /// Resets the delay allowance after a collective, since no rank is behind any longer.
   void ranks_met() { slack_ = timeout_ / 4; }
 
   Count count(Fault kind) const { return counts_[static_cast<std::size_t>(kind)]; }
@@ -39,7 +39,7 @@ class Faults {
   EnumSet<Fault> kinds_;
   Tick timeout_;
 
-  /// All delays between two meetings come out of this, so that together they time nobody out.
+  /// All delays between two collectives come out of this, so that they never cause a timeout.
   Tick slack_ = 0;
   std::array<Count, kNames<Fault>.size()> counts_{};
 };

@@ -30,7 +30,7 @@ bool Rank::run_phase(Attempt& attempt) {
   };
   switch (next_) {
     case Phase::start:
-      if (step_ == attempt.kill_step) return halt(attempt, Phase::killed);
+      if (optimizer_step_ == attempt.kill_step) return halt(attempt, Phase::killed);
       return go(counts == SessionCounts::off ? Phase::begin_epoch : Phase::fetch_alone);
     case Phase::fetch_alone:
       return (counts != SessionCounts::rank0 || id_ != 0 || fetched()) && go(Phase::share_ids);
@@ -85,8 +85,8 @@ bool Rank::begin_epoch(Attempt& attempt) {
     return false;
   }
   const EpochPlan::Rank& mine = plan.rank(id_);
-  steps_ = mine.steps;
-  taken_ = std::min(steps_, plan.from().batches_skipped);
+  batches_ = mine.steps;
+  taken_ = std::min(batches_, plan.from().batches_skipped);
   batches_before_ = plan.from().batches_before;
   accumulated_ = 0;
   shared_stream_ = mine.shared;
@@ -104,14 +104,13 @@ bool Rank::begin_epoch(Attempt& attempt) {
   return wait_in(attempt, Activity::batch);
 }
 
-/// Links the workers that have batches into a ring, and finds whose turn comes after the skipped
-/// ones.
+/// Links the workers that have batches in a cycle, and finds whose turn follows `skipped` batches.
 void Rank::start_workers(Attempt& attempt, Count skipped) {
   const EpochPlan& plan = attempt.epochs.plan(epoch_);
   std::vector<Count>& gone = attempt.counts;
   std::vector<Count>& all = attempt.more_counts;
   plan.batches_by_worker(id_, skipped, gone);
-  plan.batches_by_worker(id_, steps_, all);
+  plan.batches_by_worker(id_, batches_, all);
   attempt.budget.spend(attempt.workers_each);
 
   Worker* workers = &attempt.workers[id_ * attempt.workers_each];
@@ -133,7 +132,7 @@ void Rank::start_workers(Attempt& attempt, Count skipped) {
 }
 
 bool Rank::take_batch(Attempt& attempt) {
-  if (taken_ == steps_) return go(Phase::join);
+  if (taken_ == batches_) return go(Phase::join);
   Worker* workers = &attempt.workers[id_ * attempt.workers_each];
   Worker& worker = workers[turn_];
   invariant(worker.has_batches(), "the worker whose turn it is has a batch");
@@ -148,8 +147,8 @@ bool Rank::take_batch(Attempt& attempt) {
 
   ++taken_;
   updates_now_ = ++accumulated_ == attempt.scenario.grad_accum ||
-                 (attempt.scenario.flush_accum && taken_ == steps_);
-  // Join has a collective of its own on every batch, and shadows DDP's, so that one stands for all.
+                 (attempt.scenario.flush_accum && taken_ == batches_);
+  // Join runs a collective on every batch and shadows DDP's, so only one per batch is simulated.
   const bool forward_meets =
       attempt.trains && !attempt.joins && (!has_rebuilt_ || attempt.syncs_buffers);
   return forward_meets ? go(Phase::rebuild) : compute(attempt);
@@ -188,11 +187,11 @@ bool Rank::finish_batch(Attempt& attempt) {
   next_ = Phase::take_batch;
   if (!updates_now_) return take_batch(attempt);
   accumulated_ = 0;
-  ++step_;
+  ++optimizer_step_;
   stopping_ = ++updates_ == attempt.max_steps;
-  if (step_ == attempt.checkpoint_step) attempt.epochs.note_checkpoint(epoch_, taken_);
+  if (optimizer_step_ == attempt.checkpoint_step) attempt.epochs.note_checkpoint(epoch_, taken_);
   if (stopping_) return go(Phase::join);
-  return step_ == attempt.kill_step ? halt(attempt, Phase::killed) : take_batch(attempt);
+  return optimizer_step_ == attempt.kill_step ? halt(attempt, Phase::killed) : take_batch(attempt);
 }
 
 bool Rank::end_epoch(Attempt& attempt) {
@@ -208,8 +207,7 @@ bool Rank::leave_epoch(Attempt& attempt) {
   attempt.epochs.leave(epoch_++);
   taken_ = batches_before_ = 0;
   if (epoch_ == attempt.scenario.epochs) return halt(attempt, Phase::exited);
-  // An event of its own, so that a rank with nothing to do cannot run through all the epochs at
-  // once.
+  // Each epoch starts as a new event, or a rank with no batches would run through all at once.
   next_ = Phase::begin_epoch;
   attempt.queue.wake_after(0, id_);
   return false;

@@ -13,29 +13,30 @@ struct Attempt;
 
 class Rank {
  public:
-  Rank(ActorId id, Count epoch, Count step) : id_(id), epoch_(epoch), step_(step), updates_(step) {}
+  Rank(ActorId id, Count epoch, Count step)
+      : id_(id), epoch_(epoch), optimizer_step_(step), updates_(step) {}
 
-  /// Goes on until it must wait.
+  /// Runs the rank's loop until it must wait.
   void advance(Attempt& attempt);
 
-  /// Its wait for a collective or a batch has ended.
+  /// Continues the rank after its wait for a collective or a batch.
   void resume(Attempt& attempt);
 
   void worker_has_counts(Attempt& attempt);
 
-  /// After Join, a rank's checkpoints go by the steps that it shadowed as well.
-  void catch_up(Count step) { step_ = step; }
+  /// After Join, a rank's checkpoints also count the optimizer steps that it shadowed.
+  void catch_up(Count step) { optimizer_step_ = step; }
 
-  /// What it is blocked in, other than its own work.
+  /// The collective or batch that the rank is waiting for, if any.
   std::optional<Activity> waits_in() const { return waits_in_; }
   Tick waits_since() const { return since_; }
   bool has_exited() const { return next_ == Phase::exited; }
   bool is_killed() const { return next_ == Phase::killed; }
 
   Count epoch() const { return epoch_; }
-  Count step() const { return step_; }
+  Count step() const { return optimizer_step_; }
 
-  /// Batches of this epoch's pass, skipped ones included.
+  /// The batches taken from this epoch's pass, including those skipped on resume.
   Count taken() const { return taken_; }
 
   Span span(Activity activity) const {
@@ -62,7 +63,7 @@ class Rank {
     killed,
   };
 
-  // Each does one phase and sets the next. It returns false if the rank must wait first.
+  // Each of these runs one phase and sets the next, and returns false if the rank must wait.
   bool run_phase(Attempt& attempt);
   bool begin_epoch(Attempt& attempt);
   bool take_batch(Attempt& attempt);
@@ -96,9 +97,9 @@ class Rank {
   Tick since_ = 0;
 
   Count epoch_;
-  Count step_;     // Optimizer steps of the job, for checkpoints.
-  Count updates_;  // Its own, for max_steps.
-  Count steps_ = 0;
+  Count optimizer_step_;  // The job's optimizer steps, for checkpoints.
+  Count updates_;         // This rank's own optimizer steps, for max_steps.
+  Count batches_ = 0;
   Count taken_ = 0;
   Count batches_before_ = 0;
   Count accumulated_ = 0;

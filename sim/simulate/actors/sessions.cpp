@@ -49,7 +49,7 @@ bool Sessions::fetch_counts(Attempt& attempt, ActorId actor, Span who) {
     return wait(Activity::fetch, attempt.draw(attempt.read_time));
   }
   if (fetch.retries == scenario.session_retries) return fail(FindingId::session_throttled);
-  // From one or two seconds, doubling up to half a minute or so.
+  // The back-off starts at 1-2 seconds and doubles up to 16-32 seconds.
   const Tick pause = kTicksPerSecond << std::min<Count>(fetch.retries++, 4);
   return wait(Activity::back_off, attempt.choices.between(pause, 2 * pause));
 }

@@ -1,4 +1,4 @@
-// The service that holds a read session for each source, and tells its row count on request.
+// Models the service that holds a read session for each source and returns its row count.
 #pragma once
 
 #include <vector>
@@ -11,16 +11,16 @@ namespace lockstep::simulate {
 
 struct Attempt;
 
-/// It outlives restarts, which restore the same sessions.
+/// Sessions survive a restart.
 class Sessions {
  public:
   explicit Sessions(const Scenario& scenario);
 
-  /// An actor's next request. Call it once, and again each time that it wakes the actor, until it
-  /// says that every count is in. `who` names the actor in traces and findings.
+  /// Makes an actor's next request, and returns true once it has every count. Until then, call it
+  /// again each time the actor wakes. `who` names the actor in traces and findings.
   bool fetch_counts(Attempt& attempt, ActorId actor, Span who);
 
-  /// The actors are gone, and their fetches with them.
+  /// Forgets the requests in progress, when a new attempt replaces the actors.
   void drop_clients() { fetches_.clear(); }
 
   Count requests() const { return requests_; }
@@ -37,7 +37,7 @@ class Sessions {
   Count requests_ = 0;
   std::vector<Fetch> fetches_;
 
-  // A bucket that fills at the rate allowed, and holds a second's worth.
+  // A token bucket limits the request rate, and holds one second's worth.
   double rate_;
   double tokens_;
   Tick filled_at_ = 0;

@@ -1,4 +1,4 @@
-// A loader worker: it fetches row counts if that is its job, then loads batches ahead of its rank.
+// A DataLoader worker. It may first fetch row counts, and then loads batches ahead of its rank.
 #pragma once
 
 #include <cstdint>
@@ -14,18 +14,18 @@ class Worker {
  public:
   Worker(ActorId id, ActorId rank) : id_(id), rank_(rank) {}
 
-  /// It has so many batches to load for its rank.
+  /// Starts an epoch in which the worker loads `batches` batches.
   void begin_epoch(Attempt& attempt, Count batches);
 
-  /// Its wait has ended.
+  /// Continues the worker after a fetch or a load.
   void wake(Attempt& attempt);
 
-  /// Hands the rank a batch if one is ready. If not, it will wake the rank when one is.
+  /// Gives the rank a batch and returns true, or else wakes the rank later, when one is ready.
   bool take(Attempt& attempt);
 
   bool has_batches() const { return to_take_ > 0; }
 
-  /// The rank's next worker that has batches, in turn.
+  /// The next worker in the rank's round-robin that still has batches.
   std::uint16_t next = 0;
 
  private:

@@ -1,4 +1,4 @@
-// Wakes actors in order of time, and in the order that they asked where times are equal.
+// Wakes actors in time order, and first come, first served when times are equal.
 #pragma once
 
 #include <array>
@@ -14,8 +14,8 @@ namespace lockstep::simulate {
 
 using ActorId = std::uint32_t;
 
-/// A timing wheel holds what is near, a slot for each tick, and a heap holds the rest. An actor has
-/// at most one wake-up at a time, so a slot is a list linked through the actors.
+/// A timing wheel with a slot per tick holds the near events, and a heap holds the rest. An actor
+/// has at most one wake-up at a time, so each slot is a linked list of actors.
 class EventQueue {
  public:
   static constexpr Tick kNever = Tick{1} << 62;
@@ -37,7 +37,7 @@ class EventQueue {
     filled_words_ |= std::uint64_t{1} << index / 64;
   }
 
-  /// kNever if no actor is to wake.
+  /// Returns kNever if the queue is empty.
   Tick next_time() const {
     return far_.empty() ? next_near() : std::min(next_near(), far_.top().time);
   }
@@ -89,7 +89,7 @@ class EventQueue {
     return now_ + static_cast<Tick>((word * 64 + std::countr_zero(filled_[word]) - here) % kSlots);
   }
 
-  std::array<Slot, kSlots> slots_;  // Read only where filled_ says so.
+  std::array<Slot, kSlots> slots_;  // A slot is valid only if its bit in filled_ is set.
   std::array<std::uint64_t, kSlots / 64> filled_{};
   std::uint64_t filled_words_ = 0;
   std::vector<ActorId> next_in_slot_;

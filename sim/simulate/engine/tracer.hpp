@@ -42,7 +42,7 @@ struct Span {
   bool stuck = false;  ///< The wait never ended.
 };
 
-/// Told of every span. Those of one actor come in order.
+/// Called with every span. Each actor's spans come in order.
 using Tracer = std::function<void(const Span&)>;
 
 }  // namespace lockstep::simulate

@@ -43,7 +43,7 @@ BatchCursor::Piece BatchCursor::read_by_data() {
     ++rows;
   }
   if (rows > 0 && rows >= rules.drop_under) return {from, position_, rows};
-  // Of a dropped last batch, only as many rows as the filter kept are lost.
+  // A dropped last batch loses only the rows that the filter kept.
   position_ -= rows;
   ended_ = true;
   return {};

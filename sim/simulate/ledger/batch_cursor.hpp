@@ -13,8 +13,8 @@ struct StreamPlan {
   Count positions = 0;
   Count full_batches = 0;
   Count short_rows = 0;
-  Count batches = 0;      ///< That the rank takes, under its step limit.
-  std::uint64_t key = 0;  ///< Fixes its rows' costs, which of them a filter keeps, and its shuffle.
+  Count batches = 0;      ///< The batches that the rank takes under its batch limit.
+  std::uint64_t key = 0;  ///< Seeds the row costs, the filter and the shuffle buffer.
 };
 
 /// What all the streams of a pass share.
@@ -29,7 +29,7 @@ struct BatchRules {
   Count most_cost = 1;
   Budget* budget = nullptr;
 
-  /// Batches can only be found by going through them.
+  /// Whether the batches can only be found by stepping through them one at a time.
   bool needs_replay() const { return depends_on_data || shuffle_buffer > 1; }
 };
 
@@ -38,7 +38,7 @@ class BatchCursor {
  public:
   static constexpr Count kNoBatch = -1;
 
-  /// Positions [from, to) made a batch of `rows`, which is fewer if a filter took some.
+  /// Positions [from, to) make a batch of `rows` rows, which is fewer if a filter dropped some.
   struct Piece {
     Count from = 0;
     Count to = 0;
@@ -51,7 +51,7 @@ class BatchCursor {
   BatchCursor(const BatchRules& rules, const StreamPlan& plan, const BatchSizes& listed)
       : rules_(&rules), plan_(&plan), listed_(&listed) {}
 
-  /// The rows in the next batch, or kNoBatch.
+  /// Advances by one batch and returns its size, or kNoBatch at the end.
   Count next() {
     if (alike_left_ == 0 || rules_->shuffle_buffer > 1) return next_unlike();
     --alike_left_;
@@ -61,10 +61,10 @@ class BatchCursor {
 
   void skip(Count batches);
 
-  /// If no batch is left, moves on over the rows that a filter took from the stream's end.
+  /// If no batch is left, advances past the rows that a filter dropped at the stream's end.
   void pass_filtered_end();
 
-  /// How far the reader has come. Of what lies before, only the shuffle buffer's is not delivered.
+  /// The read position. Everything before it is delivered, except what the shuffle buffer holds.
   Count position() const { return position_; }
 
   /// The ranges of positions that were delivered, ascending.

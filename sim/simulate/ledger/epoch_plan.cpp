@@ -40,7 +40,7 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
   limit = trainer_limit(job_, number, limit, layout);
   if (limit != kMaxCount) limit = std::max<Count>(limit - from_.batches_before, 0);
   const bool endless = job_.scenario().endless;
-  // A replay finds for itself where the limit falls, unless the stream would have no end.
+  // A replay applies the limit itself, but an endless stream must be cut first.
   if (!rules_.needs_replay() || endless) summary.limit += apply_limit(job_, limit, layout);
 
   rules_.batch_size = summary.batch_size = layout.batch_size;
@@ -74,8 +74,8 @@ std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {
     active.emplace_back(cursor(number, stream, 0), &streams_[rank.first_stream + stream])
         .second->batches = 0;
   }
-  // Sizes that vary without end would make memory grow with the steps. Past this many changes of
-  // size every finding has its evidence, but for a first batch that is too small.
+  // Only the first changes of batch size are recorded, to bound memory. They are enough for every
+  // finding but small-batch, so the first batch that is too small is also kept.
   const auto kept_exact = static_cast<std::size_t>(64 + 2 * rank.streams);
   bool any_too_small = false;
   batches.clear();
@@ -101,16 +101,16 @@ std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {
   return batches;
 }
 
-void EpochPlan::batches_by_stream(Count number, Count steps, std::vector<Count>& batches) const {
+void EpochPlan::batches_by_stream(Count number, Count taken, std::vector<Count>& batches) const {
   const Rank& rank = ranks_[number];
   batches.clear();
   for (Count stream = 0; stream < rank.streams; ++stream)
     batches.push_back(streams_[rank.first_stream + stream].batches);
-  if (steps < rank.steps) keep_first_turns(batches, steps);
+  if (taken < rank.steps) keep_first_turns(batches, taken);
 }
 
-void EpochPlan::batches_by_worker(Count number, Count steps, std::vector<Count>& batches) const {
-  batches_by_stream(number, steps, batches);
+void EpochPlan::batches_by_worker(Count number, Count taken, std::vector<Count>& batches) const {
+  batches_by_stream(number, taken, batches);
   const Count workers = job_.shape().num_workers;
   const Count shared_batches = batches[0];
   batches.resize(workers);
@@ -127,11 +127,11 @@ BatchCursor EpochPlan::cursor(Count number, Count stream, Count batches) const {
 }
 
 void EpochPlan::for_each_stream(
-    const std::function<Count(Count)>& steps,
+    const std::function<Count(Count)>& taken,
     const std::function<void(const Stream&, const BatchCursor&)>& visit) const {
   std::vector<Count> batches;
   SinkOf sink([&](Count number, const RankLayout& layout) {
-    batches_by_stream(number, steps(number), batches);
+    batches_by_stream(number, taken(number), batches);
     for (Count stream = 0; stream < std::ssize(batches); ++stream) {
       BatchCursor at = cursor(number, stream, batches[stream]);
       at.pass_filtered_end();

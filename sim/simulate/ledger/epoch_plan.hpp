@@ -9,7 +9,7 @@
 
 namespace lockstep::simulate {
 
-/// Where a pass takes up its epoch.
+/// The point in an epoch at which a pass starts.
 struct ResumePoint {
   Count epoch = 0;
   std::shared_ptr<const Remainder> remainder;
@@ -18,20 +18,20 @@ struct ResumePoint {
   /// Batches that a rank trained on, and that `remainder` or `offset` leaves out of the pass.
   Count batches_before = 0;
 
-  /// Batches of the pass that a rank passes over, having counted them as done.
+  /// Batches of the pass that a rank skips, because the checkpoint counts them as done.
   Count batches_skipped = 0;
 
   Count batches_done() const { return batches_before + batches_skipped; }
 };
 
-/// A pass as the actors need it: batches and stream positions. It keeps no rows, since a large job
-/// has too many runs; for_each_stream lays the pass out again when they are wanted.
+/// The batches and stream positions of one pass. A large job has too many runs of rows to store, so
+/// for_each_stream lays the pass out again when they are needed.
 class EpochPlan {
  public:
   struct Rank {
     std::size_t first_stream = 0;
     Count streams = 0;
-    Count steps = 0;  ///< Those that are skipped included.
+    Count steps = 0;  ///< The rank's batches, including those skipped on resume.
     bool shared = false;
     bool stalls = false;
     BatchSizes listed;
@@ -46,19 +46,18 @@ class EpochPlan {
   const Rank& rank(Count number) const { return ranks_[number]; }
   bool raises() const { return !summary.loader.error.empty(); }
 
-  /// How many of a rank's first `steps` batches each stream gives, or each worker loads.
-  void batches_by_stream(Count number, Count steps, std::vector<Count>& batches) const;
-  void batches_by_worker(Count number, Count steps, std::vector<Count>& batches) const;
+  /// Counts how many of a rank's first `taken` batches come from each stream, or from each worker.
+  void batches_by_stream(Count number, Count taken, std::vector<Count>& batches) const;
+  void batches_by_worker(Count number, Count taken, std::vector<Count>& batches) const;
 
-  /// A cursor that has given so many batches.
+  /// Returns a cursor on a rank's stream, advanced by `batches` batches.
   BatchCursor cursor(Count number, Count stream, Count batches) const;
 
-  /// Calls visit(rows, cursor) for each stream, as it stands once its rank has taken steps(rank)
-  /// batches.
-  void for_each_stream(const std::function<Count(Count)>& steps,
+  /// Calls visit(stream, cursor) for each stream, with its cursor after taken(rank) batches.
+  void for_each_stream(const std::function<Count(Count)>& taken,
                        const std::function<void(const Stream&, const BatchCursor&)>& visit) const;
 
-  /// Of the whole epoch, with batches_before as full ones. Its rows are not counted.
+  /// The whole epoch, with batches_before counted as full batches. `rows` is not filled in.
   check::PassSummary summary;
 
  private:

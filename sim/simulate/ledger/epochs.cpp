@@ -10,7 +10,7 @@ namespace {
 
 Count whole_pass(Count /*rank*/) { return kMaxCount; }
 
-/// Rows that the resumes of several epochs got wrong add up; of other findings the first stands.
+/// Merges an epoch's findings. Resume errors add up their rows, and others keep the first seen.
 void add_findings(Judgement&& found, Judgement& all) {
   for (Finding& known : all.findings) {
     const Finding* more = found.find(known.id);
@@ -32,13 +32,13 @@ Epochs::Epochs(const Job& job, std::uint64_t seed, ResumeRule rule, Budget& budg
   begin(0);
 }
 
-void Epochs::begin(Count step) {
+void Epochs::begin(Count optimizer_step) {
   const Scenario& scenario = job_->scenario();
   const JobShape& shape = job_->shape();
   plans_.clear();
   usual_.reset();
   open_ = resume_.epoch;
-  resume_step_ = step;
+  resume_step_ = optimizer_step;
   ranks_in_ = {{open_, shape.world_size}};
 
   marked_epoch_ = kMaxCount;
@@ -47,7 +47,7 @@ void Epochs::begin(Count step) {
   totals_at_start_ = totals_;
 
   // No rank can go beyond max_steps, and no worker further than its prefetch beyond that.
-  updates_left_ = OptimizerStepsLeft(scenario, step);
+  updates_left_ = OptimizerStepsLeft(scenario, optimizer_step);
   // The cap is a whole number of optimizer steps, or it would look like a ragged last one.
   const Count lead = shape.num_workers * (scenario.prefetch + scenario.shuffle_buffer) + 1;
   batch_cap_ = updates_left_.batches(ceil_div(lead, scenario.grad_accum));
@@ -83,7 +83,7 @@ void Epochs::note_checkpoint(Count epoch, Count taken) {
   marked_taken_ = taken;
 }
 
-void Epochs::add_steps(const EpochPlan& plan, const Ledger::Taken& taken) {
+void Epochs::add_batches(const EpochPlan& plan, const Ledger::Taken& taken) {
   for (Count rank = 0; rank < job_->shape().world_size; ++rank) {
     totals_.steps[rank] += std::max<Count>(
         std::min(taken(rank), plan.rank(rank).steps) - plan.from().batches_skipped, 0);
@@ -96,13 +96,13 @@ void Epochs::close(Count epoch, const Ledger::Taken& taken) {
   if (epoch >= marked_epoch_ && !totals_at_mark_) totals_at_mark_ = totals_;
   Planned& entry = planned(epoch);
   if (!entry.plan->raises()) {
-    add_steps(*entry.plan, taken);
+    add_batches(*entry.plan, taken);
     judge(epoch, entry);
   }
   plans_.erase(epoch);
 }
 
-/// An epoch that a failure cut short is judged as it would have gone on, which is what caused it.
+/// An epoch that a failure cut short is judged as if it had finished, which shows the cause.
 void Epochs::judge(Count epoch, Planned& entry) {
   const Job& job = *job_;
   const Scenario& scenario = job.scenario();
@@ -151,18 +151,18 @@ void Epochs::judge(Count epoch, Planned& entry) {
   add_findings(std::move(found), totals_.judgement);
 }
 
-/// The checkpoint ends `epoch`, so the trainer begins the next, but with the loader still at its
-/// end.
+/// Resumes from a checkpoint at the end of `epoch`. The trainer begins the next epoch, but the
+/// loader's position is still at the end.
 void Epochs::carry_over(Count epoch) {
   if (totals_at_mark_) totals_ = *totals_at_mark_;
-  updates_left_.lift();  // The epoch is whole, whatever the rolled-back steps used up.
+  updates_left_.lift();  // Rolled-back optimizer steps must not cut this epoch short.
   planned(epoch).rows.reset();
   close(epoch, whole_pass);
   resumed_ledger_.emplace(*job_, epoch + 1, budget_);
   resume_ = {.epoch = epoch + 1, .batches_skipped = marked_taken_};
 }
 
-/// The checkpoint falls within `epoch`.
+/// Resumes from a checkpoint within `epoch`.
 void Epochs::roll_back(Count epoch) {
   if (totals_at_mark_) totals_ = std::move(*totals_at_mark_);
   const EpochPlan& before = plan(epoch);
@@ -170,11 +170,11 @@ void Epochs::roll_back(Count epoch) {
     return std::min(marked_taken_, before.rank(rank).steps);
   };
   if (epoch != resume_.epoch || !resumed_ledger_) resumed_ledger_.emplace(*job_, epoch, budget_);
-  add_steps(before, taken);
+  add_batches(before, taken);
   resumed_ledger_->add_training(*job_, before, taken);
   resume_ = resumed_ledger_->write_checkpoint(*job_, before, taken, rule_);
 
-  // An endless stream has no short steps, so from where its plan has them it is in its next lap.
+  // An endless stream has only full batches, so a short one in the plan means a new lap began.
   const JobShape& shape = job_->shape();
   const Count full_batches = saturating_mul(marked_taken_, shape.world_size * shape.batch_size);
   if (job_->scenario().endless && job_->strategy().resumes == Resumes::by_offset &&
@@ -183,7 +183,7 @@ void Epochs::roll_back(Count epoch) {
   }
 }
 
-/// An endless stream starts again from its first row, so what the resumes of this lap did is final.
+/// Restarts an endless stream from its first row, and reports the finished lap's resume errors.
 void Epochs::begin_lap() {
   Judgement found;
   resumed_ledger_->judge_resumes(*job_, found);
@@ -192,8 +192,8 @@ void Epochs::begin_lap() {
   resume_ = {resume_.epoch};
 }
 
-void Epochs::restart(const Job& job, Count step) {
-  if (step == resume_step_) {  // With no checkpoint since it last started, it loads the same one.
+void Epochs::restart(const Job& job, Count optimizer_step) {
+  if (optimizer_step == resume_step_) {  // No new checkpoint was written, so the same one loads.
     totals_ = totals_at_start_;
   } else if (job.checkpoint_rule() == CheckpointRule::carried_over &&
              marked_epoch_ + 1 < job.scenario().epochs &&
@@ -204,15 +204,15 @@ void Epochs::restart(const Job& job, Count step) {
   }
   job_ = &job;
   ++restarts_;
-  begin(step);
+  begin(optimizer_step);
   if (!resumed_ledger_ || plan(resume_.epoch).raises()) return;
   resumed_ledger_->audit_resume(job, plan(resume_.epoch), restarts_);
 
-  // An endless stream has come round once too little is left for every rank.
+  // An endless stream starts a new lap when some rank has no batch left.
   if (job.scenario().endless &&
       plan(resume_.epoch).summary.fewest_batches <= resume_.batches_before) {
     begin_lap();
-    begin(step);
+    begin(optimizer_step);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace lockstep::simulate {
 
-/// The sum of the epochs that are closed, over the history that survives restarts.
+/// Totals over the closed epochs, without the work that restarts rolled back.
 struct Totals {
   Judgement judgement;
   std::vector<Count> steps;
@@ -15,7 +15,7 @@ struct Totals {
   Count repeated = 0;
 };
 
-/// Hands out each epoch's plan, and judges an epoch once every rank has left it. Ranks may be in
+/// Provides each epoch's plan, and judges an epoch once every rank has left it. Ranks may be in
 /// different epochs, and a restart may take the job back into one that was closed.
 class Epochs {
  public:
@@ -24,37 +24,35 @@ class Epochs {
   /// The epoch in which the ranks begin, after a start or a restart.
   Count first() const { return resume_.epoch; }
 
-  /// It lasts until the epoch is closed.
+  /// The plan stays valid until the epoch is closed.
   const EpochPlan& plan(Count epoch);
 
-  /// A rank has finished an epoch, and is now in the next.
+  /// Records that a rank has finished `epoch` and moved on to the next.
   void leave(Count epoch);
 
-  /// A rank has reached the step of the checkpoint that the next restart will load, with so many
-  /// batches of that epoch's pass taken.
+  /// Records that a rank reached the next restart's checkpoint after `taken` batches of `epoch`.
   void note_checkpoint(Count epoch, Count taken);
 
-  /// Rolls back to that checkpoint, at optimizer step `step`, and resumes as `job`, which must
-  /// last.
-  void restart(const Job& job, Count step);
+  /// Rolls back to that checkpoint and resumes as `job`, which must outlive this object.
+  void restart(const Job& job, Count optimizer_step);
 
-  /// Closes the epochs that are still open. taken(rank, epoch) is how far a rank came in one.
+  /// Closes the open epochs. taken(rank, epoch) gives the batches that a rank took in an epoch.
   Totals finish(const std::function<Count(Count, Count)>& taken);
 
  private:
   struct Planned {
     std::shared_ptr<const EpochPlan> plan;
-    std::optional<check::RowCounts> rows;  // Once an epoch of this plan has been judged.
+    std::optional<check::RowCounts> rows;  // Set once an epoch with this plan is judged.
   };
 
-  void begin(Count step);
+  void begin(Count optimizer_step);
   Planned& planned(Count epoch);
   void close(Count epoch, const Ledger::Taken& taken);
   void roll_back(Count epoch);
   void carry_over(Count epoch);
   void begin_lap();
   void judge(Count epoch, Planned& entry);
-  void add_steps(const EpochPlan& plan, const Ledger::Taken& taken);
+  void add_batches(const EpochPlan& plan, const Ledger::Taken& taken);
 
   const Job* job_;
   std::uint64_t seed_;
@@ -63,18 +61,17 @@ class Epochs {
 
   ResumePoint resume_;
   Count resume_step_ = 0;
-  std::optional<Ledger> resumed_ledger_;  // Of the first epoch, if a restart fell in it.
+  std::optional<Ledger> resumed_ledger_;  // The first epoch's ledger, after a restart.
   Count restarts_ = 0;
 
   std::map<Count, Planned> plans_;
-  std::optional<Planned> usual_;     // For every epoch that is like the others.
-  std::map<Count, Count> ranks_in_;  // Each epoch that has ranks, and how many.
+  std::optional<Planned> usual_;     // The plan that identical epochs share.
+  std::map<Count, Count> ranks_in_;  // The number of ranks in each epoch that has any.
   Count open_ = 0;                   // The first epoch that is not closed.
   OptimizerStepsLeft updates_left_;
   Count batch_cap_ = 0;
 
-  // The checkpoint stands where the hindmost rank reached its step: in `predict` they need not
-  // agree.
+  // The checkpoint is placed by the rank furthest behind, since ranks in `predict` may differ.
   Count marked_epoch_ = kMaxCount;
   Count marked_taken_ = 0;
   Totals totals_;

@@ -10,7 +10,7 @@ namespace {
 
 using Pieces = std::vector<BatchCursor::Piece>;
 
-/// `fetched` is the loader's own rule, read off the workers' cursors.
+/// Whether checkpoints store a batch count. Under `fetched`, the loader's own rule decides.
 bool counts_batches(const Job& job) {
   const CheckpointRule rule = job.checkpoint_rule();
   if (rule == CheckpointRule::since_resume || rule == CheckpointRule::carried_over) return true;
@@ -23,7 +23,7 @@ void add_pieces(const Job& job, const Stream& stream, const Pieces& pieces,
     coverage.add(stream, piece.from, judged_rows(job, stream, piece.to));
 }
 
-/// The batches that a rank's workers hold ready, or are loading, once it has taken so many.
+/// Counts the batches that a rank's workers have ready or are loading after `taken` batches.
 Count prefetched(const Job& job, const EpochPlan& plan, Count rank, Count taken, Count each) {
   std::vector<Count> all;
   std::vector<Count> gone;
@@ -51,11 +51,11 @@ void Ledger::add_training(const Job& job, const EpochPlan& plan, const Taken& ta
   };
   if (size(job.shape()) > size(largest_shape_)) largest_shape_ = job.shape();
 
-  // What a step count passed over was delivered before the pass began, as far as a cursor can tell.
+  // A cursor counts the batches skipped on resume as delivered, so they are subtracted here.
   std::vector<Pieces> skipped;
-  if (const Count steps = plan.from().batches_skipped; steps > 0) {
+  if (const Count batches = plan.from().batches_skipped; batches > 0) {
     plan.for_each_stream(
-        [&](Count) { return steps; },
+        [&](Count) { return batches; },
         [&](const Stream&, const BatchCursor& cursor) { skipped.push_back(cursor.delivered()); });
   }
   std::size_t index = 0;
@@ -72,7 +72,7 @@ void Ledger::add_training(const Job& job, const EpochPlan& plan, const Taken& ta
   });
 }
 
-/// Each run that has been touched gets a key: its start, and the highest row consumed.
+/// Adds a key for each run that has been started: its first row and the highest row consumed.
 void Ledger::add_keys(const Job& job, const Stream& stream, const Pieces& consumed) {
   Count position = 0;
   for (const Run& run : stream.runs) {
@@ -96,10 +96,10 @@ ResumePoint Ledger::write_checkpoint(const Job& job, const EpochPlan& plan, cons
   const Taken claimed = [&](Count rank) {
     return taken(rank) + (fetched ? prefetched(job, plan, rank, taken(rank), buffered) : 0);
   };
-  const auto most = [&](const Taken& steps) {
+  const auto most = [&](const Taken& batches) {
     Count found = 0;
     for (Count rank = 0; rank < job.shape().world_size; ++rank)
-      found = std::max(found, steps(rank));
+      found = std::max(found, batches(rank));
     return found;
   };
 
@@ -127,14 +127,14 @@ ResumePoint Ledger::write_checkpoint(const Job& job, const EpochPlan& plan, cons
 }
 
 void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restart) {
-  if (job.draws_at_random()) return;  // A sample has no place to lose.
+  if (job.draws_at_random()) return;  // Random draws have no position to resume from.
   const ResumePoint& from = resumed.from();
-  const bool by_steps = counts_batches(job);
+  const bool by_batches = counts_batches(job);
   check::Coverage skipped;
   check::Coverage offered;
-  if (by_steps) {
-    const auto gather = [&](Count steps, check::Coverage& rows) {
-      resumed.for_each_stream([&](Count) { return steps; },
+  if (by_batches) {
+    const auto gather = [&](Count batches, check::Coverage& rows) {
+      resumed.for_each_stream([&](Count) { return batches; },
                               [&](const Stream& stream, const BatchCursor& cursor) {
                                 add_pieces(job, stream, cursor.delivered(), rows);
                               });
@@ -151,7 +151,7 @@ void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restar
   check::overlay(std::array{trained_.bands(), skipped.bands(), offered.bands()},
                  job.rows_in(epoch_), *budget_, [&](const Band& cell, const check::Depths& depths) {
                    const auto [is_trained, is_skipped, is_offered] = depths;
-                   if (is_trained == 0 && (by_steps ? is_skipped > 0 : is_offered == 0)) {
+                   if (is_trained == 0 && (by_batches ? is_skipped > 0 : is_offered == 0)) {
                      passed_over_.store(cell);
                      first_skipping_restart_ = first_skipping_restart_.value_or(restart);
                    }

@@ -5,11 +5,10 @@
 
 namespace lockstep::simulate {
 
-/// What is left after a checkpoint of keys. The fuzzer plants faulty ones.
+/// Computes the rows left after a checkpoint of keys. The fuzzer substitutes faulty rules.
 using ResumeRule = std::function<Remainder(const Job&, std::vector<CheckpointKey>)>;
 
-/// The rows of one epoch that surviving steps trained on, through any number of restarts, beside
-/// what its checkpoints claim.
+/// Tracks the rows that one epoch trained on across restarts, and what its checkpoints claim.
 class Ledger {
  public:
   /// The batches of its pass that a rank has taken, skipped ones included.
@@ -19,20 +18,19 @@ class Ledger {
 
   void add_training(const Job& job, const EpochPlan& plan, const Taken& taken);
 
-  /// Where a job resumes from a checkpoint written after `taken`, by its checkpoint rule.
+  /// Returns where the job resumes, under its checkpoint rule, from a checkpoint after `taken`.
   ResumePoint write_checkpoint(const Job& job, const EpochPlan& plan, const Taken& taken,
                                const ResumeRule& rule);
 
-  /// Notes the rows that a resumed pass leaves out though they are not trained on, or has though
-  /// they are.
+  /// Records the untrained rows that a resumed pass omits, and the trained rows that it repeats.
   void audit_resume(const Job& job, const EpochPlan& resumed, Count restart);
 
-  /// Once the epoch's last pass is added: the resume findings, which are then certain.
+  /// Adds the resume findings. Call it after add_training for the epoch's last pass.
   void judge_resumes(const Job& job, Judgement& judgement);
 
   check::RowCounts count(const Job& job);
 
-  /// The shape with the most rows to a step, whose budgets the epoch is held to.
+  /// The shape with the largest global batch, which sets the epoch's row budgets.
   const JobShape& largest_shape() const { return largest_shape_; }
 
  private:
