@@ -190,7 +190,7 @@ CampaignResult run_campaign(const FuzzGoal& goal, const CampaignOptions& options
 
 Count MutantsResult::survivors() const {
   return std::ranges::count_if(campaigns,
-                               [](const auto& goal) { return goal.second.failures.empty(); });
+                               [](const auto& run) { return run.second.failures.empty(); });
 }
 
 MutantsResult fuzz_mutants(const FuzzGoal& goal, CampaignOptions options) {

@@ -106,6 +106,10 @@ Failure describe_failure(const FuzzGoal& goal, const Violation& violation,
   if (!goal.mutant.empty()) append(failure.replay, {"--mutant", goal.mutant});
   for (const Promise promise : goal.waived)
     append(failure.replay, {"--allow", std::string(name_of(promise))});
+  if (goal.find && policy.budget != kDefaultBudget)
+    append(failure.replay, {"--budget", std::to_string(policy.budget)});
+  for (const FindingId id : policy.allow)
+    append(failure.replay, {"--allow", std::string(name_of(id))});
   for (const FindingId id : policy.deny)
     append(failure.replay, {"--deny", std::string(name_of(id))});
   append(failure.replay, to_flags(failure.scenario));

@@ -79,13 +79,13 @@ MakeWorker read_sweep(const Json& task) {
 
 Json write_campaign(const std::any& task) {
   const auto& [goal, cases] = std::any_cast<const fuzz::CaseBlocks&>(task);
-  Json json{{"hunt", goal}, {"cases", cases}, {"fixed", to_json(to_value(goal.fixed))}};
+  Json json{{"goal", goal}, {"cases", cases}, {"fixed", to_json(to_value(goal.fixed))}};
   if (goal.find) json["find"] = *goal.find;
   return json;
 }
 
 MakeWorker read_campaign(const Json& task) {
-  fuzz::CaseBlocks blocks{task.at("hunt"), task.at("cases")};
+  fuzz::CaseBlocks blocks{task.at("goal"), task.at("cases")};
   blocks.goal.fixed = scenario_from_json(task.at("fixed").get<std::string>());
   if (task.contains("find")) blocks.goal.find = task.at("find").get<FindingId>();
   return [blocks] { return blocks.worker(); };

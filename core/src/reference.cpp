@@ -4,8 +4,8 @@
 
 namespace lockstep {
 
-using detail::Deal;
 using detail::require;
+using detail::RoundRobin;
 
 void detail::reject(const char* reason) { throw std::invalid_argument(reason); }
 
@@ -25,7 +25,7 @@ ReferencePlanner::ReferencePlanner(std::span<const Count> rows, const JobShape& 
   detail::validate(shape);
   const Count threshold = drop_threshold(shape);
   require(threshold <= shape.batch_size, "min_batch_size exceeds batch_size");
-  kept_ = Deal::of(detail::total_rows(rows), shape.world_size);
+  kept_ = RoundRobin::of(detail::total_rows(rows), shape.world_size);
   if (shape.mode == Mode::predict) return;
 
   // The rank with the fewest rows decides what all drop. If its rows fill whole batches, another
@@ -39,10 +39,10 @@ std::vector<Interval> ReferencePlanner::worker_intervals(Count rank, Count worke
   const Count batch = shape_.batch_size;
   std::vector<Interval> intervals;
   for_each_kept_share(rank, [&](Interval share, Count before) {
-    const Deal from = in_rounds(before);
-    const Deal to = in_rounds(before + (share.end - share.start));
+    const RoundRobin from = in_rounds(before);
+    const RoundRobin to = in_rounds(before + (share.end - share.start));
     const auto start_of = [&](Count reader) {
-      const auto held_before = [&](Deal rounds) {
+      const auto held_before = [&](RoundRobin rounds) {
         return rounds.each * reader * batch + std::min(rounds.extra, reader * batch);
       };
       return share.start + (held_before(to) - held_before(from));

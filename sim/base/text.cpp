@@ -38,6 +38,10 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+}
+
 std::string without_digits(std::string_view text) {
   std::string rest(text);
   std::erase_if(rest, [](char letter) { return letter >= '0' && letter <= '9'; });

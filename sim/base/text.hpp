@@ -9,6 +9,8 @@ namespace lockstep::inline base {
 std::string_view trimmed(std::string_view text);
 
 std::string lowercase(std::string_view text);
+bool is_digits(std::string_view text);
+
 std::string without_digits(std::string_view text);
 
 /// Empty text has one empty part.

@@ -21,11 +21,19 @@ def check_small(build: Build) -> float:
     return build.rate("check_small") / planner_model("sweep")
 
 
-def check_year(build: Build) -> float:
+def year_of(build: Build, loader: str) -> float:
     rows = ",".join(str(10**7 + 7919 * day) for day in range(365))
     shape = "--world-size 1024 --num-workers 8 --batch-size 1024 --batch-norm"
-    command = f"check --strategy reference {shape} --rows {rows}"
+    command = f"check --strategy {loader} {shape} --rows {rows}"
     return planner_model("year") / build.cost(*command.split()).cpu_s
+
+
+def check_year(build: Build) -> float:
+    return year_of(build, "reference")
+
+
+def check_year_hf(build: Build) -> float:
+    return year_of(build, "hf-datasets")
 
 
 def check_rows(build: Build) -> float:
@@ -40,6 +48,10 @@ def simulate_steps(build: Build) -> float:
 
 def sweep_small(build: Build) -> float:
     return build.rate("sweep_small") / planner_model("sweep")
+
+
+def sweep_small_hf(build: Build) -> float:
+    return build.rate("sweep_small_hf") / planner_model("sweep")
 
 
 def sweep_threads(build: Build) -> float:
@@ -146,11 +158,13 @@ class Comparison:
 COMPARISONS = [
     Comparison(check_small, "check, small scenarios", "planner_model.py sweep"),
     Comparison(check_year, "check, 365 sources on 1,024 x 8, a process", "planner_model.py year"),
+    Comparison(check_year_hf, "the same with hf-datasets", "planner_model.py year"),
     Comparison(check_rows, "the same, a million times the rows", "the same"),
     Comparison(simulate_steps, "simulate, 1,024 x 4 for 2,000 steps", "loop_model.cpp"),
     Comparison(fuzz_cases, "fuzz, every oracle, two threads", "2,000 cases a second"),
     Comparison(fuzz_threads, "fuzz on two threads", "one thread", rounds=15),
     Comparison(sweep_small, "sweep, small scenarios", "planner_model.py sweep"),
+    Comparison(sweep_small_hf, "the same with hf-datasets", "planner_model.py sweep"),
     Comparison(sweep_threads, "sweep, 3 million points on two threads", "one thread", rounds=15),
     Comparison(advise_year, "advise, 365 sources on 1,024 x 8, the slowest loader", "one second"),
     Comparison(count_parquet, "count, 10,000 Parquet files", "pyarrow"),

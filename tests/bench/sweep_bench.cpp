@@ -10,9 +10,10 @@ using namespace lockstep::explore;
 namespace {
 
 /// The grid of planner_model.py, with `rows` for its first axis.
-void sweep_over(benchmark::State& state, const std::string& rows, Count threads) {
+void sweep_over(benchmark::State& state, const std::string& rows, Count threads,
+                const std::string& strategy = "reference") {
   const Sweep sweep(
-      scenario_from_json(R"({"strategy":"reference","rows":[37,1],"batch_norm":true})"),
+      scenario_from_json(R"({"rows":[37,1],"batch_norm":true,"strategy":")" + strategy + "\"}"),
       {.vary = {rows, "world_size=1..4", "num_workers=1..4", "batch_size=2..8:2"}});
   while (state.KeepRunning())
     benchmark::DoNotOptimize(run_sweep(sweep, {.threads = threads}).tally.verdict());
@@ -21,6 +22,11 @@ void sweep_over(benchmark::State& state, const std::string& rows, Count threads)
 
 void sweep_small(benchmark::State& state) { sweep_over(state, "rows=1..49999:200", 1); }
 BENCHMARK(sweep_small);
+
+void sweep_small_hf(benchmark::State& state) {
+  sweep_over(state, "rows=1..49999:200", 1, "hf-datasets");
+}
+BENCHMARK(sweep_small_hf);
 
 /// The argument is the threads.
 void sweep_millions(benchmark::State& state) { sweep_over(state, "rows=1..49999", state.range(0)); }

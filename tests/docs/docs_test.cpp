@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using Lines = std::span<const std::string_view>;
 
 std::vector<fs::path> pages() {
-  std::vector<fs::path> all{project_path("README.md")};
+  std::vector<fs::path> all{project_path("README.md"), project_path("CONTRIBUTING.md")};
   for (const auto& entry : fs::directory_iterator(project_path("docs"))) {
     if (entry.path().extension() == ".md") all.push_back(entry.path());
   }

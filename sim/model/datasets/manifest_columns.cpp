@@ -41,10 +41,6 @@ std::size_t rank_in(const Words& words, std::string_view word) {
   return static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
 }
 
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of(kDigits) == text.npos;
-}
-
 std::optional<Count> digits_value(std::string_view digits) {
   if (!is_digits(digits)) return {};
   const Value number = parse_number(digits);

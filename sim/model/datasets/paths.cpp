@@ -28,8 +28,7 @@ void refuse_delta_table(const Listing& found) {
     if (last_name(path) != "_delta_log") continue;
     bad_input(
         "{} marks a Delta Lake table, whose folder keeps files that the table has dropped. Give "
-        "the "
-        "live files with --manifest; or, if the loader reads every file, a glob such as "
+        "the live files with --manifest; or, if the loader reads every file, a glob such as "
         "'**/*.parquet'",
         printable(path));
   }

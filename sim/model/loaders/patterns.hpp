@@ -59,8 +59,8 @@ inline Count runs_of_shares(const Pass& pass) { return pass.ranks * pass.workers
 
 /// The shuffle bounds of a loader that assigns shard_count(rank) whole sources to each rank, and
 /// splits those round-robin over its workers. Sources that are left over go unread.
-template <class Hand>
-ShuffleBounds bounds_of_round_robin(const Pass& pass, Hand shard_count) {
+template <class ShardCount>
+ShuffleBounds bounds_of_round_robin(const Pass& pass, ShardCount shard_count) {
   const SourceSums sums(pass.scenario.rows);
   BoundsBuilder builder(pass.batch, pass.drop_under, sums.divisor());
   std::vector<Count> shard_counts(pass.workers);

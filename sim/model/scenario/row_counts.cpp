@@ -8,11 +8,6 @@
 #include "sim/base/text.hpp"
 
 namespace lockstep::inline model {
-namespace {
-
-bool is_digits(std::string_view text) { return !text.empty() && without_digits(text).empty(); }
-
-}  // namespace
 
 Value parse_row_count(std::string_view text) {
   if (text.size() == 3 && text[0] == '0' && is_digits(text)) {

@@ -57,8 +57,8 @@ struct Scenario {
   bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
 
   /// The optimizer steps that `steps` batches of one epoch make.
-  Count optimizer_steps_in(Count steps) const {
-    return steps / grad_accum + (flush_accum && steps % grad_accum != 0 ? 1 : 0);
+  Count optimizer_steps_in(Count count) const {
+    return count / grad_accum + (flush_accum && count % grad_accum != 0 ? 1 : 0);
   }
 
   const JobBatches& batches_in(Count epoch) const {

@@ -11,27 +11,27 @@ namespace lockstep {
 namespace detail {
 
 /// A count split round-robin: every reader gets `each`, and the first `extra` get one more.
-struct Deal {
+struct RoundRobin {
   Count each = 0;
   Count extra = 0;
 
-  static Deal of(Count cards, Count players) { return {cards / players, cards % players}; }
-  Count held_by(Count player) const { return each + (player < extra ? 1 : 0); }
-  Count held_before(Count player) const { return each * player + std::min(player, extra); }
+  static RoundRobin of(Count items, Count readers) { return {items / readers, items % readers}; }
+  Count held_by(Count reader) const { return each + (reader < extra ? 1 : 0); }
+  Count held_before(Count reader) const { return each * reader + std::min(reader, extra); }
 };
 
 /// Calls visit(source, start, size) with one reader's share of each source. The round-robin carries
 /// on from one source into the next, so the readers' totals are at most one row apart.
 template <class Visit>
-void for_each_share(std::span<const Count> rows, Count player, Count players, Visit&& visit) {
+void for_each_share(std::span<const Count> rows, Count reader, Count readers, Visit&& visit) {
   Count source = 0;
   Count rows_so_far = 0;
-  Deal before;
+  RoundRobin before;
   for (const Count size : rows) {
     rows_so_far += size;
-    const Deal after = Deal::of(rows_so_far, players);
-    visit(source++, after.held_before(player) - before.held_before(player),
-          after.held_by(player) - before.held_by(player));
+    const RoundRobin after = RoundRobin::of(rows_so_far, readers);
+    visit(source++, after.held_before(reader) - before.held_before(reader),
+          after.held_by(reader) - before.held_by(reader));
     before = after;
   }
 }
@@ -69,13 +69,13 @@ class ReferencePlanner {
   void for_each_kept_share(Count rank, Visit&& visit) const;
 
   /// Splits a rank's rows into whole rounds (one batch from each worker) and the rows left over.
-  detail::Deal in_rounds(Count rows) const {
-    return detail::Deal::of(rows, shape_.batch_size * shape_.num_workers);
+  detail::RoundRobin in_rounds(Count rows) const {
+    return detail::RoundRobin::of(rows, shape_.batch_size * shape_.num_workers);
   }
 
   std::vector<Count> rows_;
   JobShape shape_;
-  detail::Deal kept_;
+  detail::RoundRobin kept_;
 };
 
 /// Returns share `index` of `shares`, for a reader outside the job. The shares hold every row once.
@@ -98,9 +98,10 @@ void ReferencePlanner::for_each_interval(Count rank, Visit&& visit) const {
   if (shape_.num_workers == 1)
     return for_each_kept_share(rank, [&](Interval share, Count) { visit(Count{0}, share); });
   const Count batch = shape_.batch_size;
-  detail::Deal to;
+  detail::RoundRobin to;
   for_each_kept_share(rank, [&](Interval share, Count before) {
-    const detail::Deal from = std::exchange(to, in_rounds(before + (share.end - share.start)));
+    const detail::RoundRobin from =
+        std::exchange(to, in_rounds(before + (share.end - share.start)));
     // Row p of the rank counts towards worker (p / batch) % workers. That fixes how many rows each
     // worker gets from the share; it gets them as one interval.
     const Count whole_rounds = (to.each - from.each) * batch;
