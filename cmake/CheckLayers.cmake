@@ -1,8 +1,8 @@
 # Fails the build if a file includes from a later layer than its own: cmake -DROOT=... -P this file.
 cmake_minimum_required(VERSION 3.25)
 set(layers
-  core sim/base sim/model/datasets sim/model/scenario sim/model/layout sim/model/loaders
-  sim/model/loops sim/model/findings sim/check sim/simulate sim/ring sim/referee sim/explore
+  core sim/base sim/model/datasets sim/model/scenario sim/model/layout sim/model/loops
+  sim/model/loaders sim/model/findings sim/check sim/simulate sim/ring sim/referee sim/explore
   fuzz reports commands cli python)
 list(JOIN layers "|" any_layer)
 

@@ -77,8 +77,12 @@ bool may_be_warning(FindingId id, const Scenario& keys, const Policy& policy) {
     case FindingId::unread_rows:
       return keys.max_unread.value_or(keys.mode == Mode::predict ? 0 : 1) > 0;
     case FindingId::repeated_rows: return keys.max_repeated != 0;
-    case FindingId::unequal_steps:
-      return keys.joins() || (keys.sync == Sync::step && keys.grad_accum > 1);
+    case FindingId::unequal_steps: {
+      const Loop loop(keys);
+      return loop.joins || loop.tolerates_drift ||
+             (keys.mode != Mode::predict && !loop.meets_on_every_batch());
+    }
+    case FindingId::epoch_drift: return Loop(keys).tolerates_drift;
     case FindingId::small_batch: return keys.smallest_batch() == 1;
     case FindingId::empty_pass: return !keys.checkpoint.empty();
     case FindingId::wrong_length:

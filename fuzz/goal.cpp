@@ -53,7 +53,13 @@ Space space_of(const FuzzGoal& goal) {
              .jobs = part != Part::ring,
              .rings = part == Part::ring,
              .always_restarts = part == Part::resume,
-             .always_sessions = part == Part::sessions};
+             .always_sessions = part == Part::sessions,
+             .always_loops = is_of_loops(part)};
+    // Listed batches reach uneven ranks soonest.
+    if (is_of_loops(part) && !every_strategy && !fixed.given.contains(Key::strategy)) {
+      fixed.set(Key::strategy).strategy = strategies::kExplicit.name;
+      space.fixed = fixed;
+    }
   }
   require_subject(fixed, space.jobs ? Subject::job : Subject::ring);
   if (space.jobs && !every_strategy && !fixed.given.contains(Key::strategy))

@@ -134,6 +134,9 @@ class Shrinker {
       shrunk |= try_keys([&](Scenario& scenario) { unset_key(scenario, key); });
     }
     if (space_.is_free(Key::rows)) shrunk |= shrink_sources();
+    if (space_.is_free(Key::batches) && space_.is_free(Key::batches_by_epoch) &&
+        space_.is_free(Key::world_size))
+      shrunk |= shrink_listed_ranks();
     if (space_.is_free(Key::restarts)) shrunk |= shrink_restarts();
     for (std::size_t index = 0; index < numbers_of(best_).size(); ++index)
       shrunk |= lower_number(index);
@@ -166,6 +169,19 @@ class Shrinker {
         });
       };
       shrunk |= remove(false) || (source > 0 && remove(true));
+    }
+    return shrunk;
+  }
+
+  bool shrink_listed_ranks() {
+    bool shrunk = false;
+    for (Count rank = std::ssize(best_.batches_in(0)) - 1;
+         rank >= 0 && best_.batches_in(0).size() > 1; --rank) {
+      shrunk |= try_keys([&](Scenario& scenario) {
+        unset_key(scenario, Key::world_size);
+        if (!scenario.batches.empty()) scenario.batches.erase(scenario.batches.begin() + rank);
+        for (JobBatches& epoch : scenario.batches_by_epoch) epoch.erase(epoch.begin() + rank);
+      });
     }
     return shrunk;
   }

@@ -16,10 +16,13 @@ struct Space {
 
   bool jobs = true;
   bool rings = false;
+  bool predicts = true;  ///< Whether `predict` is among the modes that are drawn.
 
-  /// These flags give every job restarts or read sessions, for goals that need them.
+  /// These flags give every job restarts, read sessions or an unusual loop, for goals that need
+  /// them.
   bool always_restarts = false;
   bool always_sessions = false;
+  bool always_loops = false;
 
   bool is_free(Key key) const { return !fixed.given.contains(key) && !excluded.contains(key); }
 };

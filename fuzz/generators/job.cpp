@@ -14,7 +14,7 @@ class JobDrawer {
   void draw() {
     loader();
     shape();
-    if (draw_.one_in(2)) loop();
+    if (draft_.space.always_loops || draw_.one_in(2)) loop();
     data();
     if (draw_.one_in(4)) limits();
     if (draw_.one_in(3) || job_.endless) epochs();
@@ -48,7 +48,9 @@ class JobDrawer {
       job_.world_size *= takes(Key::num_nodes) ? job_.num_nodes : 1;
     }
     if (sets(Key::batch_size)) job_.batch_size = batch_size();
-    if (sets(Key::mode, 2)) job_.mode = draft_.any<Mode>();
+    if (sets(Key::mode, 2))
+      job_.mode =
+          draft_.space.predicts ? draft_.any<Mode>() : draft_.one_of({Mode::train, Mode::eval});
     if (sets(Key::drop_last, 3)) job_.drop_last = !draw_.one_in(4);
     if (sets(Key::min_batch_size, takes(Key::min_batch_size) ? 2 : 30)) {
       job_.min_batch_size = std::min(
@@ -56,6 +58,8 @@ class JobDrawer {
                                                  draw_.up_to(job_.batch_size)}));
     }
     if (takes(Key::epoch_rows) && sets(Key::epoch_rows)) job_.epoch_rows = draft_.size(12, 1000);
+    if (takes(Key::epoch_batches) && sets(Key::epoch_batches))
+      job_.epoch_batches = draft_.size(8, 200);
     if (takes(Key::part_rows) && sets(Key::part_rows, 2)) job_.part_rows = draft_.size(12, 1000);
     if (takes(Key::num_canonical_nodes) && sets(Key::num_canonical_nodes, 2)) {
       job_.num_canonical_nodes = draft_.size(4, 32) * (draw_.one_in(3) ? 1 : job_.num_nodes);
@@ -73,6 +77,14 @@ class JobDrawer {
     if (sets(Key::needs_rows, 8)) job_.needs_rows = draft_.size(3, 8);
     if (sets(Key::pipeline, 8)) job_.pipeline = !draw_.one_in(3);
     if (sets(Key::coverage, 6)) job_.coverage = draft_.any<RowUse>();
+    if (sets(Key::trainer, 2)) job_.trainer = draft_.any<TrainerId>();
+    if (sets(Key::wrapper, 2)) job_.wrapper = draft_.any<WrapperId>();
+    if (sets(Key::reshard_after_forward, job_.wrapper == WrapperId::ddp ? 30 : 2))
+      job_.reshard_after_forward = false;
+    if (sets(Key::find_unused_parameters, 6)) job_.find_unused_parameters = draw_.one_in(2);
+    if (sets(Key::sync_batch_norm, 8)) job_.sync_batch_norm = true;
+    if (sets(Key::eval_collective, job_.mode == Mode::train ? 30 : 2))
+      job_.eval_collective = draft_.any<EvalCollective>();
   }
 
   JobBatches listed_batches() {
@@ -115,7 +127,11 @@ class JobDrawer {
   }
 
   void limits() {
-    if (sets(Key::declared_steps, 3)) job_.declared_steps = PerRank{{draw_.up_to(12)}};
+    if (sets(Key::declared_steps, 3)) {
+      job_.declared_steps = PerRank{{draw_.up_to(12)}};
+      if (job_.world_size == 2 && draw_.one_in(3))
+        job_.declared_steps->values.push_back(draw_.up_to(12));
+    }
     if (sets(Key::limit_batches, 2))
       job_.limit_batches =
           job_.declared_steps && draw_.one_in(2) ? BatchLimit{0, 0.5} : BatchLimit{draw_.up_to(12)};

@@ -5,14 +5,19 @@
 
 #include "fuzz/generators/generate.hpp"
 #include "sim/model/loaders/job.hpp"
+#include "sim/model/loops/matcher.hpp"
 #include "sim/ring/protocol.hpp"
 
 namespace lockstep::fuzz {
 
-enum class Part { planner, resume, sessions, ring };
-constexpr auto names_of(Part /*any*/) { return names("planner", "resume", "sessions", "ring"); }
+enum class Part { planner, resume, sessions, ring, checker, matcher, wrapper, trainer };
+constexpr auto names_of(Part /*any*/) {
+  return names("planner", "resume", "sessions", "ring", "checker", "matcher", "wrapper", "trainer");
+}
 
-/// A mutant sets exactly one of `planner`, `resume`, `protocol` and `rewrite`.
+constexpr bool is_of_loops(Part part) { return part >= Part::checker; }
+
+/// A mutant sets exactly one of `planner`, `resume`, `protocol`, `rewrite`, `loop` and `matcher`.
 struct Mutant {
   std::string_view name;
   Part part;
@@ -24,6 +29,8 @@ struct Mutant {
 
   /// `rewrite` edits the scenario that runs, while the oracle still judges by the original.
   void (*rewrite)(Scenario&) = nullptr;
+  void (*loop)(const Scenario&, Loop&) = nullptr;
+  Matcher matcher = first_parting;
 };
 
 const std::vector<Mutant>& all_mutants();
@@ -33,6 +40,7 @@ const Mutant& mutant_named(std::string_view name);
 std::vector<Mutant> planner_mutants();
 std::vector<Mutant> run_mutants();
 std::vector<Mutant> ring_mutants();
+std::vector<Mutant> loop_mutants();
 
 /// Each planner mutant adds one flaw to this planner, which itself must break no promise.
 const Strategy& unmutated_planner();

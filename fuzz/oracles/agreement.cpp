@@ -8,20 +8,18 @@
 
 namespace lockstep::fuzz {
 
+bool gets_to_end(Outcome outcome) {
+  return outcome == Outcome::completed || outcome == Outcome::drifted;
+}
+
 std::string checker_disagrees(const check::CheckResult& checked, const RowModel& model) {
   std::map<FindingId, Severity> found;
   for (const Finding& finding : checked.judgement.findings) found[finding.id] = finding.severity;
   found.erase(FindingId::ignored_setting);
   found.erase(FindingId::resume_skips_rows);
-  // The checker does not track DDP's buffer sync through an empty pass, which is an error anyway.
-  const auto unequal = model.findings.find(FindingId::unequal_steps);
-  if (unequal != model.findings.end() && found.contains(unequal->first) &&
-      checked.judgement.errors().contains(FindingId::empty_pass)) {
-    found[unequal->first] = unequal->second;
-  }
   if (found != model.findings) return "the findings differ";
   if (checked.counted == model.raises) return "they differ on whether the loader raises";
-  if (checked.judgement.verdict() == Verdict::safe && model.outcome != Outcome::completed)
+  if (checked.judgement.verdict() == Verdict::safe && !gets_to_end(model.outcome))
     return "the checker says safe, but the job does not complete";
   if (model.raises) return "";
 
@@ -73,34 +71,40 @@ std::string plan_disagrees(const Job& job, const RowModel& model) {
 
 std::string simulator_disagrees(const Job& job, const simulate::SimulationResult& simulated,
                                 const check::CheckResult& checked, const RowModel& model) {
-  const Scenario& scenario = job.scenario();
-  // Under Join, timing decides whether a hang or a crash comes first, and the model has no clock.
-  const bool raced = scenario.joins() &&
-                     (checked.judgement.unknown_reasons.contains(UnknownReason::uneven_stop) ||
-                      checked.pass.loader.stalled_ranks) &&
-                     simulated.outcome != Outcome::completed && model.outcome != Outcome::completed;
-  if (simulated.outcome != model.outcome && !raced) {
+  if (simulated.outcome != model.outcome) {
     return fmt::format("the simulator says {}, and the model {}", name_of(simulated.outcome),
                        name_of(model.outcome));
   }
-  if (simulated.outcome != Outcome::completed && simulated.judgement.verdict() != Verdict::unsafe)
+  const bool ends = gets_to_end(simulated.outcome);
+  if (!ends && simulated.judgement.verdict() != Verdict::unsafe)
     return "the job fails with no error";
   if (checked.judgement.verdict() == Verdict::safe &&
       simulated.judgement.verdict() != Verdict::safe)
     return "only the checker says safe";
-  if (scenario.max_steps || scenario.epochs > 1 || model.raises) return "";
+  constexpr FindingIds kSymptoms{FindingId::collective_timeout, FindingId::collective_mismatch,
+                                 FindingId::epoch_drift};
+  const FindingIds errors = simulated.judgement.errors() - kSymptoms;
+  const FindingIds expected = checked.judgement.errors() - kSymptoms;
+  if (!(errors - expected).empty()) return "it has an error that the checker has not";
+  if (ends && simulated.steps != model.batches_taken) return "the steps differ";
+  // A run that fails never sees the later epochs, or the end of its data.
+  if (model.raises || (!ends && (job.loop().epochs > 1 || !job.when_data_ends().empty())))
+    return "";
+  if (errors != expected) return "it lacks an error of the checker's";
+  return simulated.unread == model.total_unread && simulated.repeated == model.total_repeated
+             ? ""
+             : "the unread or repeated rows differ";
+}
 
-  constexpr FindingIds kOfSimulation{FindingId::collective_timeout, FindingId::collective_mismatch,
-                                     FindingId::epoch_drift};
-  if (simulated.judgement.errors() - kOfSimulation != checked.judgement.errors())
-    return "its errors are not the checker's";
-  if (simulated.unread != model.unread || simulated.repeated != model.repeated)
-    return "the unread or repeated rows differ";
-  for (std::size_t rank = 0; rank < model.ranks.size() && simulated.outcome == Outcome::completed;
-       ++rank) {
-    if (simulated.steps[rank] != std::ssize(model.ranks[rank].batches)) return "the steps differ";
-  }
-  return "";
+std::string ledger_disagrees(const simulate::SimulationResult& simulated,
+                             const RestartModel& model) {
+  if (!std::ranges::equal(simulated.restarts, model.resumed_from, {},
+                          &simulate::RestartRecord::resumed_from))
+    return "the checkpoints differ";
+  if (simulated.steps != model.batches_taken) return "the steps differ after a restart";
+  if (simulated.unread == model.unread && simulated.repeated == model.repeated) return "";
+  return fmt::format("after a restart {} rows are unread and {} repeated, not {} and {}",
+                     model.unread, model.repeated, simulated.unread, simulated.repeated);
 }
 
 }  // namespace lockstep::fuzz

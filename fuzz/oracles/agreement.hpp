@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fuzz/oracles/row_model.hpp"
+#include "fuzz/oracles/row_model_restarts.hpp"
 #include "sim/check/checker.hpp"
 #include "sim/simulate/simulate.hpp"
 
@@ -15,5 +16,11 @@ std::string plan_disagrees(const Job& job, const RowModel& model);
 /// The job must have no keys that only the simulator models, such as sessions, restarts or faults.
 std::string simulator_disagrees(const Job& job, const simulate::SimulationResult& simulated,
                                 const check::CheckResult& checked, const RowModel& model);
+
+/// The simulated job must have completed, with scripted restarts only.
+std::string ledger_disagrees(const simulate::SimulationResult& simulated,
+                             const RestartModel& model);
+
+bool gets_to_end(Outcome outcome);
 
 }  // namespace lockstep::fuzz

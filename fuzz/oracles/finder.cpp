@@ -35,6 +35,7 @@ Space space_for(FindingId id, Scenario fixed) {
           .excluded = excluded,
           .jobs = !is_of_rings,
           .rings = is_of_rings,
+          .predicts = id != FindingId::unequal_steps,  // No loader promises equal steps there.
           .always_restarts = family_of(id) == Family::resume,
           .always_sessions = family_of(id) == Family::session};
 }

@@ -20,9 +20,12 @@ constexpr KeySet kOfTheRun{
     Key::faults,          Key::session_counts, Key::restarts, Key::shuffle_buffer, Key::keep_rate,
     Key::batch_cost_size, Key::shuffle_shards, Key::read_ms,  Key::compute_ms,     Key::timeout_s};
 
-Scenario calmed(Scenario scenario) {
-  for (const Key key : kOfTheRun) unset_key(scenario, key);
-  return scenario;
+Job calmed(Job job, KeySet keys) {
+  job.edit([&](Scenario& scenario) {
+    for (const Key key : keys) unset_key(scenario, key);
+    stop_shuffling(job, scenario);
+  });
+  return job;
 }
 
 }  // namespace
@@ -59,10 +62,20 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   // A mutant's plan may run outside its sources, which only the promise checker can handle.
   if (planted != nullptr) return;
 
-  const Job calm(calmed(scenario));
+  Job calm = calmed(job, kOfTheRun);
+  if (mutant_ != nullptr && mutant_->loop != nullptr) {
+    Loop loop = calm.loop();
+    mutant_->loop(scenario, loop);
+    calm.use_loop(loop);
+  }
   const simulate::SimulationResult simulated_calm =
       simulate::simulate_job(calm, {.policy = kToSimulate, .seeds = 1, .choices = order_});
-  judge_agreement(calm, checker_.check(calm, kToCheck), simulated_calm);
+  const bool misleads_checker = mutant_ != nullptr && mutant_->part == Part::checker;
+  judge_agreement(
+      calm,
+      checker_.check(misleads_checker ? Job(as_mutant_has_it(calm.scenario())) : calm, kToCheck),
+      simulated_calm);
+  if (mutant_ != nullptr && is_of_loops(mutant_->part)) return;
   if ((scenario.given & kOfTheRun).empty()) return;
 
   simulate::SimulationOptions options{.policy = kToSimulate, .seeds = 1, .choices = order_};
@@ -72,15 +85,16 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   if (simulated.outcome == Outcome::unknown) return;
   if (order_ == nullptr && simulate::simulate_job(really, options).hash != simulated.hash)
     fail("not-repeatable", "one seed gives two sequences of events");
-  if (simulated.outcome != Outcome::completed && simulated.judgement.verdict() != Verdict::unsafe)
+  if (!gets_to_end(simulated.outcome) && simulated.judgement.verdict() != Verdict::unsafe)
     fail("simulator-disagrees", "the job fails with no error");
-  if (simulated.judgement.verdict() == Verdict::unsafe &&
-      checker_.check(really, kToCheck).judgement.verdict() == Verdict::safe) {
+  const Judgement checked = checker_.check(really, kToCheck).judgement;
+  if (simulated.judgement.verdict() == Verdict::unsafe && checked.verdict() == Verdict::safe) {
     fail("checker-disagrees", "it says safe, but the simulator finds an error");
   }
   judge_resume(job, simulated);
   judge_sessions(job, simulated);
-  judge_survival(job, simulated_calm, simulated);
+  if (simulated_calm.judgement.verdict() == Verdict::safe) judge_survival(job, checked, simulated);
+  if (!scenario.restarts.empty()) judge_ledger(calmed(job, kOfTheRun - KeySet{Key::restarts}));
 }
 
 void OwnOracle::judge_agreement(const Job& calm, const check::CheckResult& checked,
@@ -98,6 +112,16 @@ void OwnOracle::judge_agreement(const Job& calm, const check::CheckResult& check
     fail("simulator-disagrees", simulator_disagrees(calm, simulated, checked, model));
 }
 
+void OwnOracle::judge_ledger(const Job& job) try {
+  const std::optional<RestartModel> model = model_restarts(job, kRowsToModel);
+  if (!model) return;
+  const simulate::SimulationResult simulated =
+      simulate::simulate_job(job, {.policy = kToSimulate, .seeds = 1});
+  if (simulated.outcome == Outcome::completed)
+    fail("simulator-disagrees", ledger_disagrees(simulated, *model));
+} catch (const OverBudget&) {  // The case is too large for the model.
+}
+
 void OwnOracle::judge_resume(const Job& job, const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
   if (!job.promises().contains(Promise::exact_resume) || !check::exact_resume_applies(job)) return;
@@ -107,10 +131,12 @@ void OwnOracle::judge_resume(const Job& job, const simulate::SimulationResult& s
   Count most_dropped = job.shape().world_size * job.shape().batch_size;
   for (const simulate::RestartRecord& restart : simulated.restarts)
     most_dropped = std::max(most_dropped, restart.shape.world_size * restart.shape.batch_size);
-  const bool reads_all = !scenario.limit_batches && !scenario.depends_on_data();
+  const bool reads_all = !scenario.limit_batches &&
+                         !(job.loop().stops_at_length && scenario.declared_steps) &&
+                         !scenario.depends_on_data();
   if (reads_all &&
-      simulated.unread >
-          saturating_mul(scenario.epochs, scenario.mode == Mode::predict ? 0 : most_dropped - 1)) {
+      simulated.unread > saturating_mul(job.loop().epochs,
+                                        scenario.mode == Mode::predict ? 0 : most_dropped - 1)) {
     fail("exact-resume",
          fmt::format("{} rows are unread, more than a last pass may drop", simulated.unread));
   }
@@ -124,7 +150,8 @@ void OwnOracle::judge_sessions(const Job& job, const simulate::SimulationResult&
          "a request gave up before its retries, a second apart at least, could have run");
   }
   if (simulated.outcome != Outcome::completed || !simulated.restarts.empty() ||
-      scenario.session_rate > 0 || scenario.faults || scenario.max_steps)
+      scenario.session_rate > 0 || scenario.faults || scenario.max_steps ||
+      simulated.judgement.find(FindingId::empty_pass) != nullptr)
     return;
   const JobShape& shape = job.shape();
   const std::array fetchers{Count{0}, shape.world_size * shape.num_workers * scenario.epochs,
@@ -136,31 +163,27 @@ void OwnOracle::judge_sessions(const Job& job, const simulate::SimulationResult&
          fmt::format("{} requests were made, not {}", simulated.count_requests, expected));
 }
 
-/// Faults, slow sessions and same-shape restarts must not harm a job that is safe without them.
-void OwnOracle::judge_survival(const Job& job, const simulate::SimulationResult& calm,
+/// Faults, slow sessions and same-shape restarts must not harm a job that is safe without them,
+/// unless the checker warns of it.
+void OwnOracle::judge_survival(const Job& job, const Judgement& checked,
                                const simulate::SimulationResult& simulated) {
   const Scenario& scenario = job.scenario();
   constexpr KeySet kMayHarm{Key::shuffle_buffer, Key::keep_rate, Key::batch_cost_size,
                             Key::shuffle_shards, Key::timeout_s, Key::session_rate,
                             Key::session_fails};
-  if (calm.judgement.verdict() != Verdict::safe || !(scenario.given & kMayHarm).empty()) return;
+  if (job.shuffles() || !(scenario.given & kMayHarm).empty()) return;
   if (scenario.session_counts == SessionCounts::rank0 && scenario.session_ready_s > 1) return;
   if (!simulated.restarts.empty()) {
-    // After a restart, DDP rebuilds its buckets again, which can expose unequal batch counts that
-    // no_sync hid. A replanned pass may also end with different batches.
-    const bool hides_steps =
-        calm.judgement.find(FindingId::unequal_steps) != nullptr && scenario.sync == Sync::step;
+    const Finding* unequal = checked.find(FindingId::unequal_steps);
+    if (unequal != nullptr && unequal->cause == Cause::fails_after_restart)
+      return;  // It was foretold.
+    // A replanned pass may end with other batches, and so is another job.
     const bool replans = job.checkpoint_rule() != CheckpointRule::step_count;
     const bool sound =
         !replans || (job.checkpoint_rule() == CheckpointRule::consumed &&
                      job.promises().contains(Promise::exact_resume) && !job.pipeline() &&
                      !scenario.declared_steps && !scenario.endless);
-    // All ranks resume from one optimizer step, so a lagging rank reaches max_steps sooner.
-    const bool stops_sooner =
-        scenario.max_steps && (scenario.mode == Mode::predict || scenario.joins());
-    if (!sound || hides_steps || stops_sooner ||
-        std::ranges::any_of(scenario.restarts, &Restart::states_shape))
-      return;
+    if (!sound || std::ranges::any_of(scenario.restarts, &Restart::states_shape)) return;
   }
   if (simulated.judgement.verdict() == Verdict::unsafe) {
     fail("survives-faults", fmt::format("a job that is safe without them ends in {}",

@@ -13,7 +13,9 @@ class OwnOracle final : public Oracle {
  public:
   /// `order`, if given, picks timings and faults in place of each scenario's seed.
   explicit OwnOracle(const Mutant* mutant = nullptr, Choices* order = nullptr)
-      : mutant_(mutant), order_(order) {}
+      : mutant_(mutant),
+        order_(order),
+        checker_(mutant != nullptr ? mutant->matcher : first_parting) {}
 
   Violations judge(const Scenario& scenario) override;
 
@@ -21,9 +23,10 @@ class OwnOracle final : public Oracle {
   void judge_job(const Scenario& scenario);
   void judge_agreement(const Job& calm, const check::CheckResult& checked,
                        const simulate::SimulationResult& simulated);
+  void judge_ledger(const Job& job);
   void judge_resume(const Job& job, const simulate::SimulationResult& simulated);
   void judge_sessions(const Job& job, const simulate::SimulationResult& simulated);
-  void judge_survival(const Job& job, const simulate::SimulationResult& calm,
+  void judge_survival(const Job& job, const Judgement& checked,
                       const simulate::SimulationResult& simulated);
   void judge_ring(const Scenario& scenario);
 

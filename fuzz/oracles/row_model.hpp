@@ -17,6 +17,7 @@ struct RowModel {
   struct Rank {
     std::vector<Batch> batches;  ///< The training loop receives them in this order.
     std::optional<Count> declared_steps;
+    bool outruns_length = false;  ///< The trainer stopped at that length, with batches left.
   };
 
   bool raises = false;
@@ -33,6 +34,10 @@ struct RowModel {
 
   /// The outcome covers all epochs, but ignores restarts, sessions and timing.
   Outcome outcome = Outcome::completed;
+  /// These three are sums over all epochs, for a job that gets to its end.
+  std::vector<Count> batches_taken;
+  Count total_unread = 0;
+  Count total_repeated = 0;
 };
 
 /// A job of more than about `max_rows` rows, reads or batches throws OverBudget.

@@ -77,11 +77,12 @@ void take_batches(const Value& listed, Count batch_size, RankLayout& layout) {
   }
   for (const bool short_only : {true, false}) {
     for (Stream& stream : layout.streams) {
-      const Count dropped = short_only ? (stream.short_rows <= surplus ? stream.short_rows : 0)
-                                       : std::min(surplus, stream.length);
+      const Count dropped =
+          short_only ? (stream.pattern.short_rows <= surplus ? stream.pattern.short_rows : 0)
+                     : std::min(surplus, stream.length);
       stream.length -= dropped;
       surplus -= dropped;
-      stream.full_batches = stream.short_rows = 0;
+      stream.pattern = {};
     }
   }
   layout.add_up();

@@ -18,6 +18,12 @@ class PolicyKeywords(TypedDict, total=False):
 class LoopKeywords(PolicyKeywords, total=False):
     batch_size: Whole
     mode: Literal["train", "eval", "predict"] | None
+    trainer: Literal["plain", "lightning", "hf-trainer"] | None
+    wrapper: Literal["ddp", "fsdp", "fsdp2", "deepspeed", "horovod"] | None
+    reshard_after_forward: bool | None
+    find_unused_parameters: bool | None
+    sync_batch_norm: bool | None
+    eval_collective: Literal["none", "reduce", "gather"] | None
     limit_batches: Whole | float
     declared_steps: Wholes
     batch_norm: bool | None
@@ -75,6 +81,9 @@ class JobKeywords(LoopKeywords, total=False):
     sources: Iterable[str] | None
     data: Paths | Iterable[Paths] | None
     manifest: str | PathLike[str] | None
+    rows_column: str | None
+    csv_separator: str | None
+    csv_header: bool | None
     begins_empty: bool | None
     batches: Iterable[object] | None
     batches_by_epoch: Iterable[object] | None
@@ -83,6 +92,7 @@ class JobKeywords(LoopKeywords, total=False):
     drop_last: bool | None
     min_batch_size: Whole
     epoch_rows: Whole
+    epoch_batches: Whole
     num_nodes: Whole
     num_canonical_nodes: Whole
     part_rows: Whole

@@ -42,7 +42,9 @@ def request(
     keys = {name: value for name, value in keywords.items() if value is not None}
     options |= {name: keys.pop(name, None) for name in POLICY}
     given = {name: value for name, value in options.items() if value is not None}
-    return to_json({"base": {} if base is None else base, "keys": keys, "files": files, "options": given})
+    return to_json(
+        {"base": {} if base is None else base, "keys": keys, "files": files, "options": given}
+    )
 
 
 def run(verb: str, base: Base, keywords: Mapping[str, object], **options: Any) -> Result:

@@ -36,7 +36,7 @@ commands::Answer run(const std::string& verb, const std::string& json) {
 }
 
 /// The campaign runs on the calling thread, because only that thread may call the function.
-Answer fuzz_function(const std::string& json, nb::handle function) {
+commands::Answer fuzz_function(const std::string& json, nb::handle function) {
   const commands::Command& command = commands::command_named("fuzz");
   commands::Request request = read_request(command, json);
   request.host.make_planner = [function] { return std::make_unique<FunctionPlanner>(function); };

@@ -10,6 +10,6 @@ namespace lockstep::python {
 /// `work` runs on its own thread, while the caller releases the GIL and watches for Ctrl-C. After
 /// Ctrl-C, `work` keeps running until its next progress report or the end of its budget, so it must
 /// own what it uses and hold no Python object.
-Answer run_interruptibly(std::function<commands::Answer(const Progress&)> work);
+commands::Answer run_interruptibly(std::function<commands::Answer(const Progress&)> work);
 
 }  // namespace lockstep::python

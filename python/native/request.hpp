@@ -8,7 +8,7 @@
 namespace lockstep::python {
 
 /// `json` has `keys`, `options`, and either `files` (for gate) or `base`, a scenario or its path.
-Request read_request(const commands::Command& command, std::string_view json,
-                     const Progress& progress = {});
+commands::Request read_request(const commands::Command& command, std::string_view json,
+                               const Progress& progress = {});
 
 }  // namespace lockstep::python

@@ -27,7 +27,7 @@ void TraceWriter::name_track(Count rank, Count worker) {
 }
 
 void TraceWriter::add(const simulate::Span& span) {
-  if (++spans_ > kMostSpans && !span.stuck && span.activity != simulate::Activity::crash) {
+  if (++spans_ > kMostSpans && !span.stuck && span.activity != Activity::crash) {
     ++left_out_;
     return;
   }

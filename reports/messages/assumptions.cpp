@@ -29,15 +29,40 @@ std::string shape_words(const Job& job) {
                                   : "";
   return format("{} of {}, batches of {}{}; sources {}", counted(shape.world_size, "rank"),
                 counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
-                job.draws_at_random()           ? "drawn at random"
-                : job.scenario().shuffle_shards ? "shuffled"
-                                                : "in the order given");
+                job.draws_at_random() ? "drawn at random"
+                : job.shuffles()      ? "shuffled"
+                                      : "in the order given");
 }
 
-std::string sync_words(Sync sync) {
-  if (sync == Sync::batch) return "DDP syncs gradients on every batch";
-  if (sync == Sync::step) return "DDP syncs gradients on each optimizer step (no_sync)";
-  return "every batch runs collectives that Join does not cover";
+std::string model_words(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  const Loop& loop = job.loop();
+  const KeySet keys = loop.wrapper->keys;
+  std::vector<std::string> parts{
+      format("{} ({})", name_of(scenario.wrapper), loop.wrapper->library)};
+  if (keys.contains(Key::reshard_after_forward))
+    parts.emplace_back(loop.reshards ? "reshards after forward" : "does not reshard after forward");
+  if (keys.contains(Key::broadcast_buffers))
+    parts.emplace_back(loop.syncs_buffers ? "broadcasts buffers"
+                                          : "no buffer of any kind is broadcast");
+  if (!loop.trains) return format("{}", fmt::join(parts, "; "));
+  if (keys.contains(Key::find_unused_parameters) && loop.finds_unused)
+    parts.emplace_back("find_unused_parameters");
+  parts.emplace_back(scenario.sync_batch_norm ? "SyncBatchNorm"
+                     : scenario.batch_norm    ? "BatchNorm"
+                                              : "no BatchNorm");
+  if (scenario.needs_rows > 1)
+    parts.push_back(format("needs {}", counted(scenario.needs_rows, "row")));
+  return format("{}", fmt::join(parts, "; "));
+}
+
+std::string batch_words(const Loop& loop) {
+  if (loop.trains)
+    return loop.skips_syncs ? "gradients sync on each optimizer step (no_sync)"
+                            : "gradients sync on every batch";
+  if (loop.each_batch.contains(Activity::gather)) return "one gather on every batch";
+  return loop.each_batch.contains(Activity::metrics) ? "one collective on every batch"
+                                                     : "the loop gathers nothing between batches";
 }
 
 /// Paths with a data file's extension come first, because skipping those matters most.
@@ -87,25 +112,28 @@ Assumptions with_data_notes(Assumptions assumed, const Scenario& scenario) {
 }
 
 std::string loop_words(const Scenario& scenario) {
+  const Loop loop(scenario);
   std::vector<std::string> parts;
-  if (scenario.mode == Mode::eval) parts.emplace_back("eval: one collective on every batch");
-  if (scenario.mode == Mode::predict) parts.emplace_back("predict: no collective between batches");
-  if (scenario.mode == Mode::train) {
-    parts.push_back("train: " + sync_words(scenario.sync));
-    if (scenario.grad_accum > 1) {
-      parts.push_back(format("{} to a step{}", counted(scenario.grad_accum, "batch"),
-                             scenario.flush_accum ? ", flushed at the end" : ""));
-    }
-    parts.emplace_back(scenario.join ? "inside Join" : "no Join");
-    parts.emplace_back(scenario.batch_norm ? "BatchNorm" : "no BatchNorm");
-    if (scenario.needs_rows > 1)
-      parts.push_back(format("the model needs {}", counted(scenario.needs_rows, "row")));
+  if (scenario.trainer != TrainerId::plain)
+    parts.push_back(format("{} ({})", name_of(scenario.trainer), loop.trainer->library));
+  parts.push_back(format("{}: {}", name_of(scenario.mode), batch_words(loop)));
+  if (loop.each_batch.contains(Activity::own))
+    parts.emplace_back("a collective of its own on every batch");
+  if (loop.trains && loop.grad_accum > 1) {
+    parts.push_back(format("{} to an optimizer step{}", counted(loop.grad_accum, "batch"),
+                           loop.flushes ? ", flushed at the end" : ""));
   }
+  if (loop.trains && scenario.trainer == TrainerId::plain)
+    parts.emplace_back(scenario.join ? "inside Join" : "no Join");
+  if (scenario.mode == Mode::eval && !loop.after_batches.empty())
+    parts.emplace_back("metrics are reduced at the end (sync_dist)");
+  if (loop.stops_at_length) parts.emplace_back("stops at the loader's length, if it has one");
   if (const auto& limit = scenario.limit_batches) {
     parts.push_back(format("stops after {}", limit->share ? percent(*limit->share) + " of its steps"
                                                           : counted(limit->batches, "batch")));
   }
-  if (scenario.epochs > 1) parts.push_back(counted(scenario.epochs, "epoch"));
+  if (loop.epochs > 1)
+    parts.push_back(loop.goes_round() ? "goes round the data" : counted(loop.epochs, "epoch"));
   if (scenario.epoch_end != EpochEnd::none)
     parts.push_back(format("{} after each epoch", name_of(scenario.epoch_end)));
   if (scenario.max_steps)
@@ -116,8 +144,15 @@ std::string loop_words(const Scenario& scenario) {
 Assumptions assumptions(const Job& job) {
   std::string loop = loop_words(job.scenario());
   if (job.pipeline()) loop += "; a pipeline, with sequences padded alike";
-  return with_data_notes(
-      {{"loader", loader_words(job)}, {"shape", shape_words(job)}, {"loop", loop}}, job.scenario());
+  std::string loader = loader_words(job);
+  for (const std::string_view assumes : {job.strategy().assumes, job.variant().assumes}) {
+    if (!assumes.empty()) loader += format("; {}", assumes);
+  }
+  return with_data_notes({{"loader", loader},
+                          {"shape", shape_words(job)},
+                          {"loop", loop},
+                          {"model", model_words(job)}},
+                         job.scenario());
 }
 
 }  // namespace lockstep::reports

@@ -43,7 +43,7 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
     case UnknownReason::shuffle_buffer:
       return {"a shuffle buffer reorders the batches",
               to_simulate("Arithmetic cannot tell when a short batch comes, which matters under a "
-                          "step limit or a pipeline.")};
+                          "step limit, a pipeline or a gather.")};
     case UnknownReason::sessions:
       return {"read sessions take time",
               to_simulate("Arithmetic cannot tell whether a session throttles or times out.")};
@@ -55,13 +55,10 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               to_simulate("Arithmetic cannot tell what a stall or a killed rank does.")};
     case UnknownReason::depends_on_data:
       return {"the steps depend on the data",
-              "Batches that are cut by cost, or filtered after sharding, can differ between ranks "
-              "with the real rows, however many seeds pass. `lockstep simulate --seeds 100` gives "
+              "Batches that are filtered or cut by cost change with the real rows, and differ "
+              "between ranks if that comes after sharding, however many seeds pass. `lockstep "
+              "simulate --seeds 100` gives "
               "the odds for rows drawn at random."};
-    case UnknownReason::uneven_stop:
-      return {"ranks reach max_steps at different times",
-              to_simulate("Each rank counts its own steps, and arithmetic cannot tell whether one "
-                          "leaves while another goes on to a collective.")};
     case UnknownReason::slow_ranks:
       return {"a rank may outlast the time-out",
               to_simulate("Arithmetic cannot tell whether a rank waits longer than timeout_s for "

@@ -13,16 +13,14 @@ namespace {
 
 /// These instructions are used for any key that the strategy has no instruction of its own for.
 constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
-    {Key::drop_last, "Use DataLoader(..., drop_last={DropLast})."},
-    {Key::batch_size, "Use DataLoader(..., batch_size={value})."},
-    {Key::num_workers, "Use DataLoader(..., num_workers={value})."},
+    {Key::drop_last, "Use `DataLoader(..., drop_last={DropLast})`."},
+    {Key::batch_size, "Use `DataLoader(..., batch_size={value})`."},
+    {Key::num_workers, "Use `DataLoader(..., num_workers={value})`."},
     {Key::world_size,
      "Launch with a world size of {value} (for torchrun, --nnodes times --nproc-per-node)."},
     {Key::join,
      "Run the loop inside `with Join([ddp_model]):`, from torch.distributed.algorithms.join."},
-    {Key::limit_batches,
-     "Stop each pass on every rank with islice(loader, {value}), or Lightning's "
-     "Trainer(limit_{stage}_batches={value})."},
+    {Key::limit_batches, "Stop each pass on every rank with `islice(loader, {value})`."},
     {Key::declared_steps,
      "Tell the trainer and its learning-rate schedule that a pass has {value} batches."},
     {Key::flush_accum, "Take an optimizer step at the end of each epoch."},
@@ -59,7 +57,7 @@ std::optional<std::string> spelled(const Job& after, Key key, const std::string&
   constexpr auto kStages = names("train", "val", "predict");
   const Scenario& scenario = after.scenario();
   for (const std::span<const Spelling> table :
-       {after.strategy().spellings, {kDataLoaderSpellings}}) {
+       {after.loop().trainer->spellings, after.strategy().spellings, {kDataLoaderSpellings}}) {
     for (const Spelling& spelling : table) {
       if (spelling.key != key || spelling.mode.value_or(scenario.mode) != scenario.mode) continue;
       if (!spelling.value.empty() && spelling.value != value) continue;
@@ -100,6 +98,8 @@ std::string sentence(const Job& after, Key key) {
 
 }  // namespace
 
+std::span<const Spelling> usual_spellings() { return kDataLoaderSpellings; }
+
 std::string change_words(const Job& before, const explore::Fix& fix) {
   std::vector<std::string> parts;
   for (const Key key : real_changes(before, fix)) {
@@ -119,6 +119,8 @@ std::vector<std::string> library_words(const Job& before, const explore::Fix& fi
   if (!fix.keeps_loader())
     keys = keys - KeySet{Key::batch_size, Key::drop_last, Key::min_batch_size};
   for (const Key key : keys) sentences.push_back(sentence(after, key));
+  if (!fix.keeps_loader() && !before.strategy().when_replaced.empty())
+    sentences.emplace_back(before.strategy().when_replaced);
   return sentences;
 }
 

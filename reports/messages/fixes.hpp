@@ -1,9 +1,14 @@
 // These functions describe a fix, in scenario keys or in the terms of the user's library.
 #pragma once
 
+#include <span>
 #include "sim/explore/advise/advise.hpp"
+#include "sim/model/scenario/spelling.hpp"
 
 namespace lockstep::reports {
+
+/// The instructions for keys that neither the trainer nor the strategy has its own for.
+std::span<const Spelling> usual_spellings();
 
 /// The result reads like "drop_last true and batch_size 63".
 std::string change_words(const Job& before, const explore::Fix& fix);

@@ -7,6 +7,8 @@ namespace lockstep::reports {
 namespace {
 
 std::string tally_words(const Orders& orders) {
+  if (orders.failing.empty() && !orders.policy.allow.empty())
+    return "No order of the sources was found to have an error that is not allowed.";
   if (orders.method == Orders::Method::bounds)
     return "No order of the sources can fail: even the worst assignment stays within bounds.";
   if (orders.tried == 0) return "The budget ran out before the orders were tried.";

@@ -1,8 +1,10 @@
 // This file has the messages for findings about one pass over the data.
 #include "reports/messages/findings.hpp"
+#include "reports/messages/run_findings.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/loaders/strategy.hpp"
+#include "sim/model/loops/loop.hpp"
 #include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::reports {
@@ -16,24 +18,41 @@ Message unequal_steps(const Finding& finding, const Scenario& scenario) {
                                   ranks_do(finding.ranks, "runs", "run"), counted(batches, "batch"),
                                   number(finding[Fact::most_batches]));
   const char* headline = "ranks take unequal numbers of steps";
-  if (finding.cause == Cause::same_collectives) {
-    return {
-        headline,
-        what +
-            " Accumulation hides it: all ranks still run the same collectives, at this row count."};
+  const Loop loop(scenario);
+  switch (finding.cause) {
+    case Cause::same_collectives:
+      return {headline,
+              what + (loop.trains ? " All ranks still run the same collectives, at this row count."
+                                  : " No collective on those batches needs the other ranks.")};
+    case Cause::fails_after_restart:
+      return {headline, format("{} All ranks still run the same collectives, but the job hangs if "
+                               "it is restarted after optimizer step {}. {}",
+                               what, number(finding[Fact::optimizer_step]),
+                               parting_words(finding.parting.value(), scenario))};
+    case Cause::tolerated_drift:
+      return {headline, what +
+                            " Each rank goes round its own data until max_steps, so nothing hangs, "
+                            "but rows on the short ranks are trained on more often."};
+    case Cause::joined:
+    case Cause::join_unproven:
+      return {headline,
+              format("{} Join shadows the missing steps, and ranks are idle {} of the time.", what,
+                     percent(finding.idle_share.value_or(0)))};
+    default: break;
   }
-  if (finding.cause != Cause::plain) {
-    return {headline,
-            format("{} Join shadows the missing steps, and ranks are idle {} of the time.", what,
-                   percent(finding.idle_share.value_or(0)))};
-  }
+  const auto& parting = finding.parting;
+  const bool only_drifts = parting && (parting->one.call.what == Activity::next_epoch ||
+                                       parting->other.call.what == Activity::next_epoch);
+  const std::string harm = parting ? parting_words(*parting, scenario)
+                                   : format("From step {} their collectives no longer pair up.",
+                                            number(finding[Fact::step]));
+  if (only_drifts)
+    return {format("epochs are mixed, because {}", headline),
+            format("{} {} From there on, collectives pair different epochs.", what, harm)};
   return {
       format("the job hangs, because {}", headline),
-      format("{} From step {} the others wait in a collective that never completes{}.{}", what,
-             number(finding[Fact::step]),
-             scenario.epochs > 1 ? ", or that pairs them with another epoch" : "",
-             scenario.join && !scenario.joins() ? " Join does not cover this loop's collectives."
-                                                : "")};
+      format("{} {}{}", what, harm,
+             scenario.join && !loop.joins ? " Join does not cover this loop's collectives." : "")};
 }
 
 Message small_batch(const Finding& finding, const Scenario& scenario) {
@@ -62,6 +81,12 @@ Message empty_pass(const Finding& finding, const Scenario& scenario) {
   if (finding.cause == Cause::finished) {
     return {"nothing is left to train on",
             "The checkpoint leaves too few rows for another step, so this pass does nothing."};
+  }
+  if (finding.cause == Cause::never_ends) {
+    return {"the job never ends, because the optimizer never steps",
+            format("{} {} in a pass, too few for an optimizer step. The trainer starts the data "
+                   "again until max_steps, and so for ever.",
+                   ranks_do(finding.ranks, "has", "have"), counted(finding[Fact::steps], "batch"))};
   }
   if (finding.cause == Cause::no_optimizer_step) {
     return {
@@ -171,8 +196,23 @@ Message loader_error(const Finding& finding, const Scenario& scenario) {
 }
 
 std::string why_ignored(Key key, const Scenario& scenario) {
+  std::string by_trainer =
+      format("{} runs the loop, and has no such setting", name_of(scenario.trainer));
   switch (key) {
-    case Key::join: return "Join covers training only";
+    case Key::join:
+      if (scenario.mode != Mode::train) return "Join covers training only";
+      return scenario.wrapper == WrapperId::ddp ? by_trainer : "Join covers only DDP";
+    case Key::eval_collective:
+      return scenario.mode == Mode::train ? "it applies outside training" : by_trainer;
+    case Key::sync:
+    case Key::flush_accum: return by_trainer;
+    case Key::epochs: return "the Trainer goes round the data until max_steps";
+    case Key::find_unused_parameters:
+    case Key::broadcast_buffers:
+    case Key::reshard_after_forward:
+      return format("{} has no such setting", name_of(scenario.wrapper));
+    case Key::coverage:
+      return "gather_for_metrics cannot tell the padding of a stream that has no length";
     case Key::fault_kinds: return "faults are not switched on";
     case Key::row_cost: return "batch_cost_size is not set";
     case Key::checkpoint_rule:
@@ -194,7 +234,8 @@ Message ignored_setting(const Finding& finding, const Scenario& scenario) {
   if (finding.cause == Cause::unmatched_key) {
     const Count others = finding[Fact::elements] - 1;
     return {headline, format("The checkpoint key {} matches no source, so it is passed over{}. "
-                             "Sources are named by --sources.",
+                             "A key starts with the name of its source: the path as --data gives "
+                             "it, or a name from --sources.",
                              in_quotes(finding.detail),
                              others > 0 ? format(", as are {} more", number(others)) : "")};
   }

@@ -2,26 +2,32 @@
 #include "reports/messages/run_findings.hpp"
 
 #include <iterator>
+#include <tuple>
 
 #include "reports/messages/findings.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/loaders/strategy.hpp"
+#include "sim/model/loops/loop.hpp"
 
 namespace lockstep::reports {
 namespace {
 
 using fmt::format;
 
+std::string place_words(Count epoch, Count batch, const Scenario& scenario) {
+  const std::string of_epoch =
+      Loop(scenario).epochs > 1 ? format(" of epoch {}", number(epoch)) : "";
+  return batch == 0 ? "before the first step" + of_epoch
+                    : format("at step {}{}", number(batch), of_epoch);
+}
+
 std::string place_words(const Finding& finding, const Scenario& scenario) {
-  const std::string epoch =
-      scenario.epochs > 1 ? format(" of epoch {}", number(finding[Fact::epoch])) : "";
-  return finding[Fact::step] == 0 ? "before the first step" + epoch
-                                  : format("at step {}{}", number(finding[Fact::step]), epoch);
+  return place_words(finding[Fact::epoch], finding[Fact::step], scenario);
 }
 
 Message timeout(const Finding& finding, const Scenario& scenario) {
-  const auto collective = named<simulate::Activity>("collective", finding.detail);
+  const auto collective = named<Activity>("collective", finding.detail);
   const std::string what =
       format("{} in {} {} for rank {}", ranks_do(finding.ranks, "waits", "wait"),
              activity_words(collective), place_words(finding, scenario), finding[Fact::peer]);
@@ -31,7 +37,7 @@ Message timeout(const Finding& finding, const Scenario& scenario) {
                              "at once on a closed connection.",
                              what, scenario.timeout_s)};
   }
-  if (collective == simulate::Activity::session_ids) {
+  if (collective == Activity::session_ids) {
     return {headline,
             format("{}, which is still waiting for its read sessions when the {} s time-out ends a "
                    "healthy job.",
@@ -41,16 +47,25 @@ Message timeout(const Finding& finding, const Scenario& scenario) {
           format("{}, which does not come within the {} s time-out.", what, scenario.timeout_s)};
 }
 
-Message mismatch(const Finding& finding, const Scenario& scenario) {
-  const auto both = split(finding.detail, ' ');
-  return {
-      "the job hangs, because ranks meet in different collectives",
-      format("{} {} {}, while rank {} enters {}. Neither can complete: they time out, or abort on "
-             "the differing sizes.",
-             ranks_do(finding.ranks, "enters", "enter"),
-             activity_words(named<simulate::Activity>("collective", both[0])),
-             place_words(finding, scenario), finding[Fact::peer],
-             activity_words(named<simulate::Activity>("collective", both[1])))};
+Message mismatch(const Parting& parting, const Scenario& scenario) {
+  if (parting.one.call.what == parting.other.call.what) {
+    return {"the job hangs, because ranks gather batches of different sizes",
+            parting_words(parting, scenario) + " A gather needs the same shape on every rank."};
+  }
+  return {"the job hangs, because ranks meet in different collectives",
+          parting_words(parting, scenario) +
+              " Neither can complete: they time out, or abort on the differing sizes."};
+}
+
+/// The result reads like "enters the gradient all-reduce at step 9".
+std::string call_words(const Call& call, const Scenario& scenario) {
+  if (call.what == Activity::exit) return "has finished and left";
+  if (call.what == Activity::spin) return "goes round its data for ever";
+  if (call.what == Activity::next_epoch) return format("has begun epoch {}", number(call.epoch));
+  const std::string rows = call.rows > 0 ? " with " + counted(call.rows, "row") : "";
+  const bool ends_epoch = call.what >= Activity::join;
+  return format("enters {}{}{}", activity_words(call.what), rows,
+                ends_epoch ? "" : " " + place_words(call.epoch, call.batch, scenario));
 }
 
 Message resume(const Finding& finding, const Scenario& scenario) {
@@ -86,17 +101,34 @@ std::string fetch_words(const Finding& finding, const Scenario& scenario) {
 
 }  // namespace
 
-std::string activity_words(simulate::Activity activity) {
+std::string parting_words(const Parting& parting, const Scenario& scenario) {
+  const bool one_calls = parting.one.call.what < Activity::batch;
+  const auto& [first, second] =
+      one_calls ? std::tie(parting.one, parting.other) : std::tie(parting.other, parting.one);
+  return format("Rank {} {}, while rank {} {}.", first.rank, call_words(first.call, scenario),
+                second.rank, call_words(second.call, scenario));
+}
+
+std::string activity_words(Activity activity) {
   switch (activity) {
-    case simulate::Activity::session_ids: return "the broadcast of session ids";
-    case simulate::Activity::rebuild: return "DDP's bucket rebuild";
-    case simulate::Activity::buffers: return "DDP's buffer sync";
-    case simulate::Activity::gradients: return "the gradient all-reduce";
-    case simulate::Activity::metrics: return "the batch's collective";
-    case simulate::Activity::join: return "Join";
-    case simulate::Activity::barrier: return "the epoch's barrier";
-    case simulate::Activity::epoch_allreduce: return "the epoch's all-reduce";
-    case simulate::Activity::batch: return "the loader";
+    case Activity::session_ids: return "the broadcast of session ids";
+    case Activity::rebuild: return "DDP's bucket rebuild";
+    case Activity::buffers: return "DDP's buffer sync";
+    case Activity::gradients: return "the gradient all-reduce";
+    case Activity::metrics: return "the batch's collective";
+    case Activity::own: return "the loop's own collective";
+    case Activity::heartbeat: return "Lightning's SIGTERM broadcast";
+    case Activity::parameters: return "the parameter all-gather";
+    case Activity::batch_norm: return "SyncBatchNorm's all-gather";
+    case Activity::reduce_scatter: return "the gradient reduce-scatter";
+    case Activity::gather: return "the batch's gather";
+    case Activity::final_loss: return "the Trainer's last gather of the loss";
+    case Activity::spin: return "a loop over data too short for an optimizer step";
+    case Activity::join: return "Join";
+    case Activity::epoch_metrics: return "the reduction of the epoch's metrics";
+    case Activity::barrier: return "the epoch's barrier";
+    case Activity::epoch_allreduce: return "the epoch's all-reduce";
+    case Activity::batch: return "the loader";
     default: return std::string(name_of(activity));
   }
 }
@@ -105,7 +137,7 @@ std::optional<Message> word_run_finding(const Finding& finding, const Scenario& 
   if (scenario.elements) return std::nullopt;  // word_ring_finding handles a ring's timeout.
   switch (finding.id) {
     case FindingId::collective_timeout: return timeout(finding, scenario);
-    case FindingId::collective_mismatch: return mismatch(finding, scenario);
+    case FindingId::collective_mismatch: return mismatch(finding.parting.value(), scenario);
     case FindingId::resume_skips_rows:
     case FindingId::resume_repeats_rows: return resume(finding, scenario);
     case FindingId::epoch_drift:

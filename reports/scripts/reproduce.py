@@ -1,4 +1,4 @@
-"""A small DDP job on CPU that ends as lockstep predicts. Its last word is `outcome: ...`.
+"""A small job on CPU that ends as lockstep predicts. Its last word is `outcome: ...`.
 
 Run it with `python`, which starts torchrun on loopback, or with torchrun and a process for each
 rank in BATCHES. It exits 0 if the job ends, even having drifted, and 1 if it is stuck or crashes.
@@ -95,6 +95,29 @@ def run_job(rank, model, optimizer, store):
             dist.all_reduce(torch.ones(1))
 
 
+def replay(rank, store):
+    """Makes the calls in TRACES. Each kind has its own group, so unlike calls never pair up."""
+    kinds = {call for trace in TRACES for call in trace} - {"next-epoch", "compute", "spin", "exit"}
+    timeout = timedelta(seconds=TIMEOUT_S)
+    groups = {kind: dist.new_group(timeout=timeout) for kind in sorted(kinds)}
+    epoch = -1
+    for call in TRACES[rank]:
+        if call == "next-epoch":
+            epoch += 1
+            sizes = iter(load(rank, epoch))
+        elif call == "compute":
+            if (size := next(sizes)) < SMALLEST_BATCH:
+                raise Crash(f"a batch of {size} rows, and the model needs {SMALLEST_BATCH}")
+        elif call == "spin":
+            raise TimeoutError("it goes round the data for ever, without an optimizer step")
+        elif call in groups:
+            earliest = torch.tensor(epoch)
+            dist.all_reduce(earliest, dist.ReduceOp.MIN, groups[call])
+            mixes_values = call.startswith(("own-", "gradient-", "eval-"))
+            if mixes_values and earliest != epoch and store.add("drifted", 1) == 1:
+                say(f"rank {rank}, in epoch {epoch}, averaged with another epoch")
+
+
 def say(line):
     os.write(1, f"{line}\n".encode())  # In one piece, since all ranks share the terminal.
 
@@ -108,13 +131,20 @@ def main():
     store.wait([f"ready {peer}" for peer in range(WORLD_SIZE)])
     timeout = timedelta(seconds=TIMEOUT_S)
     dist.init_process_group("gloo", store=store, rank=rank, world_size=WORLD_SIZE, timeout=timeout)
-    if MODE == "train":
-        model = nn.parallel.DistributedDataParallel(model, broadcast_buffers=BROADCAST_BUFFERS)
+    if MODE == "train" and not TRACES:
+        model = nn.parallel.DistributedDataParallel(
+            model,
+            broadcast_buffers=BROADCAST_BUFFERS,
+            find_unused_parameters=FIND_UNUSED_PARAMETERS,
+        )
     # torchrun ends all ranks when one dies. Let the others first say what they saw.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
     try:
-        run_job(rank, model, optimizer, store)
+        if TRACES:
+            replay(rank, store)
+        else:
+            run_job(rank, model, optimizer, store)
     except (Crash, ValueError, RuntimeError, TimeoutError) as error:
         # A failed collective raises RuntimeError. Only the first failure is the cause.
         outcome = "crashed" if isinstance(error, (Crash, ValueError)) else "stuck"

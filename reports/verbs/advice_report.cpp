@@ -101,7 +101,8 @@ Markup advice_html(const Job& job, const explore::Advice& advice) {
          findings_html(judgement, job.scenario()) +
          (advice.options.empty() ? paragraphs_html(options_text(job, advice))
                                  : options_html(job, advice)) +
-         case_figures(job.scenario(), Runner::check) + assumptions_html(assumptions(job));
+         case_figures(job.scenario(), Runner::check, advice.judgement.policy) +
+         assumptions_html(assumptions(job));
 }
 
 void write_option(JsonWriter& json, const Job& job, const explore::Fix& fix) {

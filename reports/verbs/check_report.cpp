@@ -21,9 +21,13 @@ std::string pass_text(const Job& job, const check::CheckResult& result) {
   if (job.draws_at_random())
     return fmt::format("{}, drawn at random\n{}", text, ranks_table(result.pass));
   const check::RowCounts& rows = result.pass.rows;
-  return fmt::format("{}: {} unread, {} repeated{}\n{}", text, number(rows.unread),
+  const std::string rounds =
+      result.epochs > 1 ? fmt::format("The trainer goes round the data, so max_steps takes {}.\n",
+                                      counted(*result.epochs, "epoch"))
+                        : "";
+  return fmt::format("{}: {} unread, {} repeated{}\n{}{}", text, number(rows.unread),
                      number(rows.repeated),
-                     scenario.depends_on_data() ? ", before any filter or cut by cost" : "",
+                     scenario.depends_on_data() ? ", before any filter or cut by cost" : "", rounds,
                      ranks_table(result.pass));
 }
 
@@ -92,6 +96,7 @@ std::string check_text(const Job& job, const check::CheckResult& result, std::st
 void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
   write_judgement(json, result.judgement, job.scenario());
   if (result.counted) write_counts(json, job, result.pass);
+  if (result.epochs) json.field("epochs", *result.epochs);
   if (!result.pass.loader.error.empty()) json.field("error", result.pass.loader.error);
   write_assumptions(json, assumptions(job));
 }

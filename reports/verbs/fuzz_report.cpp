@@ -199,14 +199,14 @@ std::string mutants_text(const fuzz::MutantsResult& result) {
 
 Markup mutants_html(const fuzz::MutantsResult& result) {
   Gallery gallery;
-  for (const auto& goal : result.campaigns) {
-    const std::vector<fuzz::Failure>& failures = goal.second.failures;
+  for (const auto& planted : result.campaigns) {
+    const std::vector<fuzz::Failure>& failures = planted.second.failures;
     const bool caught = !failures.empty();
     gallery.add({caught ? Verdict::safe : Verdict::unsafe, caught ? "caught" : "survived",
-                 goal.first->name, goal.first->about},
+                 planted.first->name, planted.first->about},
                 [&] {
                   const Markup tried =
-                      markup("<p>Tried {}.</p>", counted(goal.second.cases, "case"));
+                      markup("<p>Tried {}.</p>", counted(planted.second.cases, "case"));
                   return caught ? tried + failure_html(failures[0], true) : tried;
                 });
   }
@@ -215,18 +215,18 @@ Markup mutants_html(const fuzz::MutantsResult& result) {
 
 void write_mutants(JsonWriter& json, const fuzz::MutantsResult& result) {
   Count cases = 0;
-  for (const auto& goal : result.campaigns) cases += goal.second.cases;
+  for (const auto& tried : result.campaigns) cases += tried.second.cases;
   json.field("verdict", name_of(result.verdict()));
   json.field("cases", cases);
   json.field("survivors", result.survivors());
   json.field("interrupted", result.interrupted);
-  json.key("mutants").array(result.campaigns, [&](const auto& goal) {
+  json.key("mutants").array(result.campaigns, [&](const auto& planted) {
     json.object([&] {
-      json.field("name", goal.first->name);
-      json.field("part", name_of(goal.first->part));
-      json.field("caught", !goal.second.failures.empty());
-      json.field("cases", goal.second.cases);
-      json.key("failures").array(goal.second.failures, [&](const fuzz::Failure& failure) {
+      json.field("name", planted.first->name);
+      json.field("part", name_of(planted.first->part));
+      json.field("caught", !planted.second.failures.empty());
+      json.field("cases", planted.second.cases);
+      json.key("failures").array(planted.second.failures, [&](const fuzz::Failure& failure) {
         write_failure(json, failure);
       });
     });

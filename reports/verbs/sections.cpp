@@ -7,6 +7,16 @@
 namespace lockstep::reports {
 namespace {
 
+void write_call(JsonWriter& json, const Parting::Side& side) {
+  json.object([&] {
+    json.field("rank", side.rank);
+    json.field("call", name_of(side.call.what));
+    json.field("epoch", side.call.epoch);
+    json.field("step", side.call.batch);
+    if (side.call.rows > 0) json.field("rows", side.call.rows);
+  });
+}
+
 void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario) {
   json.object([&] {
     json.field("id", name_of(finding.id));
@@ -17,6 +27,9 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
     for (const Fact fact : finding.facts()) json.field(name_of(fact), finding[fact]);
     json.field("idle_share", finding.idle_share);
     if (!finding.detail.empty()) json.field("detail", finding.detail);
+    if (finding.parting)
+      json.key("parting").array(std::array{finding.parting->one, finding.parting->other},
+                                [&](const Parting::Side& side) { write_call(json, side); });
     if (!finding.intervals.empty()) {
       json.key("intervals").array(finding.intervals, [&](const SourceRows& rows) {
         write_rows(json, rows);

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "reports/html/parts.hpp"
+#include "reports/messages/fixes.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/model/loaders/strategy.hpp"
+#include "sim/model/loops/loop.hpp"
 #include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::reports {
@@ -45,6 +47,43 @@ std::string strategies_html() {
   return html.html;
 }
 
+void write_spellings(JsonWriter& json, std::span<const Spelling> spellings) {
+  json.key("advice").array(spellings,
+                           [&](const Spelling& spelling) { json.value(spelling.words); });
+}
+
+const Trainer& trainer_named(std::string_view name) {
+  return trainer_of(named<TrainerId>("trainer", name));
+}
+const Wrapper& wrapper_named(std::string_view name) {
+  return wrapper_of(named<WrapperId>("wrapper", name));
+}
+
+void write_loops(JsonWriter& json) {
+  json.key("trainers").array(kNames<TrainerId>, [&](std::string_view name) {
+    json.object([&] {
+      json.field("name", name);
+      json.field("library", trainer_named(name).library);
+      write_spellings(json, trainer_named(name).spellings);
+    });
+  });
+  json.key("wrappers").array(kNames<WrapperId>, [&](std::string_view name) {
+    json.object([&] {
+      json.field("name", name);
+      json.field("library", wrapper_named(name).library);
+    });
+  });
+}
+
+std::string loops_text() {
+  std::string text;
+  for (const std::string_view name : kNames<TrainerId>)
+    text += fmt::format("--trainer {:<12}{}\n", name, trainer_named(name).library);
+  for (const std::string_view name : kNames<WrapperId>)
+    text += fmt::format("--wrapper {:<12}{}\n", name, wrapper_named(name).library);
+  return text;
+}
+
 void write_strategy(JsonWriter& json, const Strategy& strategy) {
   const auto write_declared = [&](KeySet keys, Promises promises) {
     json.field("keys", key_names(keys));
@@ -55,6 +94,7 @@ void write_strategy(JsonWriter& json, const Strategy& strategy) {
     json.field("library", strategy.library);
     json.field("call", strategy.call);
     write_declared(strategy.keys, strategy.promises);
+    write_spellings(json, strategy.spellings);
     json.key("variants").array(strategy.variants, [&](const Variant& variant) {
       json.object([&] {
         json.field("name", variant.name);
@@ -73,13 +113,15 @@ Report strategies_report() {
                 std::string text;
                 for (const Strategy* strategy : all_strategies())
                   text += strategy_text(*strategy) + "\n";
-                return text + "A strategy's first variant is its default.\n";
+                return text + "A strategy's first variant is its default.\n\n" + loops_text();
               },
           .json =
               [](JsonWriter& json) {
                 json.key("strategies").array(all_strategies(), [&](const Strategy* strategy) {
                   write_strategy(json, *strategy);
                 });
+                write_loops(json);
+                write_spellings(json, usual_spellings());
               },
           .html = strategies_html};
 }

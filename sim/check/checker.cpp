@@ -4,34 +4,39 @@
 
 #include "sim/check/shuffle.hpp"
 #include "sim/check/unknown_reasons.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::check {
 namespace {
 
 /// Adds an epoch's optimizer steps to each rank's total, and returns whether all reach max_steps.
 /// Totals are per rank because the rank that lags in one epoch may lead in the next.
-bool all_reach_max_steps(const Scenario& scenario, const PassSummary& pass,
-                         std::vector<Count>& updates) {
-  updates.resize(scenario.world_size);
+bool all_reach_max_steps(const Job& job, const PassSummary& pass, std::vector<Count>& updates) {
+  updates.resize(job.shape().world_size);
   auto own = updates.begin();
   pass.for_each_rank([&](const RankGroup& group) {
-    *own = saturating_add(*own, scenario.optimizer_steps_in(group.steps));
+    *own = saturating_add(*own, job.loop().optimizer_steps(group.steps, group.declared_steps));
     ++own;
   });
-  return std::ranges::min(updates) >= *scenario.max_steps;
+  return std::ranges::min(updates) >= job.loop().max_steps;
 }
 
-/// Returns whether the loader raises, and if so adds a loader-error finding.
-inline bool loader_raises(const PassSummary& pass, Judgement& judgement) {
-  if (pass.loader.error.empty()) return false;
-  judgement.findings.push_back(loader_finding(pass.loader));
-  return true;
+bool all_give_up(const Loop& loop, const PassSummary& pass) {
+  return std::ranges::all_of(pass.groups(), [&](const RankGroup& group) {
+    return loop.end_epoch(group.steps, group.declared_steps).ends_job;
+  });
 }
 
 }  // namespace
 
 const CheckResult& Checker::check(const Job& job, const Policy& policy) {
+  if (check_given_order(job, policy)
+          .judgement.unknown_reasons.contains(UnknownReason::shuffled_shards))
+    judge_orders(job, policy, result_);
+  return result_;
+}
+
+const CheckResult& Checker::check_given_order(const Job& job, const Policy& policy) {
   Judgement& judgement = result_.judgement;
   judgement.findings.clear();
   judgement.unknown_reasons = {};
@@ -39,9 +44,11 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   judgement.work = policy.budget;
   result_.counted = false;
   result_.batch_limit = kMaxCount;
+  result_.epochs.reset();
   try {
     Budget budget(policy.budget);
     check_epochs(job, budget);
+    collectives_.judge(job, epochs_, budget, judgement);
     judge_settings(job, judgement);
     judgement.work = policy.budget - budget.left();
   } catch (const OverBudget&) {
@@ -51,56 +58,50 @@ const CheckResult& Checker::check(const Job& job, const Policy& policy) {
   }
   add_unknown_reasons(job, result_.pass, judgement);
   judgement.conclude(policy);
-  if (judgement.unknown_reasons.contains(UnknownReason::shuffled_shards))
-    judge_orders(job, policy, result_);
   return result_;
 }
 
 /// Identical epochs are judged once.
 void Checker::check_epochs(const Job& job, Budget& budget) {
-  const Scenario& scenario = job.scenario();
-  const bool listed = !scenario.batches_by_epoch.empty();
-  OptimizerStepsLeft left(scenario);
-  Count most_updates = 0;
-  bool uneven = false;
+  const Loop& loop = job.loop();
+  const std::size_t listed = job.scenario().batches_by_epoch.size();
+  later_passes_.resize(std::max({later_passes_.size(), listed, std::size_t{1}}));
+  epochs_.clear();
+  OptimizerStepsLeft left(loop);
   std::vector<Count> rank_updates;
-  Count idle_epochs = 0;  // Epochs with no optimizer step yet, which delay DDP's bucket rebuild.
-  for (Count first = 0, end = 0; first < scenario.epochs && !left.none(); first = end) {
-    const bool stands_alone = listed || (first == 0 && job.checkpoint() != nullptr);
-    end = stands_alone ? first + 1 : scenario.epochs;
-    PassSummary& pass = first == 0 ? result_.pass : later_pass_;
+  for (Count first = 0, end = 0; first < loop.epochs && !left.none(); first = end) {
+    const bool stands_alone = !job.repeats_epoch_before(first + 1);
+    end = stands_alone ? first + 1 : loop.epochs;
+    PassSummary& pass = first == 0 ? result_.pass : later_passes_[first - 1];
     reader_.read(job, first, left.batches(), pass, budget);
-    if (loader_raises(pass, result_.judgement)) return;
-
-    if (scenario.max_steps) {
-      if (!left.cut_epoch(first, pass.fewest_batches)) {
+    if (!pass.loader.error.empty())
+      return result_.judgement.absorb({{loader_finding(pass.loader.error)}});
+    if (loop.max_steps != kMaxCount) {
+      const Count steps = pass.fewest_optimizer_steps(loop);
+      if (!left.cut_epoch(first, steps)) {
         reader_.read(job, first, kMaxCount, pass, budget);
       } else if (first == 0) {
         result_.batch_limit = left.batches();
       }
-      left.take(pass.fewest_batches, end - first);
-      if (stands_alone && all_reach_max_steps(scenario, pass, rank_updates)) left.take_all();
-      const Count busiest = scenario.optimizer_steps_in(pass.most_batches);
-      uneven |= busiest != scenario.optimizer_steps_in(pass.fewest_batches);
-      most_updates = saturating_add(most_updates, saturating_mul(busiest, end - first));
-      if (uneven && most_updates >= *scenario.max_steps && meets_between_epochs(scenario))
-        result_.judgement.unknown_reasons.insert(UnknownReason::uneven_stop);
+      if (loop.goes_round() && steps > 0) {
+        result_.epochs = std::min(saturating_add(first, left.epochs_of(steps)),
+                                  loop.epochs_for(result_.pass.groups().front().declared_steps));
+      }
+      left.take(steps, end - first);
+      if (stands_alone && all_reach_max_steps(job, pass, rank_updates)) left.take_all();
     }
-
+    epochs_.push_back({&pass, first, end - first});
     Judgement later;
     Judgement& judgement = first == 0 ? result_.judgement : later;
-    judge_batches(job, pass,
-                  place_of(job, first - idle_epochs, end - 1 - idle_epochs, end == scenario.epochs,
-                           left.none()),
-                  judgement);
+    judge_batches(job, pass, first, judgement);
     judge_rows(job, job.shape(), pass, judgement);
-    if (listed && idle_epochs == first && scenario.optimizer_steps_in(pass.most_batches) == 0)
-      ++idle_epochs;
     result_.counted = true;
-    if (first == 0) continue;
     for (Finding& finding : later.findings) finding.with(Fact::epoch, first + 1);
-    result_.judgement.absorb(std::move(later));
+    if (first > 0) result_.judgement.absorb(std::move(later));
+    if (loop.stops_at_length && all_give_up(loop, pass)) return;
   }
+  if (!left.none() && !job.when_data_ends().empty())
+    result_.judgement.absorb({{loader_finding(job.when_data_ends())}});
 }
 
 }  // namespace lockstep::check

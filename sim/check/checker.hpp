@@ -1,7 +1,10 @@
 // Judges a job by arithmetic, for any loader, at a cost that does not depend on the row count.
 #pragma once
 
+#include <optional>
+#include <vector>
 #include "sim/check/judge.hpp"
+#include "sim/check/judge_collectives.hpp"
 #include "sim/check/pass_reader.hpp"
 
 namespace lockstep::check {
@@ -15,20 +18,28 @@ struct CheckResult {
 
   /// The batch count at which `max_steps` stops the first epoch, or kMaxCount if it does not.
   Count batch_limit = kMaxCount;
+  /// The epochs that the slowest rank begins, if the trainer goes round the data until `max_steps`.
+  std::optional<Count> epochs;
 };
 
 /// A Checker reuses its buffers from job to job, so that a sweep rarely allocates.
 class Checker {
  public:
+  explicit Checker(Matcher matcher = first_parting) : collectives_(matcher) {}
+
   /// The result lasts until the next call.
   const CheckResult& check(const Job& job, const Policy& policy = {});
+  /// The same, but for shuffled sources it judges only the order given.
+  const CheckResult& check_given_order(const Job& job, const Policy& policy = {});
 
  private:
   void check_epochs(const Job& job, Budget& budget);
 
   PassReader reader_;
   CheckResult result_;
-  PassSummary later_pass_;
+  std::vector<PassSummary> later_passes_;
+  std::vector<EpochGroup> epochs_;
+  CollectiveJudge collectives_;
 };
 
 inline CheckResult check_job(const Job& job, const Policy& policy = {}) {

@@ -7,29 +7,11 @@
 
 namespace lockstep::check {
 
-/// A batch after an epoch's last optimizer step syncs no gradient under `no_sync`, but its forward
-/// pass may run a collective that a rank without such a batch runs later, or never.
-struct EpochPlace {
-  /// DDP's one bucket rebuild is still to come, and ranks can disagree on it at the epoch's end.
-  bool rebuild_exposed = true;
-
-  /// Ranks can disagree on a buffer broadcast at the epoch's end.
-  bool buffers_exposed = true;
-
-  /// The pass began from a checkpoint that had consumed rows.
-  bool resumed = false;
-};
-
-/// Describes the identical epochs `first` to `last`. `job_ends` says that `last` is the final
-/// epoch, and `stopped` that max_steps ends the job within them.
-EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool stopped);
-
 /// Returns the finding for a loader that raises.
-Finding loader_finding(const LoaderFacts& loader);
+Finding loader_finding(std::string_view error);
 
-/// Adds the findings about batches and collectives.
-void judge_batches(const Job& job, const PassSummary& pass, const EpochPlace& place,
-                   Judgement& judgement);
+/// Adds the findings about the batches of single ranks. judge_collectives.hpp compares ranks.
+void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement);
 
 /// Adds the findings about unread and repeated rows, with the budgets of `shape`.
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,

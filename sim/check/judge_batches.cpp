@@ -5,18 +5,21 @@ namespace {
 
 class BatchJudge {
  public:
-  BatchJudge(const Job& job, const PassSummary& pass, const EpochPlace& place, Judgement& judgement)
-      : job_(job), scenario_(job.scenario()), pass_(pass), place_(place), judgement_(judgement) {}
+  BatchJudge(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement)
+      : job_(job),
+        scenario_(job.scenario()),
+        loop_(job.loop()),
+        pass_(pass),
+        epoch_(epoch),
+        judgement_(judgement) {}
 
   void judge() {
     if (pass_.loader.stalled_ranks) stalled_loader();
-    if (scenario_.mode != Mode::predict && pass_.fewest_batches != pass_.most_batches)
-      unequal_steps();
     if (trains()) small_batch();
     empty_pass();
     if (job_.pipeline()) ragged_microbatches();
     wrong_length();
-    if (trains() && scenario_.grad_accum > 1 && !scenario_.flush_accum) accum_leftover();
+    if (trains() && scenario_.grad_accum > 1) accum_leftover();
     if (!pass_.skewed_ranks.empty()) {
       judgement_.add(FindingId::worker_skew, Severity::warning)
           .with(Fact::rows, pass_.widest_gap)
@@ -43,45 +46,6 @@ class BatchJudge {
         FindingId::loader_error, Severity::error,
         [](const RankGroup& group) { return group.stalls; },
         [](Finding& finding, const RankGroup&) { finding.cause = Cause::stalls; });
-  }
-
-  /// Whether ranks with unequal batch counts still run the same collectives under `no_sync`.
-  bool accumulation_hides_it() const {
-    const Count updates = scenario_.optimizer_steps_in(pass_.fewest_batches);
-    if (scenario_.optimizer_steps_in(pass_.most_batches) != updates) return false;
-    if (scenario_.flush_accum || pass_.fewest_batches % scenario_.grad_accum != 0) return true;
-    const bool extra_buffer_sync = scenario_.syncs_buffers() && place_.buffers_exposed;
-    const bool extra_rebuild = updates == 1 && place_.rebuild_exposed;
-    return !extra_buffer_sync && !extra_rebuild;
-  }
-
-  Cause unequal_cause() const {
-    if (scenario_.joins()) return scenario_.grad_accum == 1 ? Cause::joined : Cause::join_unproven;
-    const bool skips_syncs = trains() && scenario_.sync == Sync::step;
-    return skips_syncs && accumulation_hides_it() ? Cause::same_collectives : Cause::plain;
-  }
-
-  void unequal_steps() {
-    const Cause cause = unequal_cause();
-    if (cause == Cause::join_unproven)
-      judgement_.unknown_reasons.insert(UnknownReason::join_with_accumulation);
-    double idle_batches = 0;
-    for (const RankGroup& group : pass_.groups()) {
-      idle_batches +=
-          static_cast<double>(group.ranks) * static_cast<double>(pass_.most_batches - group.steps);
-    }
-    const RankGroup& last = pass_.groups().back();
-    report(
-        FindingId::unequal_steps, cause == Cause::plain ? Severity::error : Severity::warning,
-        [&](const RankGroup& group) { return group.steps == pass_.fewest_batches; },
-        [&](Finding& finding, const RankGroup& group) {
-          finding.cause = cause;
-          finding.with(Fact::step, group.steps + 1)
-              .with(Fact::steps, group.steps)
-              .with(Fact::most_batches, pass_.most_batches);
-          finding.idle_share = idle_batches / static_cast<double>(last.first + last.ranks) /
-                               static_cast<double>(pass_.most_batches);
-        });
   }
 
   void small_batch() {
@@ -113,13 +77,28 @@ class BatchJudge {
   }
 
   void empty_pass() {
+    if (pass_.fewest_batches >= loop_.grad_accum) return;
+    const bool resumed =
+        epoch_ == 0 && job_.checkpoint() != nullptr && job_.checkpoint()->consumed_rows > 0;
+    const auto spins = [&](const RankGroup& group) {
+      return !resumed && loop_.spins(group.steps, group.declared_steps);
+    };
+    if (std::ranges::any_of(pass_.groups(), spins)) {
+      return report(FindingId::empty_pass, Severity::error, spins,
+                    [](Finding& finding, const RankGroup& group) {
+                      finding.with(Fact::steps, group.steps).cause = Cause::never_ends;
+                    });
+    }
+    const auto works = [&](const RankGroup& group) {
+      return (trains() ? loop_.optimizer_steps(group.steps, group.declared_steps) : group.steps) >
+             0;
+    };
+    if (std::ranges::any_of(pass_.groups(), works)) return;
     const Count most = pass_.most_batches;
-    if (most >= scenario_.grad_accum || (most > 0 && (!trains() || scenario_.flush_accum))) return;
-    const Cause cause = place_.resumed ? Cause::finished
-                        : most > 0     ? Cause::no_optimizer_step
-                                       : Cause::plain;
-    judgement_
-        .add(FindingId::empty_pass, place_.resumed ? Severity::warning : Severity::error, cause)
+    const Cause cause = resumed    ? Cause::finished
+                        : most > 0 ? Cause::no_optimizer_step
+                                   : Cause::plain;
+    judgement_.add(FindingId::empty_pass, resumed ? Severity::warning : Severity::error, cause)
         .with(Fact::most_batches, most);
   }
 
@@ -147,17 +126,21 @@ class BatchJudge {
     report(
         FindingId::wrong_length, harmless ? Severity::warning : Severity::error,
         [](const RankGroup& group) {
-          return group.declared_steps && *group.declared_steps != group.steps;
+          return group.declared_steps &&
+                 *group.declared_steps != group.steps + group.batches_past_length;
         },
         [&](Finding& finding, const RankGroup& group) {
           if (harmless) finding.cause = Cause::unused_length;
-          finding.with(Fact::steps, group.steps).with(Fact::declared_steps, *group.declared_steps);
+          finding.with(Fact::steps, group.steps + group.batches_past_length)
+              .with(Fact::declared_steps, *group.declared_steps);
         });
   }
 
   void accum_leftover() {
     const auto left_over = [&](const RankGroup& group) {
-      return group.steps % scenario_.grad_accum;
+      return loop_.end_epoch(group.steps, group.declared_steps).steps
+                 ? 0
+                 : group.steps % loop_.grad_accum;
     };
     report(
         FindingId::accum_leftover, Severity::warning,
@@ -169,33 +152,22 @@ class BatchJudge {
 
   const Job& job_;
   const Scenario& scenario_;
+  const Loop& loop_;
   const PassSummary& pass_;
-  const EpochPlace& place_;
+  Count epoch_;
   Judgement& judgement_;
 };
 
 }  // namespace
 
-Finding loader_finding(const LoaderFacts& loader) {
+Finding loader_finding(std::string_view error) {
   Finding finding(FindingId::loader_error, Severity::error);
-  finding.detail = loader.error;
+  finding.detail = error;
   return finding;
 }
 
-EpochPlace place_of(const Job& job, Count first, Count last, bool job_ends, bool stopped) {
-  // With no collective between two epochs, their batches are one sequence. A job that max_steps
-  // stops ends right after a sync, with no batch behind it.
-  const bool fenced = job.scenario().epoch_end != EpochEnd::none;
-  const bool trails_off = job_ends && !stopped;
-  return {
-      .rebuild_exposed = first == 0 && (fenced || (last == 0 && trails_off)),
-      .buffers_exposed = fenced || trails_off,
-      .resumed = first == 0 && job.checkpoint() != nullptr && job.checkpoint()->consumed_rows > 0};
-}
-
-void judge_batches(const Job& job, const PassSummary& pass, const EpochPlace& place,
-                   Judgement& judgement) {
-  BatchJudge(job, pass, place, judgement).judge();
+void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement) {
+  BatchJudge(job, pass, epoch, judgement).judge();
 }
 
 }  // namespace lockstep::check

@@ -28,7 +28,7 @@ Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSumm
   const Scenario& scenario = job.scenario();
   if (scenario.max_unread) return {*scenario.max_unread};
   if (limit_stops_all(shape, pass)) return {kMaxCount, Cause::batch_limit};
-  if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
+  if (job.loop().coverage == RowUse::sample && shape.mode != Mode::predict)
     return {kMaxCount, Cause::sampled};
   // Data too small for one optimizer step is already reported as the error empty-pass.
   if (shape.mode == Mode::train && pass.rows.unread == job.total_rows())
@@ -42,14 +42,14 @@ Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSumm
 Allowance repeat_allowance(const Job& job, const JobShape& shape, const PassSummary& pass) {
   const Scenario& scenario = job.scenario();
   if (scenario.max_repeated) return {*scenario.max_repeated};
-  if (scenario.coverage == RowUse::sample && shape.mode != Mode::predict)
+  if (job.loop().coverage == RowUse::sample && shape.mode != Mode::predict)
     return {kMaxCount, Cause::sampled};
   const Count rows = limit_stops_all(shape, pass) ? pass.rows.reads : job.total_rows();
   Count budget = base_budget(scenario, shape, rows);
   if (shape.mode == Mode::eval)
     budget = std::max(budget, std::min(shape.world_size - 1, rows / 50));
   const Count padding = shape.world_size * shape.batch_size - 1;
-  if (scenario.coverage == RowUse::trim && shape.mode != Mode::train && padding >= budget)
+  if (job.loop().coverage == RowUse::trim && shape.mode != Mode::train && padding >= budget)
     return {padding, Cause::trimmed};
   return {budget};
 }

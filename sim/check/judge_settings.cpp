@@ -42,8 +42,7 @@ void judge_settings(const Job& job, Judgement& judgement) {
     if (job.checkpoint_rule() != CheckpointRule::consumed)
       skipped_by_checkpoint(job, *checkpoint, judgement);
   }
-  if (job.scenario().shuffle_shards && job.has_other_orders())
-    judgement.unknown_reasons.insert(UnknownReason::shuffled_shards);
+  if (job.has_other_orders()) judgement.unknown_reasons.insert(UnknownReason::shuffled_shards);
 }
 
 }  // namespace lockstep::check

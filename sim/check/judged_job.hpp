@@ -10,7 +10,7 @@ inline Job judged_job(const Job& job, const Judgement& judgement) {
   const bool reordered = judgement.orders && !judgement.orders->failing.empty();
   Job judged = reordered ? in_order(job, judgement.orders->failing) : job;
   judged.edit([&](Scenario& scenario) {
-    scenario.shuffle_shards = false;
+    stop_shuffling(job, scenario);
     if (!reordered || !scenario.sources.empty()) return;
     // An unnamed source is named after its original position.
     for (const Count source : judgement.orders->failing)

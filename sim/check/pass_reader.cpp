@@ -1,6 +1,6 @@
 #include "sim/check/pass_reader.hpp"
 
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::check {
 
@@ -33,7 +33,8 @@ void PassReader::take(Count rank, RankLayout& layout) {
   for (const Stream& stream : layout.streams)
     coverage_.add(stream, 0, judged_rows(*job_, stream, stream.length));
   summary.add_worker_gap(rank, layout.totals);
-  summary.add_rank(layout.delivery_order(budget()), layout.declared_steps, layout.stalls);
+  summary.add_rank(layout.delivery_order(budget()), layout.declared_steps, layout.stalls,
+                   layout.batches_past_length);
 }
 
 void add_consumed(const Job& job, Coverage& coverage) {

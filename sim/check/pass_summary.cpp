@@ -2,6 +2,13 @@
 
 namespace lockstep::check {
 
+Count PassSummary::fewest_optimizer_steps(const Loop& loop) const {
+  Count fewest = kMaxCount;
+  for (const RankGroup& group : groups_)
+    fewest = std::min(fewest, loop.optimizer_steps(group.steps, group.declared_steps));
+  return fewest;
+}
+
 void PassSummary::add_group(std::span<const BatchRun> rank_batches,
                             const std::optional<Count>& declared_steps, bool stalls) {
   const Count rank = groups_.empty() ? 0 : groups_.back().first + groups_.back().ranks;

@@ -6,7 +6,8 @@
 #include "sim/check/coverage.hpp"
 #include "sim/model/findings/finding.hpp"
 #include "sim/model/layout/sink.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
+#include "sim/model/loops/loop.hpp"
 
 namespace lockstep::check {
 
@@ -16,6 +17,7 @@ struct RankGroup {
   Count ranks = 0;
   Count steps = 0;
   std::optional<Count> declared_steps;
+  Count batches_past_length = 0;  ///< Those that a trainer which stops at the length never takes.
   bool stalls = false;
   std::size_t first_run = 0;
   std::size_t runs = 0;
@@ -37,16 +39,18 @@ class PassSummary {
 
   /// Ranks must be added in order, from 0.
   void add_rank(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,
-                bool stalls = false) {
+                bool stalls = false, Count batches_past_length = 0) {
     if (!groups_.empty()) {
       RankGroup& last = groups_.back();
       if (std::ranges::equal(batches(last), rank_batches) &&
-          last.declared_steps == declared_steps && last.stalls == stalls) {
+          last.declared_steps == declared_steps && last.stalls == stalls &&
+          last.batches_past_length == batches_past_length) {
         ++last.ranks;
         return;
       }
     }
     add_group(rank_batches, declared_steps, stalls);
+    groups_.back().batches_past_length = batches_past_length;
   }
 
   /// Marks the rank as skewed if its workers' row counts differ by more than a batch.
@@ -62,6 +66,12 @@ class PassSummary {
   std::span<const BatchRun> batches(const RankGroup& group) const {
     return {runs_.data() + group.first_run, group.runs};
   }
+
+  const RankGroup& group_of(Count rank) const {
+    return *std::prev(std::ranges::upper_bound(groups_, rank, {}, &RankGroup::first));
+  }
+  bool is_uneven() const { return fewest_batches != most_batches; }
+  Count fewest_optimizer_steps(const Loop& loop) const;
 
   /// Calls visit(group) once for each rank.
   template <class Visit>

@@ -6,7 +6,7 @@
 #include "sim/base/error.hpp"
 #include "sim/check/shuffle.hpp"
 #include "sim/model/findings/orders.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::check {
 namespace {

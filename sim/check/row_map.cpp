@@ -3,7 +3,7 @@
 #include <iterator>
 #include <new>
 
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::check {
 namespace {

@@ -106,12 +106,12 @@ class OrderSearch {
     const Judgement& judgement = result.judgement;
     unknown_reasons_ = unknown_reasons_ | judgement.unknown_reasons;
 
-    // Each epoch has its own order. Whether accumulation hides unequal batch counts can depend on
-    // the epoch in which max_steps ends the job, and so on a mix of orders that is not tried.
-    const Finding* unequal = judgement.find(FindingId::unequal_steps);
-    epochs_may_clash_ |= unequal != nullptr && unequal->cause == Cause::same_collectives &&
-                         job_.scenario().epochs > 1 && job_.scenario().max_steps;
-
+    // Each epoch has its own order. Whether unequal batch counts do harm can depend on the epoch in
+    // which max_steps ends the job, and so on a mix of orders that is not tried.
+    const Loop& loop = job_.loop();
+    epochs_may_clash_ |= result.counted && result.pass.is_uneven() && loop.epochs > 1 &&
+                         loop.max_steps != kMaxCount &&
+                         (loop.trains || loop.meets_after_epochs()) && !loop.ignores_epoch_ends();
     keep_if_worst(order, result);
     return !judgement.errors().empty();
   }
@@ -174,7 +174,6 @@ class OrderSearch {
     result_ = checker_.check(failing, policy_);
     name_given_sources(orders_.failing, result_.judgement);
     orders_.replay = failing.scenario();
-    orders_.policy = policy_;
   }
 
   const Job& job_;
@@ -187,17 +186,37 @@ class OrderSearch {
   Count allowed_;  // The number of orders that may be tried.
   SeededChoices choices_{static_cast<std::uint64_t>(job_.scenario().seed)};
   Checker checker_;
-  Orders orders_;
+  Orders orders_{.policy = policy_};
   Count failing_batches_ = 0;
   EnumSet<UnknownReason> unknown_reasons_;
   bool epochs_may_clash_ = false;
 };
 
+void prove_or_search(const Job& job, const Policy& policy, CheckResult& result) {
+  Judgement& judgement = result.judgement;
+  if (!judgement.errors().empty() || !bounds_prove_safe(job, policy, result))
+    return OrderSearch(job, policy, result).run();
+  judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
+  judgement.orders = std::make_shared<Orders>(Orders{.policy = policy});
+}
+
+/// Shows an order whose errors the policy allows, if there is one, so that they are reported.
+void show_allowed_order(const Job& job, const Policy& policy, CheckResult& result) {
+  const Policy strict{.deny = policy.deny, .budget = policy.budget};
+  const std::shared_ptr<const Orders> found = check_job(job, strict).judgement.orders;
+  if (!found || found->failing.empty()) return;
+  result = check_job(in_order(job, found->failing), policy);
+  name_given_sources(found->failing, result.judgement);
+  Orders orders = *found;
+  orders.policy = policy;
+  result.judgement.orders = std::make_shared<Orders>(std::move(orders));
+}
+
 }  // namespace
 
 Job in_order(const Job& job, std::span<const Count> order) {
   Scenario scenario = job.scenario();
-  unset_key(scenario, Key::shuffle_shards);
+  stop_shuffling(job, scenario);
   scenario.files.clear();
   const bool named = !scenario.sources.empty() || job.checkpoint() != nullptr;
   if (named) scenario.set(Key::sources).sources.resize(order.size());
@@ -218,14 +237,10 @@ void name_given_sources(std::span<const Count> order, Judgement& judgement) {
 }
 
 void judge_orders(const Job& job, const Policy& policy, CheckResult& result) {
-  Judgement& judgement = result.judgement;
   if (job.scenario().depends_on_data()) return;  // No order's batches are known.
-  if (judgement.errors().empty() && bounds_prove_safe(job, policy, result)) {
-    judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
-    judgement.orders = std::make_shared<Orders>();
-    return;
-  }
-  OrderSearch(job, policy, result).run();
+  prove_or_search(job, policy, result);
+  if (!policy.allow.empty() && result.judgement.verdict() == Verdict::safe)
+    show_allowed_order(job, policy, result);
 }
 
 }  // namespace lockstep::check

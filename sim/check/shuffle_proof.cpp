@@ -1,7 +1,7 @@
 #include "sim/check/shuffle_proof.hpp"
 
 #include "sim/check/unknown_reasons.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::check {
 namespace {
@@ -9,6 +9,8 @@ namespace {
 /// Returns the trainer's batch limit for a rank, if it is the same in every order and epoch.
 std::optional<Count> batch_limit(const Job& job) {
   const Scenario& scenario = job.scenario();
+  const Loop& loop = job.loop();
+  if (loop.stops_at_length && scenario.declared_steps) return std::nullopt;
   const auto& given = scenario.limit_batches;
   std::optional<Count> declared;
   if (scenario.declared_steps && scenario.declared_steps->values.size() == 1)
@@ -17,14 +19,14 @@ std::optional<Count> batch_limit(const Job& job) {
   const Count limit = given ? batches_allowed(job, *given, declared) : kMaxCount;
   if (!scenario.max_steps) return limit;
   const Count stop = saturating_mul(*scenario.max_steps, scenario.grad_accum);
-  if (scenario.epochs == 1) return std::min(limit, stop);
+  if (loop.epochs == 1) return std::min(limit, stop);
   if (scenario.endless) return stop <= limit ? std::optional(stop) : std::nullopt;
 
   // Whether max_steps ends the first epoch must not depend on the order.
   const std::optional<ShuffleBounds> bounds = job.shuffle_bounds(limit);
   if (!bounds) return std::nullopt;
   const auto stops = [&](Count batches) {
-    return scenario.optimizer_steps_in(std::min(batches, limit)) >= *scenario.max_steps;
+    return loop.optimizer_steps(std::min(batches, limit), std::nullopt) >= loop.max_steps;
   };
   if (stops(bounds->fewest_batches)) return std::min(limit, stop);
   return stops(bounds->most_batches) ? std::nullopt : std::optional(limit);
@@ -34,7 +36,12 @@ std::optional<Count> batch_limit(const Job& job) {
 class WorstCase {
  public:
   WorstCase(const Job& job, const ShuffleBounds& bounds, Count limit, const PassSummary& given)
-      : job_(job), scenario_(job.scenario()), bounds_(bounds), limit_(limit), given_(given) {}
+      : job_(job),
+        scenario_(job.scenario()),
+        loop_(job.loop()),
+        bounds_(bounds),
+        limit_(limit),
+        given_(given) {}
 
   Judgement judge() {
     batch_counts();
@@ -57,18 +64,33 @@ class WorstCase {
     if (possible) judgement_.add(id, severity);
   }
 
+  /// Whether ranks with some unequal batch counts within the bounds could part.
+  bool may_part() const {
+    const bool may_stop = scenario_.max_steps && saturating_mul(ceil_div(most(), loop_.grad_accum),
+                                                                loop_.epochs) >= loop_.max_steps;
+    const bool ends_in_collective = loop_.meets_after_epochs();
+    if (loop_.joins) return may_stop && (ends_in_collective || loop_.epochs > 1);
+    if (!trains() && !loop_.meets_on_every_batch())
+      return (fewest() == 0 && (loop_.meets_on_first_batch() || !loop_.after_batches.empty())) ||
+             (may_stop && ends_in_collective);
+    return !loop_.ignores_epoch_ends() || fewest() == 0 || has_length();
+  }
+  bool has_length() const { return given_.groups().front().declared_steps.has_value(); }
+
   /// If the batch count is fixed, the given order has already shown these findings.
   void batch_counts() {
     if (fewest() == most()) return;
-    if (!bounds_.equal_steps && scenario_.world_size > 1 && scenario_.mode != Mode::predict) {
-      note(FindingId::unequal_steps, true, scenario_.joins() ? Severity::warning : Severity::error);
+    if (!bounds_.equal_steps && scenario_.world_size > 1) {
+      note(FindingId::unequal_steps, may_part() || scenario_.mode != Mode::predict,
+           may_part() ? Severity::error : Severity::warning);
     }
-    const bool accumulates = trains() && scenario_.grad_accum > 1 && !scenario_.flush_accum;
-    note(FindingId::empty_pass, fewest() < (accumulates ? scenario_.grad_accum : 1));
+    const bool accumulates =
+        trains() && loop_.grad_accum > 1 &&
+        !loop_.end_epoch(1, has_length() ? std::optional<Count>(1) : std::nullopt).steps;
+    note(FindingId::empty_pass, fewest() < (accumulates ? loop_.grad_accum : 1));
     note(FindingId::accum_leftover, accumulates, Severity::warning);
     note(FindingId::wrong_length,
-         scenario_.declared_steps ||
-             (given_.groups().front().declared_steps && !bounds_.length_is_true));
+         scenario_.declared_steps || (has_length() && !bounds_.length_is_true));
   }
 
   void unknown_reasons() {
@@ -76,21 +98,16 @@ class WorstCase {
     PassSummary widest;
     widest.fewest_batches = fewest();
     widest.most_batches = most();
-    if (may_time_out(scenario_, widest))
-      judgement_.unknown_reasons.insert(UnknownReason::slow_ranks);
-    if (bounds_.equal_steps) return;
-    if (scenario_.joins() && scenario_.grad_accum > 1)
+    if (may_time_out(job_, widest)) judgement_.unknown_reasons.insert(UnknownReason::slow_ranks);
+    if (!bounds_.equal_steps && loop_.joins && loop_.grad_accum > 1)
       judgement_.unknown_reasons.insert(UnknownReason::join_with_accumulation);
-    if (meets_between_epochs(scenario_) && scenario_.max_steps &&
-        saturating_mul(scenario_.optimizer_steps_in(most()), scenario_.epochs) >=
-            *scenario_.max_steps) {
-      judgement_.unknown_reasons.insert(UnknownReason::uneven_stop);
-    }
   }
 
   void batches() {
     note(FindingId::ragged_microbatches,
          job_.pipeline() && scenario_.grad_accum > 1 && (fewest() != most() || !all_full()));
+    note(FindingId::collective_mismatch,
+         loop_.each_batch.contains(Activity::gather) && scenario_.world_size > 1 && !all_full());
     if (!trains() || all_full()) return;
     note(FindingId::small_batch, bounds_.smallest_batch < scenario_.smallest_batch());
     note(FindingId::small_batch, bounds_.smallest_batch == 1, Severity::warning);
@@ -122,6 +139,7 @@ class WorstCase {
 
   const Job& job_;
   const Scenario& scenario_;
+  const Loop& loop_;
   const ShuffleBounds& bounds_;
   Count limit_;
   const PassSummary& given_;

@@ -2,29 +2,44 @@
 
 namespace lockstep::check {
 
-bool may_time_out(const Scenario& scenario, const PassSummary& pass) {
-  // Default times are a guess, so they are used only for unequal batch counts in `predict`.
+bool may_time_out(const Job& job, const PassSummary& pass) {
+  const Scenario& scenario = job.scenario();
+  const Loop& loop = job.loop();
+  // Default times are a guess, so they are used only for unequal ranks that run freely.
   constexpr KeySet kTimes{Key::read_ms, Key::compute_ms, Key::timeout_s};
   const bool timed = !(scenario.given & kTimes).empty();
-  if (scenario.world_size == 1 || (!timed && scenario.mode != Mode::predict)) return false;
+  const bool runs_freely = !loop.trains && !loop.meets_on_every_batch();
+  if (scenario.world_size == 1 || (!timed && !runs_freely)) return false;
   const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
   const double timeout_ms = scenario.timeout_s * 1000;
   double batches = 1;
-  if (scenario.mode == Mode::predict) {
-    if (scenario.epoch_end == EpochEnd::none) return false;
+  if (runs_freely && loop.meets_after_epochs()) {
     if (static_cast<double>(pass.most_batches - pass.fewest_batches) * batch_ms >= timeout_ms)
       return true;
     batches = static_cast<double>(pass.most_batches);
-  } else if (scenario.mode == Mode::train && scenario.sync == Sync::step) {
-    batches = 2 * static_cast<double>(scenario.grad_accum);
+  } else if (runs_freely && !loop.meets_on_first_batch()) {
+    return false;
+  } else if (loop.trains && loop.skips_syncs) {
+    batches = 2 * static_cast<double>(loop.grad_accum);
   }
   return timed && batches * batch_ms >= timeout_ms;
 }
 
-bool meets_between_epochs(const Scenario& scenario) {
-  const bool fenced = scenario.epoch_end != EpochEnd::none;
-  return scenario.mode == Mode::predict ? fenced
-                                        : scenario.joins() && (fenced || scenario.epochs > 1);
+bool verdict_depends_on_data(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  if (!scenario.depends_on_data()) return false;
+  // A filter before the split leaves equal counts. What is left to chance is the last batch, which
+  // is harmless in a long training pass unless one of these keys makes it matter.
+  constexpr KeySet kStrict{Key::batch_cost_size, Key::declared_steps, Key::max_unread,
+                           Key::max_repeated};
+  constexpr double kLongPass = 100;
+  const JobShape& shape = job.shape();
+  const auto turn = static_cast<double>(saturating_mul(
+      saturating_mul(shape.world_size * shape.num_workers, shape.batch_size), scenario.grad_accum));
+  const bool is_long =
+      static_cast<double>(job.total_rows()) * scenario.keep_rate >= kLongPass * turn;
+  return !job.filters_before_split() || !job.loop().trains || !is_long ||
+         scenario.smallest_batch() > 1 || job.pipeline() || !(scenario.given & kStrict).empty();
 }
 
 [[gnu::flatten]] void add_unknown_reasons(const Job& job, const PassSummary& pass,
@@ -33,15 +48,17 @@ bool meets_between_epochs(const Scenario& scenario) {
   const auto unknown_reason = [&](UnknownReason reason, bool applies) {
     if (applies) judgement.unknown_reasons.insert(reason);
   };
+  const bool gathers_short_batch =
+      job.loop().each_batch.contains(Activity::gather) && pass.smallest_batch < pass.batch_size;
   unknown_reason(UnknownReason::sessions, scenario.session_counts != SessionCounts::off);
   unknown_reason(UnknownReason::restarts, !scenario.restarts.empty());
   unknown_reason(UnknownReason::faults, scenario.faults);
-  unknown_reason(UnknownReason::depends_on_data, scenario.depends_on_data());
-  unknown_reason(UnknownReason::shuffle_buffer,
-                 scenario.shuffle_buffer > 1 && (pass.limit.cut || job.pipeline()));
-  unknown_reason(UnknownReason::slow_ranks, may_time_out(scenario, pass));
-  if (!scenario.depends_on_data()) return;
-
+  unknown_reason(UnknownReason::depends_on_data, verdict_depends_on_data(job));
+  unknown_reason(
+      UnknownReason::shuffle_buffer,
+      scenario.shuffle_buffer > 1 && (pass.limit.cut || job.pipeline() || gathers_short_batch));
+  unknown_reason(UnknownReason::slow_ranks, may_time_out(job, pass));
+  if (!judgement.unknown_reasons.contains(UnknownReason::depends_on_data)) return;
   // The real batches depend on the data, so findings about the counted batches are dropped.
   constexpr FindingIds kStillTrue{FindingId::loader_error, FindingId::ignored_setting,
                                   FindingId::resume_skips_rows};

@@ -1,4 +1,5 @@
 #include "sim/simulate/diagnosis.hpp"
+#include "sim/check/checker.hpp"
 
 #include <fmt/core.h>
 
@@ -19,27 +20,27 @@ RankSet ranks_where(const Attempt& attempt, Test test) {
 
 /// Groups the blocked ranks by what they wait in, with collectives first and then by longest wait.
 std::vector<Wait> list_waits(const Attempt& attempt) {
-  std::map<Activity, Wait> by_activity;
+  std::map<std::pair<Activity, Count>, Wait> by_activity;
   for (Count number = 0; number < std::ssize(attempt.ranks); ++number) {
     const Rank& rank = attempt.ranks[number];
     if (!rank.waits_in()) continue;
-    const Span place = rank.span(*rank.waits_in());
-    Wait& wait = by_activity[place.activity];
-    if (wait.ranks.empty() || rank.waits_since() < wait.since) {
-      wait = {std::move(wait.ranks), place.activity, place.epoch, place.step, rank.waits_since()};
-    }
+    const Call call = rank.call();
+    Wait& wait = by_activity[{call.what, call.rows}];
+    if (wait.ranks.empty() || rank.waits_since() < wait.since)
+      wait = {std::move(wait.ranks), call.what, call.epoch, call.batch, rank.waits_since()};
     wait.ranks.add(number);
   }
   std::vector<Wait> waits;
   for (auto& entry : by_activity) {
     Wait& wait = waits.emplace_back(std::move(entry.second));
-    if (wait.in == Activity::batch) continue;
+    if (wait.in >= Activity::batch) continue;
     wait.missing = ranks_where(attempt, [&](const Rank& rank) {
-      return rank.waits_in() != wait.in && rank.waits_in() != Activity::join;
+      if (rank.waits_in() == Activity::join) return false;
+      return rank.waits_in() != wait.in || rank.call().rows != entry.first.second;
     });
   }
   std::ranges::stable_sort(waits, {}, [](const Wait& wait) {
-    return std::pair(wait.in == Activity::join || wait.in == Activity::batch, wait.since);
+    return std::pair(wait.in == Activity::join || wait.in >= Activity::batch, wait.since);
   });
   return waits;
 }
@@ -58,8 +59,20 @@ void diagnose_hang(const Attempt& attempt, SimulationResult& result) {
   result.exited = ranks_where(attempt, [](const Rank& rank) { return rank.has_exited(); });
   const Wait& longest = result.waits.front();
   if (attempt.collectives.mismatched()) {
-    report(FindingId::collective_mismatch, longest, result.waits[1].ranks.front(), result.judgement)
-        .detail += fmt::format(" {}", name_of(result.waits[1].in));
+    const auto side = [&](const Wait& wait) {
+      return Parting::Side{wait.ranks.front(), attempt.ranks[wait.ranks.front()].call()};
+    };
+    const Wait& other = result.waits[1];
+    Finding& finding =
+        report(FindingId::collective_mismatch, longest, other.ranks.front(), result.judgement);
+    finding.detail += fmt::format(" {}", name_of(other.in));
+    finding.parting = {.one = side(longest), .other = side(other)};
+  }
+  if (const auto spin = std::ranges::find(result.waits, Activity::spin, &Wait::in);
+      spin != result.waits.end()) {
+    Finding finding(FindingId::empty_pass, Severity::error, Cause::never_ends);
+    finding.with(Fact::steps, spin->step).ranks = spin->ranks;
+    result.judgement.absorb({{std::move(finding)}});
   }
   if (!result.exited.empty() && !longest.missing.empty()) {
     report(FindingId::collective_timeout, longest, result.exited.front(), result.judgement).cause =
@@ -73,12 +86,39 @@ void diagnose_hang(const Attempt& attempt, SimulationResult& result) {
 
 Finding drift_finding(const Attempt& attempt) {
   const auto behind = std::ranges::min_element(attempt.ranks, {}, &Rank::epoch);
-  Finding finding(FindingId::epoch_drift, Severity::error);
+  Finding finding(FindingId::epoch_drift,
+                  attempt.loop.tolerates_drift ? Severity::warning : Severity::error);
   finding.ranks = ranks_where(
       attempt, [first = behind->epoch()](const Rank& rank) { return rank.epoch() > first; });
   const Span place = behind->span(Activity::gradients);
   finding.with(Fact::peer, place.rank).with(Fact::epoch, place.epoch).with(Fact::step, place.step);
   return finding;
+}
+
+void explain_unequal_steps(const Job& job, Finding seen, SimulationResult& result) {
+  Judgement& judgement = result.judgement;
+  // The checker also sees the harm that a crash came before, but only in an unbroken job.
+  if (result.restarts.empty() && !job.scenario().depends_on_data()) {
+    const Judgement checked = check::Checker().check_given_order(job).judgement;
+    if (const Finding* finding = checked.find(FindingId::unequal_steps)) {
+      seen = *finding;
+    }
+  }
+  const Finding* timeout = judgement.find(FindingId::collective_timeout);
+  const Finding* drift = judgement.find(FindingId::epoch_drift);
+  const bool did_harm = judgement.find(FindingId::collective_mismatch) != nullptr ||
+                        (timeout != nullptr && timeout->cause == Cause::peer_left) ||
+                        (drift != nullptr && drift->severity == Severity::error);
+  if (did_harm) {
+    seen.severity = Severity::error;
+    seen.cause = Cause::plain;
+  } else if (drift != nullptr && seen.cause == Cause::same_collectives) {
+    seen.cause = Cause::tolerated_drift;
+  }
+  if (job.loop().joins && job.loop().grad_accum > 1)
+    judgement.unknown_reasons.insert(UnknownReason::join_with_accumulation);
+  if (job.scenario().mode != Mode::predict || seen.cause != Cause::same_collectives)
+    judgement.findings.push_back(std::move(seen));
 }
 
 void diagnose_end(Attempt& attempt, SimulationResult& result) {

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "sim/check/judge.hpp"
+#include "sim/check/unknown_reasons.hpp"
 #include "sim/model/scenario/keys.hpp"
 #include "sim/simulate/actors/attempt.hpp"
 #include "sim/simulate/diagnosis.hpp"
@@ -59,12 +60,11 @@ class SeedRun {
   Count last_optimizer_step(Attempt& attempt, Count optimizer_step) {
     const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
     if (plan.raises()) return 0;
-    const Scenario& scenario = attempt.scenario;
-    const Count now = scenario.optimizer_steps_in(
-        std::max<Count>(plan.summary.fewest_batches - plan.from().batches_done(), 0));
-    const Count later = saturating_mul(scenario.optimizer_steps_in(plan.summary.fewest_batches),
-                                       scenario.epochs - world_.epochs.first() - 1);
-    return std::min(attempt.max_steps, saturating_add(optimizer_step, saturating_add(now, later)));
+    const Loop& loop = attempt.loop;
+    const Count each = plan.summary.fewest_optimizer_steps(loop);
+    const Count now = plan.fewest_optimizer_steps();
+    const Count later = saturating_mul(each, loop.epochs - world_.epochs.first() - 1);
+    return std::min(loop.max_steps, saturating_add(optimizer_step, saturating_add(now, later)));
   }
 
   static bool is_killed(const Attempt& attempt) {
@@ -76,7 +76,7 @@ class SeedRun {
     const Count last = last_optimizer_step(attempt, attempt.ranks[0].step());
     const EpochPlan& plan = world_.epochs.plan(world_.epochs.first());
     const bool runs_to_the_end =
-        attempt.scenario.epochs == 1 || plan.summary.fewest_batches == plan.summary.most_batches;
+        attempt.loop.epochs == 1 || plan.summary.fewest_batches == plan.summary.most_batches;
     for (Rank& rank : attempt.ranks) rank.advance(attempt);
     settle(attempt);
     while (run_events(attempt, kEventsBetweenLooks)) {
@@ -86,7 +86,7 @@ class SeedRun {
       const Count steps_left =
           std::min(last, attempt.kill_step < 0 ? last : attempt.kill_step) - optimizer_step;
       const Count events_in_step = 2 * std::ssize(attempt.ranks) *
-                                   (attempt.scenario.flush_accum ? 1 : attempt.scenario.grad_accum);
+                                   std::min(attempt.loop.grad_accum, plan.summary.fewest_batches);
       if (runs_to_the_end && steps_left > 1)
         attempt.budget.expect(saturating_mul(steps_left - 1, events_in_step));
     }
@@ -139,7 +139,7 @@ class SeedRun {
       const Count optimizer_step = std::ranges::max(attempt.ranks, {}, &Rank::step).step();
       for (Rank& rank : attempt.ranks) rank.catch_up(optimizer_step);
     }
-    if (attempt.joins)
+    if (attempt.loop.joins)
       attempt.budget.spend(std::ssize(attempt.ranks) / 8);  // Joined ranks cost time but no events.
     for (Rank& rank : attempt.ranks) {
       if (join_ends_ || rank.waits_in() != Activity::join) rank.resume(attempt);
@@ -174,6 +174,8 @@ class SeedRun {
       result_.outcome = Outcome::drifted;
     }
     diagnose_end(attempt, result_);
+    if (totals.unequal_steps)
+      explain_unequal_steps(job_, std::move(*totals.unequal_steps), result_);
 
     Judgement settings;
     check::judge_settings(job_, settings);
@@ -186,7 +188,7 @@ class SeedRun {
     note_unreached_restart();
     result_.judgement.unknown_reasons =
         result_.judgement.unknown_reasons | settings.unknown_reasons;
-    if (job_.scenario().depends_on_data())
+    if (check::verdict_depends_on_data(job_))
       result_.judgement.unknown_reasons.insert(UnknownReason::depends_on_data);
     result_.judgement.conclude(options_.policy);
     return std::move(result_);

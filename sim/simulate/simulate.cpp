@@ -127,21 +127,32 @@ bool proof_carries_over(const Job& job, const Judgement& checked) {
          !scenario.endless && std::ranges::all_of(scenario.restarts, same_shape);
 }
 
+/// Allowing a cause does not allow the hang that a simulated run then reports.
+Policy for_finding_hangs(Policy policy) {
+  constexpr FindingIds kHangs{FindingId::collective_timeout, FindingId::collective_mismatch,
+                              FindingId::epoch_drift};
+  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::loader_error,
+                               FindingId::empty_pass};
+  if (!(kHangs - policy.allow).empty()) policy.allow = policy.allow - kCauses;
+  return policy;
+}
+
 /// Simulates an order that the checker shows to fail, if there is one, or else the given order.
 SimulationResult simulate_shuffled(const Job& job, const SimulationOptions& options) {
-  const Judgement checked = check::check_job(job, options.policy).judgement;
+  const Judgement checked = check::check_job(job, for_finding_hangs(options.policy)).judgement;
+  const bool is_proven =
+      checked.orders && checked.errors().empty() && proof_carries_over(job, checked);
   if (checked.orders && !checked.orders->failing.empty()) {
     SimulationResult result =
         simulate_seeds(check::in_order(job, checked.orders->failing), options);
-    if (result.judgement.verdict() == Verdict::unsafe) {
+    if (is_proven || result.judgement.verdict() == Verdict::unsafe) {
       check::name_given_sources(checked.orders->failing, result.judgement);
       result.judgement.orders = checked.orders;
       return result;
     }
-    return simulate_seeds(job, options);
   }
   SimulationResult result = simulate_seeds(job, options);
-  if (checked.orders && result.judgement.errors().empty() && proof_carries_over(job, checked)) {
+  if (is_proven && result.judgement.errors().empty()) {
     result.judgement.unknown_reasons.erase(UnknownReason::shuffled_shards);
     result.judgement.orders = checked.orders;
   }
@@ -155,8 +166,7 @@ Count seeds_to_run(const Job& job, std::optional<Count> asked) {
 }
 
 SimulationResult simulate_job(const Job& job, const SimulationOptions& options) {
-  return job.scenario().shuffle_shards ? simulate_shuffled(job, options)
-                                       : simulate_seeds(job, options);
+  return job.shuffles() ? simulate_shuffled(job, options) : simulate_seeds(job, options);
 }
 
 }  // namespace lockstep::simulate

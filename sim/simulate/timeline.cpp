@@ -108,7 +108,8 @@ class Recorder {
 
 Occupation occupation_of(Activity activity) {
   if (activity < Activity::batch) return Occupation::in_collective;
-  return activity == Activity::compute ? Occupation::computing : Occupation::waiting_for_data;
+  return activity == Activity::compute || activity == Activity::spin ? Occupation::computing
+                                                                     : Occupation::waiting_for_data;
 }
 
 std::optional<Timeline> replay_timeline(const Job& job, const SimulationResult& result) {

@@ -26,9 +26,9 @@ BOOST_AUTO_TEST_CASE(checker_plan_and_model_agree) {
     }
   }
   using enum FindingId;
-  BOOST_TEST(
-      (seen == FindingIds{loader_error, unequal_steps, small_batch, empty_pass, ragged_microbatches,
-                          wrong_length, unread_rows, repeated_rows, accum_leftover, worker_skew}));
+  BOOST_TEST((seen == FindingIds{loader_error, collective_mismatch, unequal_steps, small_batch,
+                                 empty_pass, ragged_microbatches, wrong_length, unread_rows,
+                                 repeated_rows, accum_leftover, worker_skew}));
 }
 
 BOOST_AUTO_TEST_CASE(overlay_counts_any_mix_of_strides) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "fuzz/goal.hpp"
 #include "fuzz/libfuzzer/targets.hpp"
 #include "fuzz/oracles/own_oracle.hpp"
 #include "tests/support/jobs.hpp"
@@ -59,10 +60,22 @@ BOOST_AUTO_TEST_CASE(the_planner_that_is_mutated_is_sound) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_mutant_without_a_flaw_is_not_caught) {
+  const Mutant control{
+      .name = "control", .part = Part::wrapper, .loop = [](const Scenario&, Loop&) {}};
+  OwnOracle oracle(&control);
+  const Space space = space_of({.mutant = "no-rebuild"});
+  for (std::uint64_t index = 0; index < 2000; ++index) {
+    SeededChoices choices(8, index);
+    const Scenario drawn = generate(space, choices);
+    if (!oracle.judge(drawn).empty()) BOOST_FAIL(flags_of(drawn));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_founding_incidents_are_found_again) {
   BOOST_TEST(
       found("small-batch --strategy tzrec-legacy --batch-size 1024 --num-workers 8") ==
-      R"({"strategy":"tzrec-legacy","rows":[1,0],"num_workers":8,"batch_size":1024,"batch_norm":true})");
+      R"({"strategy":"tzrec-legacy","rows":[8],"num_workers":8,"batch_size":1024,"batch_norm":true})");
   BOOST_TEST(found("unequal-steps --strategy merlin") ==
              R"({"strategy":"merlin","rows":[0,1],"world_size":2,"batch_size":1})");
   BOOST_TEST(contains(found("wrong-length --strategy nemo-tarred"), R"("batch_size":1)"));

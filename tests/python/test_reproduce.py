@@ -37,6 +37,10 @@ HUGE = {"strategy": "tzrec-legacy", "world_size": 1024, "batch_size": 512}
         ("crashed", {**HUGE, "rows": 1024 * (512 * 10**6 + 1), "batch_norm": True}),
         ("drifted", explicit(3, 4, epochs=2, max_steps=6)),
         ("completed", explicit(5, 7, grad_accum=4, sync="step")),
+        ("stuck", explicit(5, 7, grad_accum=4, trainer="lightning")),
+        ("stuck", explicit(10**9, 10**9 + 1, mode="predict", wrapper="fsdp")),
+        ("drifted", explicit(3, 4, max_steps=10**6, trainer="hf-trainer")),
+        ("completed", explicit(5, 7, grad_accum=4, trainer="hf-trainer")),
     ],
 )
 def test_a_script_ends_as_predicted(outcome, scenario, tmp_path):
@@ -79,7 +83,7 @@ def test_a_long_job_becomes_a_short_one_with_the_same_outcome():
 
 def test_shuffled_shards_come_in_an_order_that_fails():
     job = {"strategy": "hf-datasets", "rows": [8, 8, 4, 4], "world_size": 2, "batch_size": 4}
-    given, shuffled = scripts(job, {**job, "shuffle_shards": True})
+    given, shuffled = scripts(job, {**job, "variant": "split", "shuffle_shards": True})
     assert (given["outcome"], shuffled["outcome"]) == ("completed", "stuck")
 
 

@@ -28,6 +28,7 @@ void draw_loader(const Strategy& strategy, Choices& draw, Scenario& s) {
 
   if (s.variant == "with-epoch" || s.variant == "resampled")
     s.set(Key::epoch_rows).epoch_rows = draw.between(1, 50);
+  if (s.variant == "batched") s.set(Key::epoch_batches).epoch_batches = draw.between(1, 15);
   if (strategy.keys.contains(Key::part_rows) && draw.one_in(2))
     s.set(Key::part_rows).part_rows = draw.between(1, 20);
   if (strategy.keys.contains(Key::num_nodes)) {
@@ -70,6 +71,11 @@ void draw_loop(Choices& draw, Scenario& s) {
   if (draw.one_in(3)) s.set(Key::epoch_end).epoch_end = static_cast<EpochEnd>(draw.up_to(2));
   if (draw.one_in(5)) s.set(Key::max_steps).max_steps = draw.between(1, 12);
   if (s.max_steps && draw.one_in(4)) s.set(Key::endless).endless = true;
+  if (draw.one_in(3)) s.set(Key::trainer).trainer = static_cast<TrainerId>(draw.between(1, 2));
+  if (draw.one_in(3)) s.set(Key::wrapper).wrapper = static_cast<WrapperId>(draw.between(1, 4));
+  if (draw.one_in(4)) s.set(Key::reshard_after_forward).reshard_after_forward = false;
+  if (draw.one_in(4))
+    s.set(Key::eval_collective).eval_collective = static_cast<EvalCollective>(draw.up_to(2));
 }
 
 }  // namespace
@@ -94,6 +100,7 @@ Scenario random_scenario(const Strategy& strategy, Choices& choices) {
   Scenario drawn;
   draw_loader(strategy, choices, drawn);
   draw_loop(choices, drawn);
+  drawn.set(Key::shuffle_shards);  // Some variants shuffle unless told not to.
   return drawn;
 }
 

@@ -13,7 +13,7 @@ Scenario scenario(std::string keys);
 
 inline Job job(const std::string& keys) { return Job(scenario(keys)); }
 
-/// "error:unequal-steps warning:worker-skew", and "?" for each doubt.
+/// "error:unequal-steps warning:worker-skew", and "?" for each unknown reason.
 std::string summary(const Judgement& judgement);
 
 /// The flags that repeat a scenario.

@@ -61,6 +61,10 @@ std::vector<Count> edge_sizes(const Job& job) {
     // This is the most rows that the exact planner cannot spread over this many batches.
     add((__int128_t{assigned_today} / readers / batch + phase + 1) * readers * least - 1);
   }
+  // In a small dataset the budget grows with the rows, so the first size that needs most padding is
+  // the worst.
+  for (const Count unit : {shape.world_size, shape.world_size * job.scenario().grad_accum})
+    add(__int128_t{ceil_div(assigned_today, unit)} * unit + 1);
   return {sizes.begin(), sizes.end()};
 }
 
@@ -84,7 +88,7 @@ Growth growth_of(Job job, Trial& trial) {
     if (!*safe) return {.fails_at = size};
   }
   // Equal sources have only one distinct order, but once the last grows, its position matters.
-  const bool shuffled = job.scenario().shuffle_shards && job.order_matters();
+  const bool shuffled = job.shuffles() && job.order_matters();
   return {.every_row_count = conclusive && (!shuffled || job.sources() == 1)};
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "sim/base/text.hpp"
 #include "sim/explore/advise/moves.hpp"
 
 namespace lockstep::explore {
@@ -82,7 +83,8 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
     add_resume_moves(direct, job);
   if (scenario.batch_cost_size > 0)
     add_move(direct, Key::batch_cost_size, &Scenario::batch_cost_size, 0);
-  if (errors.contains(FindingId::empty_pass) || errors.contains(FindingId::accum_leftover))
+  if (can_set(job, Key::flush_accum) &&
+      (errors.contains(FindingId::empty_pass) || errors.contains(FindingId::accum_leftover)))
     add_move(direct, Key::flush_accum, &Scenario::flush_accum, true);
   if (scenario.num_canonical_nodes)
     add_move(direct, Key::num_canonical_nodes, &Scenario::num_canonical_nodes, scenario.num_nodes);
@@ -92,7 +94,8 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
     std::ranges::move(setting_moves(job, checked), std::back_inserter(direct));
     moves.last_resorts = shape_moves(job);
   }
-  if (job.checkpoint() == nullptr) direct.push_back(strategy_move(job, strategies::kExact));
+  const Strategy& soundest = strategy_named(split(job.loop().trainer->loaders, ' ').front());
+  if (job.checkpoint() == nullptr) direct.push_back(strategy_move(job, soundest));
   return moves;
 }
 

@@ -35,6 +35,9 @@ void add_move(Moves& moves, Key key, Field Scenario::*field, const Is& value, Co
   moves.push_back({key, size, [=](Scenario& changed) { changed.set(key).*field = value; }});
 }
 
+/// Whether the job's loader, trainer and wrapper all have such a setting.
+bool can_set(const Job& job, Key key);
+
 /// Returns the moves that change how the loader treats its last rows.
 Moves loader_setting_moves(const Job& job);
 

@@ -27,6 +27,12 @@ std::set<Count> batch_limits(const Job& job, const check::CheckResult& result) {
 
 }  // namespace
 
+bool can_set(const Job& job, Key key) {
+  const Loop& loop = job.loop();
+  if (key == Key::join && !loop.wrapper->keys.contains(key)) return false;
+  return !(job.strategy().never_advised | loop.trainer->never_advised).contains(key);
+}
+
 Moves loader_setting_moves(const Job& job) {
   const Scenario& scenario = job.scenario();
   const JobShape& shape = job.shape();
@@ -44,8 +50,11 @@ Moves loader_setting_moves(const Job& job) {
                  change_size::kSetting);
     }
   }
+  const Count share = job.total_rows() / (shape.world_size * shape.num_workers);
+  if (const Count batches = share / shape.batch_size;
+      honoured.contains(Key::epoch_batches) && batches > 0 && batches != scenario.epoch_batches)
+    add_move(moves, Key::epoch_batches, &Scenario::epoch_batches, batches, change_size::kSetting);
   if (honoured.contains(Key::epoch_rows)) {
-    const Count share = job.total_rows() / (shape.world_size * shape.num_workers);
     for (const Count rows : std::set<Count>{share, share - share % shape.batch_size}) {
       if (rows > 0 && rows != scenario.epoch_rows)
         add_move(moves, Key::epoch_rows, &Scenario::epoch_rows, rows, change_size::kSetting);
@@ -65,12 +74,13 @@ Moves setting_moves(const Job& job, const check::CheckResult& result) {
     add_move(moves, Key::declared_steps, &Scenario::declared_steps,
              PerRank{{result.pass.most_batches}}, change_size::kSetting);
   }
-  const bool shuffled = scenario.shuffle_shards && job.order_matters();
+  const bool shuffled = job.shuffles() && job.order_matters();
   if ((unequal || shuffled) && !scenario.join && scenario.mode == Mode::train)
     add_move(moves, Key::join, &Scenario::join, true, change_size::kLoop);
   for (const Count limit : batch_limits(job, result))
     add_move(moves, Key::limit_batches, &Scenario::limit_batches, BatchLimit{limit},
              change_size::kLoop + 1);
+  std::erase_if(moves, [&](const Move& move) { return !can_set(job, move.key); });
   return moves;
 }
 

@@ -53,8 +53,14 @@ void add_divisors(std::set<Count>& values, Count near, Count of) {
 void add_variants(Moves& moves, const Job& job) {
   const std::vector<std::string_view> offered = split(job.variant().alternatives, ' ');
   const Count share = job.total_rows() / (job.shape().world_size * job.shape().num_workers);
+  const Loop& loop = job.loop();
+  const bool gathers =
+      !loop.trains && (loop.each_batch.contains(Activity::gather) || loop.coverage == RowUse::trim);
   for (const Variant& variant : job.strategy().variants) {
     if (std::ranges::count(offered, variant.name) == 0) continue;
+    // A gather needs equal batches on all ranks, which such a variant gives only by luck.
+    if (gathers && !(job.strategy().promises | variant.promises).contains(Promise::equal_steps))
+      continue;
     const KeySet left_behind = job.variant().keys - variant.keys;
     moves.push_back({Key::variant, change_size::kVariant, [=](Scenario& changed) {
                        changed.set(Key::variant).variant = variant.name;
@@ -85,6 +91,8 @@ void add_reshards(Moves& moves, const Job& job) {
   std::set<Count> counts;
   add_multiples(counts, job.sources(), job.shape().world_size);
   add_multiples(counts, job.sources(), job.shape().world_size * job.shape().num_workers);
+  add_multiples(counts, job.sources(),
+                job.shape().world_size * job.shape().num_workers * job.variant().shard_groups);
   if (job.strategy().group_files != nullptr) counts = {1};
   for (const Count shards : counts) {
     if (shards < 1 || shards > std::min(total, kMostShards)) continue;
@@ -172,8 +180,8 @@ Move strategy_move(const Job& job, const Strategy& strategy) {
 
 Moves strategy_moves(const Job& job) {
   Moves moves;
-  for (const Strategy* strategy :
-       {&strategies::kExact, &strategies::kTorchSampler, &strategies::kReference}) {
+  for (const std::string_view name : split(job.loop().trainer->loaders, ' ')) {
+    const Strategy* strategy = &strategy_named(name);
     const bool keeps_place =
         job.checkpoint() == nullptr || strategy->keys.contains(Key::checkpoint);
     if (strategy != &job.strategy() && keeps_place) moves.push_back(strategy_move(job, *strategy));

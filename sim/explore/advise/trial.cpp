@@ -29,7 +29,7 @@ void join_sources(Job& job) {
   const Count before_last = job.starts()[job.sources() - 1];
   job.edit([&](Scenario& scenario) {
     scenario.rows = {before_last, scenario.rows.back()};
-    scenario.shuffle_shards = false;
+    stop_shuffling(job, scenario);
     unset_key(scenario, Key::sources);
   });
 }

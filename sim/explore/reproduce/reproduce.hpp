@@ -2,12 +2,12 @@
 #pragma once
 
 #include "sim/base/progress.hpp"
-#include "sim/explore/reproduce/loop.hpp"
+#include "sim/explore/reproduce/small_job.hpp"
 
 namespace lockstep::explore {
 
 struct Reproduction {
-  Loop loop;
+  SmallJob small;
   Outcome outcome = Outcome::completed;
   bool shortened = false;
   Judgement judgement;  ///< The judgement of the original job.

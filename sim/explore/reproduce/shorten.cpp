@@ -71,8 +71,8 @@ BatchSizes rescaled(const Scenario& scenario, const BatchSizes& batches, const B
 
 }  // namespace
 
-Loop shortened(Loop loop) {
-  Scenario& scenario = loop.scenario;
+SmallJob shortened(SmallJob small) {
+  Scenario& scenario = small.scenario;
   std::set<Count> marks{0};
   for (const JobBatches& ranks : scenario.batches_by_epoch) {
     for (const BatchSizes& batches : ranks) {
@@ -80,23 +80,29 @@ Loop shortened(Loop loop) {
       marks.insert({count, std::min(count, first_crash(scenario, batches))});
     }
   }
+  const Count most_batches = *marks.rbegin();
+  if (scenario.declared_steps)
+    marks.insert(scenario.declared_steps->values.begin(), scenario.declared_steps->values.end());
   const Count stop = saturating_mul(scenario.max_steps.value_or(kMaxCount), scenario.grad_accum);
-  const bool stops =
-      scenario.max_steps && *scenario.max_steps <= scenario.optimizer_steps_in(*marks.rbegin());
+  const bool stops = scenario.max_steps && *scenario.max_steps <= Loop(scenario).optimizer_steps(
+                                                                      most_batches, most_batches);
   if (stops) marks.insert(stop);
 
   const BatchScale scale(marks, scenario.grad_accum);
   for (JobBatches& ranks : scenario.batches_by_epoch) {
     for (BatchSizes& batches : ranks) batches = rescaled(scenario, batches, scale);
   }
+  if (scenario.declared_steps) {
+    for (Count& length : scenario.declared_steps->values) length = scale(length);
+  }
   scenario.grad_accum = scale.grad_accum();
   scenario.max_steps = stops ? std::optional(scale(stop) / scale.grad_accum()) : std::nullopt;
-  return loop;
+  return small;
 }
 
-Loop with_small_batches(Loop loop) {
+SmallJob with_small_batches(SmallJob small) {
   constexpr Count kLargest = 4096;
-  Scenario& scenario = loop.scenario;
+  Scenario& scenario = small.scenario;
   const Count needed = scenario.needs_rows;
   scenario.needs_rows = std::min(needed, kLargest);
   for (JobBatches& ranks : scenario.batches_by_epoch) {
@@ -105,7 +111,7 @@ Loop with_small_batches(Loop loop) {
         run.size = std::min(run.size, kLargest - (run.size < needed ? 1 : 0));
     }
   }
-  return loop;
+  return small;
 }
 
 }  // namespace lockstep::explore

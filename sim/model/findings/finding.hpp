@@ -10,6 +10,7 @@
 #include "sim/base/enum_set.hpp"
 #include "sim/base/names.hpp"
 #include "sim/model/layout/band.hpp"
+#include "sim/model/loops/matcher.hpp"
 
 namespace lockstep::inline model {
 
@@ -69,20 +70,25 @@ enum class Fact {
   round,
   peer_elements,
   contributions,
+  optimizer_step,
 };
 constexpr auto names_of(Fact /*any*/) {
   return names("step", "epoch", "restart", "peer", "source", "row", "rows", "budget", "max_reads",
                "batches", "needs_rows", "steps", "most_steps", "declared_steps", "requests",
-               "start", "end", "elements", "call", "round", "peer_elements", "contributions");
+               "start", "end", "elements", "call", "round", "peer_elements", "contributions",
+               "optimizer_step");
 }
 
 /// Tells apart the ways in which one finding can arise, where they need different messages.
 enum class Cause {
   plain,
-  same_collectives,  ///< Batch counts differ, but accumulation hides it.
+  same_collectives,     ///< Batch counts differ, but accumulation hides it.
+  fails_after_restart,  ///< The same, but only until the job restarts.
+  tolerated_drift,      ///< Ranks go round the data on their own, and pair up whatever the epoch.
   joined,
   join_unproven,
   no_optimizer_step,  ///< There are batches, but too few for an optimizer step.
+  never_ends,         ///< The same, and the trainer goes round until it has one.
   finished,           ///< The checkpoint had already consumed the pass.
   batch_limit,
   sampled,
@@ -158,6 +164,7 @@ class Finding {
   RankSet ranks;
   std::vector<SourceRows> intervals;
   std::optional<double> idle_share;
+  std::optional<Parting> parting;  ///< Where two ranks' collectives first differ.
   std::string detail;    ///< A key, a collective or a loader's error. It may be user text.
   bool allowed = false;  ///< The policy lowered this finding from an error to a warning.
 

@@ -23,13 +23,12 @@ enum class UnknownReason {
   faults,
   depends_on_data,
   slow_ranks,
-  uneven_stop,
   unobserved
 };
 constexpr auto names_of(UnknownReason /*any*/) {
   return names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
                "random-draws", "shuffle-buffer", "sessions", "restarts", "faults",
-               "depends-on-data", "slow-ranks", "uneven-stop", "unobserved");
+               "depends-on-data", "slow-ranks", "unobserved");
 }
 
 /// The user's settings for judging a scenario.

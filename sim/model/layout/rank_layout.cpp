@@ -1,6 +1,7 @@
 #include "sim/model/layout/rank_layout.hpp"
 
 #include <iterator>
+#include <utility>
 
 namespace lockstep::inline model {
 
@@ -28,7 +29,8 @@ void keep_first_turns(std::span<Count> batches, Count turns) {
 void RankLayout::cut_as_listed(Count batch) {
   batch_size = batch;
   Stream& stream = streams[0];
-  stream.length = stream.full_batches = stream.short_rows = 0;
+  stream.length = 0;
+  stream.pattern = {};
   for (const BatchRun& run : sizes)
     stream.length = add_reads(stream.length, multiply_reads(run.size, run.count));
   add_up();
@@ -55,10 +57,8 @@ void RankLayout::stop_after(Count limit) {
   keep_first_turns(taken, limit);
   for (std::size_t worker = 0; worker < taken.size(); ++worker) {
     Stream& stream = streams[worker];
-    if (taken[worker] == stream.batches()) continue;
-    stream.full_batches = taken[worker];
-    stream.short_rows = 0;
-    stream.length = stream.full_batches * batch_size;
+    stream.pattern = stream.pattern.first(taken[worker]);
+    stream.length = stream.pattern.rows(batch_size);
   }
   add_up();
 }
@@ -69,9 +69,8 @@ void RankLayout::go_round(Count limit) {
       std::ranges::count_if(streams, [](const Stream& stream) { return stream.lap > 0; });
   Count turn = 0;
   for (Stream& stream : streams) {
-    stream.full_batches = stream.lap > 0 ? round_robin_share(limit, turn++, active) : 0;
-    stream.short_rows = 0;
-    stream.length = multiply_reads(stream.full_batches, batch_size);
+    stream.pattern = {stream.lap > 0 ? round_robin_share(limit, turn++, active) : 0};
+    stream.length = multiply_reads(stream.batches(), batch_size);
   }
   add_up();
 }
@@ -80,37 +79,28 @@ std::span<const BatchRun> RankLayout::unusual_order(Budget& budget) {
   BatchSizes& batches = unusual_order_;
   batches.clear();
   for (const BatchRun& run : sizes) append_batches(batches, run.size, run.count);
-  Count full_left = totals.full_batches;
-  Count short_left = 0;
-  Count round = kMaxCount;
-  for (const Stream& stream : streams) {
-    if (stream.short_rows == 0) continue;
-    ++short_left;
-    round = std::min(round, stream.full_batches);
-  }
-
-  // This loop visits only the rounds in which some worker yields its short batch.
-  for (Count full_taken = 0; short_left > 0;) {
+  // This loop visits only the rounds in which some worker yields a short batch.
+  Count full_taken = 0;
+  for (Count round = 0;; ++round) {
+    Count next = kMaxCount;
+    for (const Stream& stream : streams) next = std::min(next, stream.pattern.next_short(round));
+    if (next == kMaxCount) break;
+    round = next;
     budget.spend(std::ssize(streams));
+    Budget::hold<BatchRun>(batches.size());
     Count full_before = 0;
-    for (const Stream& stream : streams) full_before += std::min(stream.full_batches, round);
-    Count next_round = kMaxCount;
+    for (const Stream& stream : streams) full_before += stream.pattern.first(round).full_batches;
     for (const Stream& stream : streams) {
-      full_before += stream.full_batches > round ? 1 : 0;
-      if (stream.short_rows == 0 || stream.full_batches < round) continue;
-      if (stream.full_batches > round) {
-        next_round = std::min(next_round, stream.full_batches);
+      if (stream.pattern.next_short(round) != round) {
+        full_before += round < stream.batches() ? 1 : 0;
         continue;
       }
       append_batches(batches, batch_size, full_before - full_taken);
-      append_batches(batches, stream.short_rows, 1);
-      full_left -= full_before - full_taken;
       full_taken = full_before;
-      --short_left;
+      append_batches(batches, stream.pattern.short_rows, 1);
     }
-    round = next_round;
   }
-  append_batches(batches, batch_size, full_left);
+  append_batches(batches, batch_size, totals.full_batches - full_taken);
   return batches;
 }
 

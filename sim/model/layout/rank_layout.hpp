@@ -35,12 +35,12 @@ struct RankTotals {
   void add(const Stream& stream) {
     rows = add_reads(rows, stream.length);
     runs += std::ssize(stream.runs);
-    full_batches += stream.full_batches;
+    full_batches += stream.pattern.full_batches;
     fewest_rows = std::min(fewest_rows, stream.length);
     most_rows = std::max(most_rows, stream.length);
     if (stream.batches() < most_batches) return;
     most_batches = stream.batches();
-    last_short_rows = stream.short_rows;
+    last_short_rows = stream.pattern.ends_short() ? stream.pattern.short_rows : 0;
   }
 };
 
@@ -59,6 +59,9 @@ class RankLayout {
 
   /// What len(loader) says, if it has one.
   std::optional<Count> declared_steps;
+
+  /// The batches that the loader has beyond that length, if the trainer stops there.
+  Count batches_past_length = 0;
 
   bool workers_drop_last = false;
 

@@ -59,6 +59,7 @@ class LayoutSink {
     for (Stream& stream : layout_.streams.first(streams)) stream.clear();
     layout_.sizes.clear();
     layout_.declared_steps.reset();
+    layout_.batches_past_length = 0;
     layout_.shared = shared;
     layout_.workers_drop_last = layout_.stalls = false;
     return layout_;

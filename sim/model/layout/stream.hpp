@@ -6,6 +6,8 @@
 
 #include "sim/base/arithmetic.hpp"
 #include "sim/base/budget.hpp"
+#include "sim/model/layout/batch_pattern.hpp"
+#include "sim/model/layout/reads.hpp"
 #include "sim/model/layout/run.hpp"
 
 namespace lockstep::inline model {
@@ -26,12 +28,11 @@ struct Stream {
 
   // cut() sets these three to what the stream delivers.
   Count length = 0;
-  Count full_batches = 0;
-  Count short_rows = 0;
+  BatchPattern pattern;
 
   std::size_t max_runs = 0;
 
-  Count batches() const { return full_batches + (short_rows > 0 ? 1 : 0); }
+  Count batches() const { return pattern.batches(); }
 
   void clear() {
     runs.clear();
@@ -57,10 +58,21 @@ struct Stream {
   const Stream& cut(Count batch, Count threshold) {
     const Count rows = cycled_to.value_or(lap);
     const Count rest = rows % batch;
-    full_batches = rows / batch;
-    short_rows = rest < threshold ? 0 : rest;
-    length = rows - rest + short_rows;
+    const Count kept = rest < threshold ? 0 : rest;
+    pattern = {rows / batch, kept > 0 ? 1 : 0, kept, rows / batch};
+    length = rows - rest + kept;
     return *this;
+  }
+
+  /// Batches each lap on its own, and goes round until it has `count` batches.
+  void cut_laps(Count batch, Count count) {
+    pattern = {lap > 0 ? count : 0};
+    if (lap % batch != 0) {
+      const Count laps = count / (lap / batch + 1);
+      pattern = {count - laps, laps, lap % batch, lap / batch};
+    }
+    multiply_reads(count, batch);
+    cycled_to = length = pattern.rows(batch);
   }
 
   /// Calls visit(run, times) with the rows at positions [from, to). Whole laps come as one visit

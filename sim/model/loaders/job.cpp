@@ -20,12 +20,16 @@ const Strategy& strategy_of(const Scenario& scenario) {
 }
 
 const Variant& variant_of(const Strategy& strategy, const Scenario& scenario) {
-  if (!scenario.given.contains(Key::variant))
-    return strategy.variants.empty() ? kOnlyVariant : strategy.variants[0];
+  const bool is_named = scenario.given.contains(Key::variant);
+  if (!is_named && scenario.shuffle_shards && !strategy.variant_when_shuffled.empty())
+    return *std::ranges::find(strategy.variants, strategy.variant_when_shuffled, &Variant::name);
+  if (!is_named) return strategy.variants.empty() ? kOnlyVariant : strategy.variants[0];
+  const auto found = std::ranges::find(strategy.variants, scenario.variant, &Variant::name);
+  if (found != strategy.variants.end()) return *found;
   if (strategy.variants.empty()) bad_input("variant: strategy {} has no variants", strategy.name);
   std::vector<std::string_view> known;
   for (const Variant& variant : strategy.variants) known.push_back(variant.name);
-  return strategy.variants[index_of("variant", scenario.variant, known)];
+  unknown_name("variant", scenario.variant, known);
 }
 
 Count listed_rows(const JobBatches& ranks) {
@@ -36,8 +40,8 @@ Count listed_rows(const JobBatches& ranks) {
   return rows;
 }
 
-constexpr KeySet kAlwaysInEffect{Key::batches, Key::batches_by_epoch, Key::epoch_rows,
-                                 Key::num_canonical_nodes, Key::part_rows};
+constexpr KeySet kAlwaysInEffect{Key::batches,       Key::batches_by_epoch,    Key::epoch_rows,
+                                 Key::epoch_batches, Key::num_canonical_nodes, Key::part_rows};
 constexpr KeySet kLoaderKeys =
     kAlwaysInEffect | KeySet{Key::drop_last, Key::min_batch_size, Key::num_nodes, Key::checkpoint};
 
@@ -88,6 +92,12 @@ void Job::bind(const Strategy& strategy) {
   if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_.files, strategy);
 }
 
+void stop_shuffling(const Job& job, Scenario& scenario) {
+  unset_key(scenario, Key::shuffle_shards);
+  if (job.variant().shuffles == nullptr) return;
+  scenario.set(Key::shuffle_shards).set(Key::variant).variant = job.variant().name;
+}
+
 std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy) {
   if (strategy.group_files != nullptr) return strategy.group_files(files);
   std::vector<Count> rows(files.size());
@@ -117,7 +127,6 @@ void Job::settle_settings() {
                  ? KeySet{}
                  : loader_settings(scenario_) - honoured;
   ignored_ = ignored_ | idle_run_settings(scenario_);
-  if (scenario_.join && scenario_.mode != Mode::train) ignored_.insert(Key::join);
 
   if (honoured.contains(Key::batches)) {  // The batch lists imply epochs and world_size.
     const auto& by_epoch = scenario_.batches_by_epoch;
@@ -128,6 +137,13 @@ void Job::settle_settings() {
           std::clamp<Count>(std::ssize(scenario_.batches_in(0)), 1, kMaxWorldSize);
     }
   }
+  loop_ = Loop(scenario_);
+  if (variant_->needs_length.contains(Key::coverage) && !scenario_.declared_steps &&
+      loop_.coverage == RowUse::trim) {
+    loop_.coverage = RowUse::once;
+    if (!loop_.trains) ignored_ = ignored_ | (scenario_.given & KeySet{Key::coverage});
+  }
+  ignored_ = ignored_ | loop_.ignored;
   shape_.mode = scenario_.mode;
   shape_.min_batch_size = honoured.contains(Key::min_batch_size) ? scenario_.min_batch_size : 0;
   shape_.drop_last =
@@ -198,7 +214,7 @@ void Job::validate_run() const {
 
 bool Job::has_other_orders() const {
   const std::vector<Count>& rows = scenario_.rows;
-  if (!scenario_.shuffle_shards || !order_matters() || rows.size() < 2) return false;
+  if (!shuffles() || !order_matters() || rows.size() < 2) return false;
   // Sources of equal size are interchangeable, unless a checkpoint has consumed part of some.
   return checkpoint_ || std::ranges::adjacent_find(rows, std::not_equal_to()) != rows.end();
 }

@@ -30,11 +30,16 @@ class Job {
   template <class Change>
   void edit(Change&& change) {
     change(scenario_);
-    if (scenario_.strategy != named_ || scenario_.variant != variant_named_)
+    if (scenario_.strategy != named_ || scenario_.variant != variant_named_ ||
+        !strategy_->variant_when_shuffled.empty())
       bind(strategy_for_edit());
     settle();
   }
 
+  /// Replaces the loop until the next edit. The fuzzer substitutes faulty ones.
+  void use_loop(const Loop& loop) { loop_ = loop; }
+
+  const Loop& loop() const { return loop_; }
   const Scenario& scenario() const { return scenario_; }
   const Strategy& strategy() const { return *strategy_; }
   const Variant& variant() const { return *variant_; }
@@ -51,6 +56,23 @@ class Job {
 
   /// Whether the sources are shuffled and another order of them may give other counts.
   bool has_other_orders() const;
+
+  /// `shuffle_shards`, or else what the variant does by itself.
+  bool shuffles() const {
+    if (scenario_.given.contains(Key::shuffle_shards) || variant_->shuffles == nullptr)
+      return scenario_.shuffle_shards;
+    return variant_->shuffles(loop_);
+  }
+
+  /// Whether every rank gets as many batches, whatever a filter or a cut by cost leaves.
+  bool filters_before_split() const { return !variant_->before_split.empty(); }
+
+  /// The loader's error if the data ends before `max_steps`. Empty if the job then simply ends.
+  std::string_view when_data_ends() const {
+    const bool may_run_out =
+        loop_.trains && scenario_.max_steps && !loop_.goes_round() && !scenario_.endless;
+    return may_run_out ? strategy_->when_data_ends : "";
+  }
 
   bool pipeline() const {
     return scenario_.pipeline.value_or(strategy_->on_by_default.contains(Key::pipeline));
@@ -73,6 +95,11 @@ class Job {
 
   Count source_of(Count row) const;
   std::string source_name(Count source) const;
+
+  /// Whether an epoch makes the same pass as the one before, if nothing interrupts the job.
+  bool repeats_epoch_before(Count epoch) const {
+    return epoch > (checkpoint_ ? 1 : 0) && scenario_.batches_by_epoch.empty();
+  }
 
   /// Where an epoch begins if nothing interrupts the job.
   PassStart start_of(Count epoch) const {
@@ -120,10 +147,14 @@ class Job {
   const Strategy* strategy_ = nullptr;
   const Variant* variant_ = nullptr;
   JobShape shape_;
+  Loop loop_;
   KeySet ignored_;
   std::vector<Count> starts_;
   std::shared_ptr<const LoadedCheckpoint> checkpoint_;
 };
+
+/// Makes the job read its sources in the order given, with the same variant.
+void stop_shuffling(const Job& job, Scenario& scenario);
 
 /// Returns the rows of each source, after the strategy has grouped the files into sources.
 std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy);

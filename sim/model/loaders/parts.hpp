@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "sim/model/scenario/scenario.hpp"
+#include "sim/model/scenario/spelling.hpp"
 
 namespace lockstep::inline model {
 
@@ -20,20 +21,6 @@ struct Period {
 
   /// The short batches may still fall at different positions within an optimizer step.
   bool tail_moves = false;
-};
-
-/// Tells a library's users how to apply a fix that advice offers. The first match is used.
-struct Spelling {
-  Key key;
-
-  /// The text may use the new {value}; {stage}, as in Lightning's limit_val_batches; and the fixed
-  /// job's {batch_size}, {grad_accum}, {min_batch_size}, {least_batch} (what the model and the
-  /// threshold need) and {drop_last}, or {DropLast} in Python's spelling. The text for
-  /// Key::strategy must give every setting that the verdict depends on.
-  std::string_view words;
-
-  std::string_view value;  ///< The new value that this applies to, or empty for any.
-  std::optional<Mode> mode;
 };
 
 /// What a loader is told when it resumes.

@@ -11,6 +11,7 @@
 #include "sim/model/loaders/pass.hpp"
 #include "sim/model/loaders/promise.hpp"
 #include "sim/model/loaders/shuffle_bounds.hpp"
+#include "sim/model/loops/loop.hpp"
 
 namespace lockstep::inline model {
 
@@ -32,6 +33,16 @@ struct Variant {
   /// The variants that advice may suggest instead of this one, separated by spaces.
   std::string_view alternatives;
 
+  /// What the verdict takes for granted about this variant, for the report.
+  std::string_view assumes;
+
+  /// Says whether the variant shuffles its sources even if `shuffle_shards` is not given.
+  bool (*shuffles)(const Loop&) = nullptr;
+
+  KeySet before_split;  ///< The keys of a filter that acts before ranks get their rows.
+  KeySet needs_length;  ///< Keys that have an effect only with `declared_steps`.
+
+  Count shard_groups = 1;  ///< Advice reshards to a multiple of this many shards for each reader.
   Count largest_batch = kMaxBatchSize;
 
   /// Returns one rank's batch size, for a variant whose `batch_size` is that of the whole job.
@@ -71,6 +82,8 @@ struct Strategy {
   /// How this library's users apply each fix, where that differs from a plain DataLoader.
   std::span<const Spelling> spellings;
 
+  /// What else its users must do if they take another loader.
+  std::string_view when_replaced;
   Resumes resumes = Resumes::by_batch_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Default: the soundest that applies.
 
@@ -82,6 +95,13 @@ struct Strategy {
 
   /// Says why the loader's own wrong length harms nobody, which makes `wrong-length` a warning.
   std::string_view length_excuse;
+
+  /// The loader-error of a job that has not reached `max_steps` after its last epoch.
+  std::string_view when_data_ends;
+
+  std::string_view variant_when_shuffled;  ///< The default variant under `shuffle_shards`.
+  std::string_view assumes;                ///< What the verdict takes for granted, for the report.
+  KeySet never_advised;                    ///< Settings that the library has nothing like.
 };
 
 /// Lists the strategies in the order of strategies.def.

@@ -47,19 +47,13 @@ struct Scenario {
   } data_notes;
 
   /// The fewest rows that the model can train on.
-  Count smallest_batch() const { return std::max<Count>(needs_rows, batch_norm ? 2 : 1); }
-
-  bool syncs_buffers() const { return broadcast_buffers && has_buffers.value_or(batch_norm); }
-
-  bool joins() const { return join && mode == Mode::train && sync != Sync::non_ddp; }
+  Count smallest_batch() const {
+    const bool norms_alone = batch_norm && !(sync_batch_norm && world_size > 1);
+    return std::max<Count>(needs_rows, norms_alone ? 2 : 1);
+  }
 
   /// Whether batch counts depend on the contents of the rows.
   bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
-
-  /// The optimizer steps that `steps` batches of one epoch make.
-  Count optimizer_steps_in(Count count) const {
-    return count / grad_accum + (flush_accum && count % grad_accum != 0 ? 1 : 0);
-  }
 
   const JobBatches& batches_in(Count epoch) const {
     return batches_by_epoch.empty() ? batches : batches_by_epoch[epoch];

@@ -19,6 +19,35 @@ constexpr auto names_of(RingScheme /*any*/) {
   return names("balanced", "aligned", "gloo", "openmpi", "nccl", "baidu", "ceil", "truncate");
 }
 
+enum class WrapperId {
+#define WRAPPER(id, ...) id,
+#include "sim/model/scenario/wrappers.def"
+#undef WRAPPER
+};
+constexpr auto names_of(WrapperId /*any*/) {
+  return std::to_array<std::string_view>({
+#define WRAPPER(id, name, ...) name,
+#include "sim/model/scenario/wrappers.def"  // NOLINT(readability-duplicate-include)
+#undef WRAPPER
+  });
+}
+
+enum class TrainerId {
+#define TRAINER(id, ...) id,
+#include "sim/model/scenario/trainers.def"
+#undef TRAINER
+};
+constexpr auto names_of(TrainerId /*any*/) {
+  return std::to_array<std::string_view>({
+#define TRAINER(id, name, ...) name,
+#include "sim/model/scenario/trainers.def"  // NOLINT(readability-duplicate-include)
+#undef TRAINER
+  });
+}
+
+enum class EvalCollective { none, reduce, gather };
+constexpr auto names_of(EvalCollective /*any*/) { return names("none", "reduce", "gather"); }
+
 enum class Sync { batch, step, non_ddp };
 constexpr auto names_of(Sync /*any*/) { return names("batch", "step", "non-ddp"); }
 

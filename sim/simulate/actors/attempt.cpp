@@ -19,19 +19,16 @@ std::size_t count_actors(const JobShape& shape) {
 Attempt::Attempt(World& world, const Job& running, Tick start, Count optimizer_step)
     : job(running),
       scenario(running.scenario()),
+      loop(running.loop()),
       choices(world.choices),
       budget(world.budget),
       tracer(world.tracer),
       faults(world.faults),
       sessions(world.sessions),
       epochs(world.epochs),
-      trains(scenario.mode == Mode::train),
-      joins(scenario.joins()),
-      syncs_buffers(scenario.syncs_buffers()),
       workers_each(job.shape().num_workers),
       prefetch(scenario.num_workers == 0 ? 0 : scenario.prefetch),
-      smallest_batch(trains ? scenario.smallest_batch() : 0),
-      max_steps(scenario.max_steps.value_or(kMaxCount)),
+      smallest_batch(loop.trains ? scenario.smallest_batch() : 0),
       read_time(jittered(scenario.read_ms, 0.5)),
       compute_time(jittered(scenario.compute_ms, 0.2)),
       collectives(job.shape().world_size, std::max<Tick>(ticks_in(scenario.timeout_s), 1)),
@@ -63,7 +60,7 @@ void Attempt::spend_time(ActorId actor, const Span& span, Tick ticks) {
 void Attempt::crash(Finding finding, Span who) {
   if (crashed) return;
   if (finding.id != FindingId::loader_error) finding.ranks.add(who.rank);
-  if (scenario.epochs > 1) finding.with(Fact::epoch, who.epoch);
+  if (loop.epochs > 1) finding.with(Fact::epoch, who.epoch);
   crashed = std::move(finding);
   who.activity = Activity::crash;
   trace(who, now(), now());

@@ -49,6 +49,7 @@ struct Attempt {
 
   const Job& job;
   const Scenario& scenario;
+  const Loop& loop;
   Choices& choices;
   Budget& budget;
   const Tracer& tracer;
@@ -57,13 +58,9 @@ struct Attempt {
   Epochs& epochs;
 
   // These values are derived from the scenario once, since every batch needs them.
-  bool trains;
-  bool joins;
-  bool syncs_buffers;
   Count workers_each;
   Count prefetch;
   Count smallest_batch;
-  Count max_steps;
   Jittered read_time;
   Jittered compute_time;
 

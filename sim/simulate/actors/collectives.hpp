@@ -1,6 +1,7 @@
 // The process group. Collectives block, so at most one is open at a time.
 #pragma once
 
+#include "sim/model/loops/trace.hpp"
 #include "sim/simulate/engine/event_queue.hpp"
 #include "sim/simulate/engine/tracer.hpp"
 
@@ -11,17 +12,16 @@ class Collectives {
   Collectives(Count ranks, Tick timeout) : ranks_(ranks), timeout_(timeout) {}
 
   /// Blocks a rank in a collective. A rank in DDP's Join counts as present in any collective.
-  void arrive(Activity collective, Count epoch, Tick now) {
+  void arrive(const Call& call, Tick now) {
     invariant(present_++ < ranks_, "a rank enters a collective once");
-    if (collective == Activity::join) {
+    if (call.what == Activity::join) {
       ++joined_;
     } else if (present_ - joined_ == 1) {
-      open_ = collective;
-      epoch_ = epoch;
+      open_ = call;
       deadline_ = now + timeout_;
     } else {
-      mismatched_ |= collective != open_;
-      mixes_epochs_ |= epoch != epoch_;
+      mismatched_ |= !call.pairs_with(open_);
+      mixes_epochs_ |= call.epoch != open_.epoch;
     }
   }
 
@@ -31,9 +31,7 @@ class Collectives {
   bool mismatched() const { return mismatched_; }
 
   /// Whether the open collective averages values from different epochs.
-  bool drifts() const {
-    return mixes_epochs_ && (open_ == Activity::gradients || open_ == Activity::metrics);
-  }
+  bool drifts() const { return mixes_epochs_ && kMixesValues.contains(open_.what); }
 
   /// The time at which the longest-waiting rank times out.
   Tick deadline() const { return deadline_; }
@@ -54,8 +52,7 @@ class Collectives {
   Tick timeout_;
   Count present_ = 0;
   Count joined_ = 0;
-  Activity open_ = Activity::gradients;
-  Count epoch_ = 0;
+  Call open_;
   Tick deadline_ = EventQueue::kNever;
   bool mismatched_ = false;
   bool mixes_epochs_ = false;

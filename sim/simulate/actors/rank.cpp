@@ -39,21 +39,20 @@ bool Rank::run_phase(Attempt& attempt) {
       return (counts != SessionCounts::per_rank || fetched()) && go(Phase::begin_epoch);
     case Phase::begin_epoch: return begin_epoch(attempt);
     case Phase::take_batch: return take_batch(attempt);
-    case Phase::rebuild:
-      // DDP reorders its buckets once, in the first forward pass after its first synced backward.
-      if (!has_synced_ || std::exchange(has_rebuilt_, true)) return go(Phase::sync_buffers);
-      return meet(attempt, Activity::rebuild, Phase::sync_buffers);
-    case Phase::sync_buffers:
-      return buffers_due_ && attempt.syncs_buffers
-                 ? meet(attempt, Activity::buffers, Phase::compute)
-                 : go(Phase::compute);
-    case Phase::compute: return compute(attempt);
-    case Phase::sync: return sync(attempt);
-    case Phase::finish_batch: return finish_batch(attempt);
+    case Phase::forward: return forward(attempt);
+    case Phase::backward:
+      return calls_.empty() ? finish_batch(attempt) : call_next(attempt, Phase::backward);
     case Phase::join:
-      return attempt.joins ? meet(attempt, Activity::join, Phase::end_epoch) : go(Phase::end_epoch);
-    case Phase::end_epoch: return end_epoch(attempt);
-    case Phase::leave_epoch: return leave_epoch(attempt);
+      return attempt.loop.joins ? meet(attempt, Activity::join, Phase::end_epoch)
+                                : go(Phase::end_epoch);
+    case Phase::end_epoch:
+      if (stopping_) return end_job(attempt);
+      calls_ = ending_.calls;
+      return go(Phase::leave_epoch);
+    case Phase::leave_epoch:
+      return calls_.empty() ? leave_epoch(attempt) : call_next(attempt, Phase::leave_epoch);
+    case Phase::end_job:
+      return calls_.empty() ? halt(attempt, Phase::exited) : call_next(attempt, Phase::end_job);
     case Phase::exited:
     case Phase::killed: break;
   }
@@ -68,8 +67,20 @@ bool Rank::wait_in(Attempt& attempt, Activity activity) {
 
 bool Rank::meet(Attempt& attempt, Activity collective, Phase next) {
   next_ = next;
-  attempt.collectives.arrive(collective, epoch_, attempt.now());
-  return wait_in(attempt, collective);
+  wait_in(attempt, collective);
+  attempt.collectives.arrive(call(), attempt.now());
+  return false;
+}
+
+bool Rank::call_next(Attempt& attempt, Phase phase) {
+  const Activity collective = *calls_.begin();
+  calls_.erase(collective);
+  return meet(attempt, collective, phase);
+}
+
+bool Rank::end_job(const Attempt& attempt) {
+  calls_ = attempt.loop.at_end;
+  return go(Phase::end_job);
 }
 
 bool Rank::halt(Attempt& attempt, Phase last) {
@@ -81,7 +92,7 @@ bool Rank::halt(Attempt& attempt, Phase last) {
 bool Rank::begin_epoch(Attempt& attempt) {
   const EpochPlan& plan = attempt.epochs.plan(epoch_);
   if (plan.raises()) {
-    attempt.crash(check::loader_finding(plan.summary.loader), span(Activity::crash));
+    attempt.crash(check::loader_finding(plan.summary.loader.error), span(Activity::crash));
     return false;
   }
   const EpochPlan::Rank& mine = plan.rank(id_);
@@ -90,6 +101,12 @@ bool Rank::begin_epoch(Attempt& attempt) {
   batches_before_ = plan.from().batches_before;
   accumulated_ = 0;
   shared_stream_ = mine.shared;
+  const check::RankGroup& group = plan.summary.group_of(id_);
+  const bool is_remainder =
+      plan.from().batches_done() > 0 || attempt.job.start_of(epoch_).remainder != nullptr;
+  ending_ = attempt.loop.end_epoch(group.steps, group.declared_steps);
+  spins_ = !is_remainder && attempt.loop.spins(group.steps, group.declared_steps);
+  if (!epochs_) epochs_ = attempt.loop.epochs_for(group.declared_steps);
   if (mine.stalls) return wait_in(attempt, Activity::batch);
 
   plan.batches_by_stream(id_, taken_, attempt.counts);
@@ -146,15 +163,15 @@ bool Rank::take_batch(Attempt& attempt) {
   turn_ = worker.next;
 
   ++taken_;
-  updates_now_ = ++accumulated_ == attempt.scenario.grad_accum ||
-                 (attempt.scenario.flush_accum && taken_ == batches_);
-  // Join runs a collective on every batch and shadows DDP's, so only one per batch is simulated.
-  const bool forward_meets =
-      attempt.trains && !attempt.joins && (!has_rebuilt_ || attempt.syncs_buffers);
-  return forward_meets ? go(Phase::rebuild) : compute(attempt);
+  const bool is_full = ++accumulated_ == attempt.loop.grad_accum;
+  const bool is_last = taken_ == batches_;
+  updates_now_ = is_full || (is_last && ending_.steps);
+  calls_ = attempt.loop.next_batch(wrapper_, is_full || (is_last && ending_.syncs));
+  return forward(attempt);
 }
 
-bool Rank::compute(Attempt& attempt) {
+bool Rank::forward(Attempt& attempt) {
+  if (!(calls_ & kBeforeCompute).empty()) return call_next(attempt, Phase::forward);
   if (batch_rows_ < attempt.smallest_batch) {
     Finding finding(FindingId::small_batch, Severity::error);
     finding.with(Fact::step, batches_before_ + taken_)
@@ -164,23 +181,11 @@ bool Rank::compute(Attempt& attempt) {
                   span(Activity::crash));
     return false;
   }
-  next_ = Phase::sync;
+  next_ = Phase::backward;
   const Tick ticks = attempt.draw(attempt.compute_time) + attempt.faults.stall();
   attempt.queue.wake_after(ticks, id_);
   if (attempt.tracer) attempt.trace(span(Activity::compute), attempt.now(), attempt.now() + ticks);
   return false;
-}
-
-bool Rank::sync(Attempt& attempt) {
-  if (!attempt.trains) {
-    return attempt.scenario.mode == Mode::eval
-               ? meet(attempt, Activity::metrics, Phase::finish_batch)
-               : go(Phase::finish_batch);
-  }
-  buffers_due_ = updates_now_ || attempt.scenario.sync != Sync::step || attempt.joins;
-  has_synced_ |= buffers_due_;
-  return buffers_due_ ? meet(attempt, Activity::gradients, Phase::finish_batch)
-                      : go(Phase::finish_batch);
 }
 
 bool Rank::finish_batch(Attempt& attempt) {
@@ -188,25 +193,21 @@ bool Rank::finish_batch(Attempt& attempt) {
   if (!updates_now_) return take_batch(attempt);
   accumulated_ = 0;
   ++optimizer_step_;
-  stopping_ = ++updates_ == attempt.max_steps;
+  stopping_ = ++updates_ == attempt.loop.max_steps;
   if (optimizer_step_ == attempt.checkpoint_step) attempt.epochs.note_checkpoint(epoch_, taken_);
   if (stopping_) return go(Phase::join);
   return optimizer_step_ == attempt.kill_step ? halt(attempt, Phase::killed) : take_batch(attempt);
 }
 
-bool Rank::end_epoch(Attempt& attempt) {
-  if (stopping_) return halt(attempt, Phase::exited);
-  const EpochEnd collective = attempt.scenario.epoch_end;
-  if (collective == EpochEnd::none) return go(Phase::leave_epoch);
-  return meet(attempt,
-              collective == EpochEnd::barrier ? Activity::barrier : Activity::epoch_allreduce,
-              Phase::leave_epoch);
-}
-
 bool Rank::leave_epoch(Attempt& attempt) {
+  if (spins_) return wait_in(attempt, Activity::spin);
+  if (ending_.ends_job || epoch_ + 1 >= epochs_) {
+    if (ending_.ends_job || attempt.job.when_data_ends().empty()) return end_job(attempt);
+    attempt.crash(check::loader_finding(attempt.job.when_data_ends()), span(Activity::crash));
+    return false;
+  }
   attempt.epochs.leave(epoch_++);
   taken_ = batches_before_ = 0;
-  if (epoch_ == attempt.scenario.epochs) return halt(attempt, Phase::exited);
   // Each epoch starts as a new event, or a rank with no batches would run through all at once.
   next_ = Phase::begin_epoch;
   attempt.queue.wake_after(0, id_);

@@ -1,9 +1,11 @@
-// One process of the job: its training loop, with the collectives that DDP really runs.
+// One process of the job: its training loop, which makes the calls of its Trace one at a time.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "sim/model/loops/loop.hpp"
+#include "sim/model/loops/trace.hpp"
 #include "sim/simulate/engine/event_queue.hpp"
 #include "sim/simulate/engine/tracer.hpp"
 
@@ -29,6 +31,11 @@ class Rank {
 
   /// The collective or batch that the rank is waiting for, if any.
   std::optional<Activity> waits_in() const { return waits_in_; }
+  /// The same, with its place in the loop. The rank must be waiting.
+  Call call() const {
+    return {*waits_in_, waits_in_ == Activity::gather ? batch_rows_ : 0, epoch_ + 1,
+            batches_before_ + taken_};
+  }
   Tick waits_since() const { return since_; }
   bool has_exited() const { return next_ == Phase::exited; }
   bool is_killed() const { return next_ == Phase::killed; }
@@ -51,14 +58,12 @@ class Rank {
     fetch,
     begin_epoch,
     take_batch,
-    rebuild,
-    sync_buffers,
-    compute,
-    sync,
-    finish_batch,
+    forward,
+    backward,
     join,
     end_epoch,
     leave_epoch,
+    end_job,
     exited,
     killed,
   };
@@ -67,10 +72,8 @@ class Rank {
   bool run_phase(Attempt& attempt);
   bool begin_epoch(Attempt& attempt);
   bool take_batch(Attempt& attempt);
-  bool compute(Attempt& attempt);
-  bool sync(Attempt& attempt);
+  bool forward(Attempt& attempt);
   bool finish_batch(Attempt& attempt);
-  bool end_epoch(Attempt& attempt);
   bool leave_epoch(Attempt& attempt);
 
   bool go(Phase next) {
@@ -79,6 +82,9 @@ class Rank {
   }
   bool wait_in(Attempt& attempt, Activity activity);
   bool meet(Attempt& attempt, Activity collective, Phase next);
+  /// Enters the first of `calls_`, and comes back to `phase` after it.
+  bool call_next(Attempt& attempt, Phase phase);
+  bool end_job(const Attempt& attempt);
   bool halt(Attempt& attempt, Phase last);
   void start_workers(Attempt& attempt, Count skipped);
 
@@ -86,15 +92,17 @@ class Rank {
   Phase next_ = Phase::start;
   bool shared_stream_ = false;
   bool updates_now_ = false;
-  bool has_synced_ = false;
-  bool has_rebuilt_ = false;
-  bool buffers_due_ = true;
+  bool spins_ = false;
+  WrapperState wrapper_;
   bool stopping_ = false;
   std::uint16_t turn_ = 0;
   std::uint16_t turn_before_ = 0;
   std::uint16_t workers_fetching_ = 0;
   std::optional<Activity> waits_in_;
+  Calls calls_;  // Those that are still to come in this phase.
+  EpochEnding ending_;
   Tick since_ = 0;
+  std::optional<Count> epochs_;  // The epochs that the rank runs, once it knows its length.
 
   Count epoch_;
   Count optimizer_step_;  // The job's optimizer steps, for checkpoints.

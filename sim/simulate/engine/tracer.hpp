@@ -3,33 +3,10 @@
 #include <functional>
 
 #include "sim/base/names.hpp"
+#include "sim/model/loops/activity.hpp"
 #include "sim/simulate/engine/time.hpp"
 
 namespace lockstep::simulate {
-
-/// What an actor spends time on. The collectives come first.
-enum class Activity {
-  session_ids,
-  rebuild,
-  buffers,
-  gradients,
-  metrics,
-  join,
-  barrier,
-  epoch_allreduce,
-  batch,
-  load,
-  compute,
-  fetch,
-  back_off,
-  crash,
-  killed
-};
-constexpr auto names_of(Activity /*any*/) {
-  return names("session-broadcast", "bucket-rebuild", "buffer-sync", "gradient-allreduce",
-               "eval-collective", "join", "barrier", "epoch-allreduce", "wait-for-batch", "load",
-               "compute", "fetch-count", "back-off", "crash", "killed");
-}
 
 struct Span {
   Activity activity = Activity::compute;

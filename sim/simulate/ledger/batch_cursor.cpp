@@ -6,14 +6,20 @@
 
 namespace lockstep::simulate {
 
+/// Without a list, the runs are the full batches before each short one, that one, and the rest.
 bool BatchCursor::begin_run() {
-  const std::array cut{BatchRun{rules_->batch_size, plan_->full_batches},
-                       BatchRun{plan_->short_rows, plan_->short_rows > 0 ? 1 : 0}};
-  const std::span<const BatchRun> runs =
-      listed_->empty() ? std::span<const BatchRun>(cut) : *listed_;
-  while (alike_left_ == 0 && runs_begun_ < runs.size()) {
-    alike_rows_ = runs[runs_begun_].size;
-    alike_left_ = runs[runs_begun_++].count;
+  const BatchPattern& pattern = plan_->pattern;
+  const Count runs = listed_->empty() ? 2 * pattern.short_batches + 1 : std::ssize(*listed_);
+  for (; alike_left_ == 0 && runs_begun_ < runs; ++runs_begun_) {
+    const Count full =
+        runs_begun_ + 1 < runs
+            ? pattern.full_before_short
+            : pattern.full_batches - pattern.short_batches * pattern.full_before_short;
+    const BatchRun run = !listed_->empty()      ? (*listed_)[runs_begun_]
+                         : runs_begun_ % 2 == 0 ? BatchRun{rules_->batch_size, full}
+                                                : BatchRun{pattern.short_rows, 1};
+    alike_rows_ = run.size;
+    alike_left_ = run.count;
   }
   return alike_left_ > 0;
 }

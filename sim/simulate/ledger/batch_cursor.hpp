@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/base/budget.hpp"
+#include "sim/model/layout/batch_pattern.hpp"
 #include "sim/model/scenario/types.hpp"
 
 namespace lockstep::simulate {
@@ -11,8 +12,7 @@ namespace lockstep::simulate {
 /// How a stream is cut into batches. It knows positions in the stream, not rows of the data.
 struct StreamPlan {
   Count positions = 0;
-  Count full_batches = 0;
-  Count short_rows = 0;
+  BatchPattern pattern;
   Count batches = 0;      ///< The batches that the rank takes under its batch limit.
   std::uint64_t key = 0;  ///< Seeds the row costs, the filter and the shuffle buffer.
 };
@@ -82,7 +82,7 @@ class BatchCursor {
   Count position_ = 0;
   Count alike_rows_ = 0;
   Count alike_left_ = 0;
-  std::uint32_t runs_begun_ = 0;
+  Count runs_begun_ = 0;
   bool ended_ = false;
   std::vector<Piece> buffer_;
 };

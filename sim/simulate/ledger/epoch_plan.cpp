@@ -3,7 +3,7 @@
 #include <iterator>
 
 #include "sim/base/choices.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::simulate {
 
@@ -28,6 +28,15 @@ EpochPlan::EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_
   summary.loader = sink.facts;
 }
 
+Count EpochPlan::fewest_optimizer_steps() const {
+  const Loop& loop = job_.loop();
+  Count fewest = kMaxCount;
+  for (const check::RankGroup& group : summary.groups())
+    fewest = std::min(
+        fewest, loop.optimizer_steps(group.steps, group.declared_steps, from_.batches_done()));
+  return fewest;
+}
+
 void EpochPlan::lay_out(LayoutSink& sink) const {
   PassStart start = job_.start_of(from_.epoch);
   if (from_.remainder) start.remainder = from_.remainder.get();
@@ -37,7 +46,7 @@ void EpochPlan::lay_out(LayoutSink& sink) const {
 
 void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uint64_t seed) {
   if (layout.declared_steps) *layout.declared_steps += from_.batches_before;
-  limit = trainer_limit(job_, number, limit, layout);
+  limit = trainer_limit(job_, number, limit, layout, from_.batches_before);
   if (limit != kMaxCount) limit = std::max<Count>(limit - from_.batches_before, 0);
   const bool endless = job_.scenario().endless;
   // A replay applies the limit itself, but an endless stream must be cut first.
@@ -51,10 +60,13 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
   for (const Stream& stream : layout.streams) {
     const Count uncut =
         layout.sizes.empty() ? stream.cycled_to.value_or(stream.lap) : stream.length;
-    const std::uint64_t key = scramble(scramble(scramble(seed) + from_.epoch) + streams_.size());
-    streams_.push_back({endless && stream.lap > 0 ? kMaxCount : uncut, stream.full_batches,
-                        stream.short_rows, layout.shared ? layout.batches() : stream.batches(),
-                        key});
+    // A filter that acts before the split treats every rank alike.
+    const std::size_t index =
+        streams_.size() -
+        (job_.filters_before_split() && rules_.depends_on_data ? ranks_.back().first_stream : 0);
+    const std::uint64_t key = scramble(scramble(scramble(seed) + from_.epoch) + index);
+    streams_.push_back({endless && stream.lap > 0 ? kMaxCount : uncut, stream.pattern,
+                        layout.shared ? layout.batches() : stream.batches(), key});
   }
 
   const auto order =
@@ -63,7 +75,7 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
   batches_.clear();
   append_batches(batches_, layout.batch_size, from_.batches_before);
   for (const BatchRun& run : order) append_batches(batches_, run.size, run.count);
-  summary.add_rank(batches_, layout.declared_steps, layout.stalls);
+  summary.add_rank(batches_, layout.declared_steps, layout.stalls, layout.batches_past_length);
 }
 
 std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {

@@ -44,6 +44,8 @@ class EpochPlan {
 
   const ResumePoint& from() const { return from_; }
   const Rank& rank(Count number) const { return ranks_[number]; }
+  /// The optimizer steps that the shortest rank has still to take.
+  Count fewest_optimizer_steps() const;
   bool raises() const { return !summary.loader.error.empty(); }
 
   /// Counts how many of a rank's first `taken` batches come from each stream, or from each worker.

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "sim/check/judge.hpp"
+#include "sim/check/judge_collectives.hpp"
 #include "sim/check/promises/exact_resume.hpp"
 
 namespace lockstep::simulate {
@@ -24,11 +25,7 @@ void add_findings(Judgement&& found, Judgement& all) {
 }  // namespace
 
 Epochs::Epochs(const Job& job, std::uint64_t seed, ResumeRule rule, Budget& budget)
-    : job_(&job),
-      seed_(seed),
-      rule_(std::move(rule)),
-      budget_(budget),
-      updates_left_(job.scenario()) {
+    : job_(&job), seed_(seed), rule_(std::move(rule)), budget_(budget), updates_left_(job.loop()) {
   begin(0);
 }
 
@@ -47,7 +44,7 @@ void Epochs::begin(Count optimizer_step) {
   totals_at_start_ = totals_;
 
   // No rank can go beyond max_steps, and no worker further than its prefetch beyond that.
-  updates_left_ = OptimizerStepsLeft(scenario, optimizer_step);
+  updates_left_ = OptimizerStepsLeft(job_->loop(), optimizer_step);
   // The cap is a whole number of optimizer steps, or it would look like a ragged last one.
   const Count lead = shape.num_workers * (scenario.prefetch + scenario.shuffle_buffer) + 1;
   batch_cap_ = updates_left_.batches(ceil_div(lead, scenario.grad_accum));
@@ -109,16 +106,16 @@ void Epochs::judge(Count epoch, Planned& entry) {
   if (updates_left_.none()) return;
   std::shared_ptr<const EpochPlan> plan = entry.plan;
   const Count done = plan->from().batches_done();
-  const bool last = epoch + 1 == scenario.epochs;
   bool cut_off = false;
   if (scenario.max_steps) {
-    const Count fewest = std::max<Count>(plan->summary.fewest_batches - done, 0);
+    const Count fewest = plan->fewest_optimizer_steps();
     const Count limit = saturating_add(done, updates_left_.batches());
     cut_off = plan->summary.most_batches > limit;
-    if (updates_left_.cut_epoch(epoch, fewest)) {
+    // As in `check`, max_steps cuts only an epoch after which no rank starts another.
+    if (const bool is_cut = updates_left_.cut_epoch(epoch, fewest); is_cut || cut_off) {
       ResumePoint from = plan->from();
       from.epoch = epoch;
-      plan = std::make_shared<EpochPlan>(job, from, limit, seed_, budget_);
+      plan = std::make_shared<EpochPlan>(job, from, is_cut ? limit : kMaxCount, seed_, budget_);
     }
     updates_left_.take(fewest);
   }
@@ -127,8 +124,11 @@ void Epochs::judge(Count epoch, Planned& entry) {
   check::PassSummary summary = plan->summary;
   const bool seen_before = entry.rows.has_value();
   if (!seen_before || plan == entry.plan) {
-    check::judge_batches(job, summary,
-                         check::place_of(job, epoch, epoch, last, updates_left_.none()), found);
+    check::judge_batches(job, summary, epoch, found);
+    if (summary.is_uneven() && !totals_.unequal_steps) {
+      totals_.unequal_steps = check::unequal_steps_finding(job.loop(), summary);
+      if (job.loop().epochs > 1) totals_.unequal_steps->with(Fact::epoch, epoch + 1);
+    }
   }
   if (seen_before && !cut_off) {
     summary.rows = *entry.rows;
@@ -138,14 +138,22 @@ void Epochs::judge(Count epoch, Planned& entry) {
     ledger.add_training(job, *plan, whole_pass);
     ledger.judge_resumes(job, found);
     entry.rows = summary.rows = ledger.count(job);
-    if (cut_off) summary.rows.unread = 0;
     if (!seen_before) check::judge_rows(job, ledger.largest_shape(), summary, found);
+    if (cut_off) {  // The job was told to stop before those rows, so only an error of `check`
+                    // stays.
+      summary.rows.unread = 0;
+      const bool is_as_checked = restarts_ == 0 && !job.repeats_epoch_before(epoch);
+      std::erase_if(found.findings, [&](const Finding& finding) {
+        return finding.id == FindingId::unread_rows &&
+               (finding.severity == Severity::warning || !is_as_checked);
+      });
+    }
     const Finding* skipped = found.find(FindingId::resume_skips_rows);
     if (cut_off && skipped != nullptr) summary.rows.unread = (*skipped)[Fact::rows];
   }
   totals_.unread = saturating_add(totals_.unread, summary.rows.unread);
   totals_.repeated = saturating_add(totals_.repeated, summary.rows.repeated);
-  if (scenario.epochs > 1) {
+  if (job.loop().epochs > 1) {
     for (Finding& finding : found.findings) finding.with(Fact::epoch, epoch + 1);
   }
   add_findings(std::move(found), totals_.judgement);
@@ -196,7 +204,7 @@ void Epochs::restart(const Job& job, Count optimizer_step) {
   if (optimizer_step == resume_step_) {  // No new checkpoint was written, so the same one loads.
     totals_ = totals_at_start_;
   } else if (job.checkpoint_rule() == CheckpointRule::carried_over &&
-             marked_epoch_ + 1 < job.scenario().epochs &&
+             marked_epoch_ + 1 < job.loop().epochs &&
              marked_taken_ >= plan(marked_epoch_).summary.most_batches) {
     carry_over(marked_epoch_);
   } else {
@@ -217,7 +225,7 @@ void Epochs::restart(const Job& job, Count optimizer_step) {
 }
 
 Totals Epochs::finish(const std::function<Count(Count, Count)>& taken) {
-  const Count end = std::min(ranks_in_.rbegin()->first + 1, job_->scenario().epochs);
+  const Count end = ranks_in_.rbegin()->first + 1;
   for (; open_ < end; ++open_) close(open_, [&](Count rank) { return taken(rank, open_); });
   return std::move(totals_);
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 #include "sim/simulate/ledger/ledger.hpp"
 
 namespace lockstep::simulate {
@@ -10,6 +10,7 @@ namespace lockstep::simulate {
 /// Totals over the closed epochs, without the work that restarts rolled back.
 struct Totals {
   Judgement judgement;
+  std::optional<Finding> unequal_steps;  ///< Its severity depends on how the run ends.
   std::vector<Count> steps;
   Count unread = 0;
   Count repeated = 0;

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "sim/check/checker.hpp"
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 namespace lockstep::simulate {
 namespace {

@@ -42,9 +42,9 @@ BOOST_AUTO_TEST_CASE(unequal_steps_are_an_error_where_collectives_differ) {
              "warning:unequal-steps ?join-with-accumulation");
   BOOST_TEST(pair(3, 4, "'max_steps':3") == "warning:unread-rows");
 
-  BOOST_TEST(pair(3, 4, "'join':true,'max_steps':4,'epochs':2") ==
-             "warning:unequal-steps ?uneven-stop");
-  BOOST_TEST(pair(3, 4, "'mode':'predict','max_steps':4,'epoch_end':'barrier'") == "?uneven-stop");
+  BOOST_TEST(pair(3, 4, "'join':true,'max_steps':4,'epochs':2") == "error:unequal-steps");
+  BOOST_TEST(pair(3, 4, "'mode':'predict','max_steps':4,'epoch_end':'barrier'") ==
+             "error:unequal-steps");
 
   const std::string no_sync = "'sync':'step','grad_accum':4";
   const std::string hidden = "warning:unequal-steps warning:accum-leftover";
@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(unequal_steps_are_an_error_where_collectives_differ) {
   BOOST_TEST(pair(7, 8, no_sync + ",'flush_accum':true") == "warning:unequal-steps");
 }
 
-BOOST_DATA_TEST_CASE(check_and_the_model_match_every_real_run, recorded("runtime/"), row) {
+BOOST_DATA_TEST_CASE(check_and_the_model_match_every_real_run, recorded("runtime/loops"), row) {
   const Job real(row.scenario());
   const std::string outcome = *row.value().find("outcome")->as_text();
   BOOST_TEST(name_of(model_rows(real).outcome) == outcome);
@@ -143,7 +143,8 @@ BOOST_AUTO_TEST_CASE(no_variant_overflows_at_the_row_limit) {
       for (const int ranks : {1, 2, 3}) {
         const std::string keys = fmt::format(
             "'strategy':'{}','variant':'{}','rows':['1537228672809129301x6'],'world_size':{},'num_"
-            "workers':2,'batch_size':1,'epoch_rows':9223372036854775807",
+            "workers':2,'batch_size':1,'epoch_rows':9223372036854775807,'epoch_batches':"
+            "9223372036854775807",
             strategy->name, variant.name, ranks);
         const std::string error =
             input_error([&] { BOOST_TEST(check_job(job(keys)).pass.fewest_batches > 0, keys); });

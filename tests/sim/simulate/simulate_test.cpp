@@ -37,7 +37,7 @@ constexpr const char* kSessions =
 
 BOOST_AUTO_TEST_SUITE(simulate_test)
 
-BOOST_DATA_TEST_CASE(every_real_run_is_predicted_under_any_seed, recorded("runtime/"), row) {
+BOOST_DATA_TEST_CASE(every_real_run_is_predicted_under_any_seed, recorded("runtime/loops"), row) {
   for (const Count seed : {0, 7}) {
     Scenario keys = row.scenario();
     keys.seed = seed;

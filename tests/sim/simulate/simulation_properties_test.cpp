@@ -17,7 +17,8 @@ Scenario resumable(const Strategy& strategy, Choices& draw) {
   const Scenario drawn = random_scenario(strategy, draw);
   Scenario plain = drawn;
   for (const Key key : {Key::limit_batches, Key::max_steps, Key::endless, Key::declared_steps,
-                        Key::checkpoint, Key::batch_norm, Key::needs_rows, Key::sync}) {
+                        Key::checkpoint, Key::batch_norm, Key::needs_rows, Key::sync,
+                        Key::has_buffers, Key::trainer, Key::wrapper, Key::eval_collective}) {
     unset_key(plain, key);
   }
   plain.set(Key::checkpoint_every).checkpoint_every = draw.between(1, 3);
@@ -85,7 +86,7 @@ BOOST_AUTO_TEST_CASE(a_safe_job_survives_faults_and_restarts_on_its_own_shape) {
       scenario.set(Key::restarts).restarts = {{draw.up_to(3)}};
       if (strategy->resumes == Resumes::by_batch_count && draw.one_in(3))
         scenario.set(Key::shuffle_buffer).shuffle_buffer = 3;
-      const SimulationResult rough = simulate_job(Job(scenario));
+      const SimulationResult rough = simulate_job(Job(scenario), {.seeds = 1});
       const bool replans = strategy->resumes != Resumes::by_batch_count;
       const bool same = rough.judgement.verdict() == Verdict::safe ||
                         (scenario.shuffle_buffer > 0 &&

@@ -1,43 +1,72 @@
 #include "sim/model/loaders/libraries/accelerate_dispatch.hpp"
+#include "sim/model/loaders/libraries/shard_list.hpp"
 #include "sim/model/loaders/patterns.hpp"
 
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// Adds the rank's full batch of each round. The last round is padded from the start of the data.
-void add_rounds(const Pass& pass, Stream& stream, Count rank, Count batch) {
+/// Adds the rank's batch of each round of `rows` rows. The last round is completed from their
+/// start. Returns the stream's `cycled_to`.
+template <class Add>
+std::optional<Count> add_rounds(const Pass& pass, Count rows, Count rank, Count batch, Add add) {
+  if (pass.ranks == 1 || (pass.variant == "uneven" && !pass.shape.drop_last)) {
+    add(round_robin_blocks(rows, batch, rank, pass.ranks));
+    return std::nullopt;
+  }
   const Count round = batch * pass.ranks;
-  const Count left_over = pass.total % round;
-  const Count whole = pass.total - left_over;
-  stream.add(Run::strided(rank * batch, whole / pass.ranks, batch, round));
-  if (left_over == 0 || pass.shape.drop_last) return;
-
+  const Count left_over = rows % round;
+  const Count whole = rows - left_over;
+  add(Run::strided(rank * batch, whole / pass.ranks, batch, round));
+  if (left_over == 0 || pass.shape.drop_last) return std::nullopt;
   const Count offset = rank * batch;
-  const Count first = offset < left_over ? whole + offset : (offset - left_over) % pass.total;
-  const Count ahead = std::min(batch, pass.total - first);
-  stream.add(Run::range(first, ahead));
-  stream.add(Run::range(0, std::min(batch - ahead, first)));
-  stream.cycled_to = add_reads(whole / pass.ranks, batch);  // Data under one batch repeats.
+  const Count first = offset < left_over ? whole + offset : (offset - left_over) % rows;
+  const Count ahead = std::min(batch, rows - first);
+  add(Run::range(first, ahead));
+  add(Run::range(0, std::min(batch - ahead, first)));
+  return add_reads(whole / pass.ranks,
+                   batch);  // The stream goes round if it has less than a batch.
+}
+
+bool assigns_shards(const Pass& pass) { return pass.sources > pass.ranks; }
+
+/// A `datasets` stream. With more shards than ranks, each rank takes a contiguous part of them.
+/// Otherwise the workers split the shards, and each worker's rows are shared out in rounds.
+void lay_out_shards(const Pass& pass, LayoutSink& sink) {
+  std::vector<ShardList> workers(assigns_shards(pass) ? 0 : pass.workers);
+  for (Count source = 0; source < pass.sources && !workers.empty(); ++source)
+    workers[source % pass.workers].add(pass.whole_source(source));
+  Count first = 0;
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    const Count end = first + round_robin_share(pass.sources, rank, pass.ranks);
+    if (workers.empty()) assign_sources(pass, layout, first, end, 1);
+    first = end;
+    for (std::size_t worker = 0; worker < workers.size(); ++worker) {
+      Stream& stream = layout.streams[worker];
+      stream.cycled_to =
+          add_rounds(pass, workers[worker].end, rank, pass.batch, [&](const Run& positions) {
+            workers[worker].for_each_run(positions, [&](const Run& run) { stream.add(run); });
+          });
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (pass.variant.starts_with("dispatch")) return lay_out_dispatch(pass, sink);
+  if (pass.variant == "shard") return lay_out_shards(pass, sink);
   const bool splits = pass.variant == "split-batches";
   const bool iterable = pass.variant == "iterable";
   if (splits && pass.batch % pass.ranks != 0)
     return sink.raise("batch size is not a multiple of the world size");
   const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
-  const bool in_rounds = pass.ranks > 1 && (pass.variant != "uneven" || pass.shape.drop_last);
 
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = iterable ? sink.begin_rank(pass.workers) : sink.begin_shared_rank();
-    for (Stream& stream : layout.streams) {
-      if (in_rounds) {
-        add_rounds(pass, stream, rank, batch);
-      } else {
-        stream.add(round_robin_blocks(pass.total, batch, rank, pass.ranks));
-      }
-    }
+    for (Stream& stream : layout.streams)
+      stream.cycled_to =
+          add_rounds(pass, pass.total, rank, batch, [&](const Run& run) { stream.add(run); });
     layout.cut(batch, pass.drop_under);
     if (!iterable) layout.declared_steps = layout.batches();
     sink.end_rank();
@@ -49,14 +78,26 @@ std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limi
   return ShuffleBounds{.same_in_every_order = true};
 }
 
+std::optional<ShuffleBounds> shard_bounds(const Pass& pass, Count /*batch_limit*/) {
+  if (assigns_shards(pass))
+    return bounds_of_round_robin(
+        pass, [&](Count rank) { return round_robin_share(pass.sources, rank, pass.ranks); });
+  if (pass.workers > 1) return std::nullopt;
+  return ShuffleBounds{.same_in_every_order = true};
+}
+
+/// accelerate calls set_epoch, and from the second epoch on that shuffles a stream's shards.
+bool has_later_epochs(const Loop& loop) { return loop.epochs > 1; }
+
 Count share_of_batch(const Scenario& scenario) {
   return ceil_div(scenario.batch_size, scenario.world_size);
 }
 
 std::optional<Period> period(const Pass& pass) {
   const bool workers_repeat = pass.variant == "iterable" && pass.workers > 1;
-  return pass.variant.starts_with("dispatch") || workers_repeat ? std::nullopt
-                                                                : period_by_rank(pass);
+  return pass.variant.starts_with("dispatch") || pass.variant == "shard" || workers_repeat
+             ? std::nullopt
+             : period_by_rank(pass);
 }
 
 constexpr std::array kVariants{
@@ -76,37 +117,47 @@ constexpr std::array kVariants{
     Variant{.name = "iterable",
             .about = "a plain IterableDataset with dispatch_batches=False",
             .promises = {Promise::equal_steps, Promise::worker_balance},
-            .alternatives = "even uneven dispatch dispatch-unsharded"},
+            .alternatives = "even uneven dispatch dispatch-unsharded",
+            .needs_length = {Key::coverage}},
+    Variant{.name = "shard",
+            .about = "a stream from `datasets` with dispatch_batches=False: whole shards, if there "
+                     "are more than ranks",
+            .alternatives = "even dispatch",
+            .shuffles = has_later_epochs,
+            .needs_length = {Key::coverage},
+            .shuffle_bounds = shard_bounds},
     Variant{.name = "dispatch",
             .about = "a stream, by default: rank 0 loads for all, and its workers split the shards",
             .promises = {Promise::equal_steps},
             .alternatives = "even uneven iterable dispatch-unsharded",
+            .before_split = {Key::keep_rate, Key::batch_cost_size},
             .shuffle_bounds = shuffle_bounds},
     Variant{.name = "dispatch-unsharded",
             .about = "as dispatch, but each of rank 0's workers yields all the rows",
             .promises = {Promise::equal_steps},
-            .alternatives = "even uneven iterable dispatch"},
+            .alternatives = "even uneven iterable dispatch",
+            .before_split = {Key::keep_rate, Key::batch_cost_size}},
 };
 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::variant,
      "Prepare a map-style dataset with "
-     "Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=True)).",
+     "`Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=True))`.",
      "even"},
     {Key::variant,
      "Prepare a map-style dataset with "
-     "Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=False)).",
+     "`Accelerator(dataloader_config=DataLoaderConfiguration(even_batches=False))`.",
      "uneven"},
     {Key::variant,
-     "Prepare a plain IterableDataset with DataLoaderConfiguration(dispatch_batches=False).",
+     "Prepare a plain IterableDataset with `DataLoaderConfiguration(dispatch_batches=False)`.",
      "iterable"},
     {Key::variant,
      "Prepare an IterableDataset whose workers split the shards, with "
-     "DataLoaderConfiguration(dispatch_batches=True).",
+     "`DataLoaderConfiguration(dispatch_batches=True)`.",
      "dispatch"},
     {Key::variant,
      "Prepare an IterableDataset whose workers all yield every row, with "
-     "DataLoaderConfiguration(dispatch_batches=True).",
+     "`DataLoaderConfiguration(dispatch_batches=True)`.",
      "dispatch-unsharded"},
     {Key::join, "Run the loop inside `with accelerator.join_uneven_inputs([model]):`."},
     {Key::world_size, "Use accelerate launch --num_processes {value}."},
@@ -124,6 +175,7 @@ const Strategy kAccelerate{
     .lay_out = lay_out,
     .period = period,
     .spellings = kSpellings,
+    .when_replaced = "Leave that loader out of accelerator.prepare, which would shard it again.",
 };
 
 }  // namespace lockstep::inline model::strategies

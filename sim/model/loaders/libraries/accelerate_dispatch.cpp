@@ -1,41 +1,14 @@
 #include "sim/model/loaders/libraries/accelerate_dispatch.hpp"
+#include "sim/model/loaders/libraries/shard_list.hpp"
 
 #include <iterator>
 
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// One of rank 0's workers. A position is an index into the rows of its own shards.
-class Worker {
- public:
-  void add(const Run& shard) {
-    if (shard.count == 0) return;
-    shards_.push_back(shard);
-    end += shard.count;
-    ends_.push_back(end);
-  }
-
-  /// Calls visit(run) with the rows at `positions`.
-  template <class Visit>
-  void for_each_run(const Run& positions, Visit&& visit) const {
-    for (Count done = 0; done < positions.count;) {
-      const auto index = std::ranges::upper_bound(ends_, positions.row(done)) - ends_.begin();
-      const Run& shard = shards_[index];
-      const Count until = positions.rows_below(ends_[index]);
-      positions.slice(done, until, [&](Run run) {
-        run.first += shard.first - (ends_[index] - shard.count);
-        visit(run);
-      });
-      done = until;
-    }
-  }
-
+/// One of rank 0's workers.
+struct Worker : ShardList {
   Count position = 0;
-  Count end = 0;
-
- private:
-  std::vector<Run> shards_;
-  std::vector<Count> ends_;
 };
 
 /// Simulates rank 0's loader, a whole cycle at a time while every batch is full.

@@ -38,8 +38,9 @@ constexpr auto kSpellings = std::to_array<Spelling>({
      "Mode::predict; it needs rows by index.",
      "", Mode::predict},
     {Key::strategy,
-     "Load a map-style dataset with batch_sampler=ExactBatchSampler(len(dataset), {batch_size}, "
-     "min_batch_size={least_batch}, grad_accum={grad_accum}), from lockstep.torch."},
+     "Load a map-style dataset with `DataLoader(dataset, "
+     "batch_sampler=ExactBatchSampler(len(dataset), {batch_size}, min_batch_size={least_batch}, "
+     "grad_accum={grad_accum}))`, from lockstep.torch."},
     {Key::drop_last, "Give ExactBatchSampler or ExactPlanner a min_batch_size of {least_batch}."},
     {Key::min_batch_size,
      "Give ExactBatchSampler or ExactPlanner a min_batch_size of {least_batch}."},

@@ -3,71 +3,117 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-constexpr std::array kVariants{
-    Variant{"split", "whole shards if they divide over the ranks, else every W-th row"},
+constexpr Count kInterleavedParts = 10;  // The default max_buffer_input_shards of .shuffle().
+
+/// .shuffle() cuts the shards into contiguous parts, and reads those side by side. The dataset then
+/// counts as having the shards of its shortest part. An unshuffled dataset is one part.
+struct Parts {
+  explicit Parts(const Pass& of)
+      : pass(of),
+        count(pass.variant == "shuffled" ? std::min(pass.sources, kInterleavedParts) : 1),
+        assigns_shards(pass.sources / count % pass.ranks == 0),
+        ranks(assigns_shards ? pass.ranks : 1),
+        workers(std::min(pass.workers, pass.sources / count / ranks)) {}
+
+  /// Calls visit(first, end, step) with the shards that a worker reads in each part.
+  template <class Visit>
+  void for_each_part(Count rank, Count worker, Visit visit) const {
+    for (Count part = 0, first = 0; part < count; ++part) {
+      const Count end = first + round_robin_share(pass.sources, part, count);
+      visit(first + rank % ranks + worker * ranks, end, ranks * workers);
+      first = end;
+    }
+  }
+
+  Count shards_of(Count rank, Count worker) const {
+    Count shards = 0;
+    for_each_part(rank, worker, [&](Count first, Count end, Count step) {
+      shards += ceil_div(end - first, step);
+    });
+    return shards;
+  }
+
+  const Pass& pass;
+  Count count;
+  bool assigns_shards;  ///< If not, every rank reads all the shards and keeps every W-th row.
+  Count ranks;          ///< The ranks that the shards are split over.
+  Count workers;        ///< The workers of a rank that read anything.
 };
 
-bool assigns_whole_shards(const Pass& pass) { return pass.sources % pass.ranks == 0; }
-
-/// Each worker joins its shards into one sequence, of which the rank keeps every W-th row.
-void assign_rows(const Pass& pass, RankLayout& layout, Count rank) {
-  for (Count worker = 0; worker < pass.workers; ++worker) {
-    Count skip = rank;
-    for (Count source = worker; source < pass.sources; source += pass.workers) {
+void fill(const Parts& parts, Stream& stream, Count rank, Count worker) {
+  const Pass& pass = parts.pass;
+  Count skip = rank;
+  parts.for_each_part(rank, worker, [&](Count first, Count end, Count step) {
+    for (Count source = first; source < end; source += step) {
       const Run shard = pass.whole_source(source);
+      if (parts.assigns_shards) {
+        stream.add(shard);
+        continue;
+      }
       const Count rows = round_robin_share(shard.count, skip, pass.ranks);
-      if (rows > 0)
-        layout.streams[worker].add(Run::strided(shard.first + skip, rows, 1, pass.ranks));
+      if (rows > 0) stream.add(Run::strided(shard.first + skip, rows, 1, pass.ranks));
       skip -= shard.count % pass.ranks;
       if (skip < 0) skip += pass.ranks;
     }
-  }
+  });
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (pass.scenario.begins_empty)
     return sink.raise("a file begins with an empty row group, or is an empty CSV");
-  const bool whole_shards = assigns_whole_shards(pass);
-  if (!whole_shards) sink.budget().spend(pass.ranks * pass.sources);
+  const Parts parts(pass);
+  if (!parts.assigns_shards) sink.budget().spend(pass.ranks * pass.sources);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
-    if (whole_shards) {
-      assign_sources(pass, layout, rank, pass.sources, pass.ranks);
-    } else {
-      assign_rows(pass, layout, rank);
-    }
+    for (Count worker = 0; worker < parts.workers; ++worker)
+      fill(parts, layout.streams[worker], rank, worker);
     layout.cut(pass.batch, pass.drop_under);
     sink.end_rank();
   }
 }
 
 std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limit*/) {
-  if (assigns_whole_shards(pass))
-    return bounds_of_round_robin(pass, [&](Count) { return pass.sources / pass.ranks; });
-  if (pass.workers == 1) return ShuffleBounds{.same_in_every_order = true};
+  const Parts parts(pass);
+  if (!parts.assigns_shards && parts.workers == 1)
+    return ShuffleBounds{.same_in_every_order = true};
   const SourceSums sums(pass.scenario.rows);
-  BoundsBuilder builder(pass.batch, pass.drop_under, 1);
-  std::vector<RowRange> readers(pass.workers);
+  BoundsBuilder builder(pass.batch, pass.drop_under, parts.assigns_shards ? sums.divisor() : 1);
+  std::vector<Count> shards(parts.workers);
+  std::vector<RowRange> readers(parts.workers);
   const Count share = pass.total / pass.ranks;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
-    for (Count worker = 0; worker < pass.workers; ++worker) {
-      const Count shard_count = round_robin_share(pass.sources, worker, pass.workers);
-      readers[worker] = {round_robin_share(sums.least(shard_count), rank, pass.ranks),
-                         round_robin_share(sums.most(shard_count), rank, pass.ranks)};
+    for (Count worker = 0; worker < parts.workers; ++worker) {
+      shards[worker] = parts.shards_of(rank, worker);
+      readers[worker] = {round_robin_share(sums.least(shards[worker]), rank, pass.ranks),
+                         round_robin_share(sums.most(shards[worker]), rank, pass.ranks)};
     }
-    // Each worker's last, incomplete group moves the rank's total by under a row.
-    builder.add_rank(readers, {share - pass.workers, saturating_add(share, pass.workers)});
+    if (parts.assigns_shards) {
+      builder.add_rank(shards, sums);
+    } else {  // Each worker's last, incomplete group of W rows moves the rank's total by under a
+              // row.
+      builder.add_rank(readers, {share - pass.workers, saturating_add(share, pass.workers)});
+    }
   }
   return builder.shuffle_bounds;
 }
 
 std::optional<Period> period(const Pass& pass) {
-  return assigns_whole_shards(pass) ? period_if_alone(pass) : Period{step_rows(pass, pass.ranks)};
+  return Parts(pass).assigns_shards ? period_if_alone(pass) : Period{step_rows(pass, pass.ranks)};
 }
 
 Count runs(const Pass& pass) {
-  return assigns_whole_shards(pass) ? pass.sources : 2 * pass.ranks * pass.sources;
+  return Parts(pass).assigns_shards ? pass.sources : 2 * pass.ranks * pass.sources;
 }
+
+constexpr std::array kVariants{
+    Variant{.name = "split",
+            .about = "whole shards if they divide over the ranks, else every W-th row"},
+    Variant{
+        .name = "shuffled",
+        .about = "after .shuffle(), which regroups the shards into ten parts that are split alike",
+        .shuffles = [](const Loop&) { return true; },
+        .shard_groups = kInterleavedParts},
+};
 
 }  // namespace
 
@@ -82,6 +128,7 @@ const Strategy kHfDatasets{
     .shuffle_bounds = shuffle_bounds,
     .period = period,
     .runs = runs,
+    .variant_when_shuffled = "shuffled",
 };
 
 }  // namespace lockstep::inline model::strategies

@@ -45,6 +45,8 @@ const Strategy kMegatron{
     .spellings = kSpellings,
     .on_by_default = {Key::drop_last},
     .length_excuse = "it counts rows, and Megatron plans by iterations",
+    .when_data_ends = "the data runs out before max_steps, and its trainer does not go round",
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

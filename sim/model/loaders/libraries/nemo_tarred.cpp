@@ -22,7 +22,10 @@ constexpr std::array kVariants{
             .largest_batch = 1},
     Variant{.name = "asr-scatter",
             .about = "speech, any batch size",
-            .promises = {Promise::no_repeats}},
+            .promises = {Promise::no_repeats},
+            .assumes =
+                "no row is filtered by duration, which NeMo does after sharding (give keep_rate), "
+                "and the pass is not cut at NeMo's step cap (give --trainer lightning)"},
 };
 
 struct Lengths {
@@ -98,6 +101,7 @@ const Strategy kNemoTarred{
     .shuffle_bounds = shuffle_bounds,
     .runs = runs,
     .spellings = kSpellings,
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

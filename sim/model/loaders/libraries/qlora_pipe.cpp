@@ -81,6 +81,7 @@ const Strategy kQloraPipe{
     .period = period_by_rank,
     .spellings = kSpellings,
     .on_by_default = {Key::pipeline},
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

@@ -38,6 +38,8 @@ const Strategy kReference{
     .spellings = kTzrecSpellings,
     .resumes = Resumes::by_keys,
     .group_files = table_per_entry,
+    .assumes = kTzrecAssumes,
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

@@ -35,8 +35,9 @@ constexpr std::array kVariants{
 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::variant,
-     "In __iter__, with info = get_worker_info(), yield islice(rows, rank * info.num_workers + "
-     "info.id, None, world_size * info.num_workers).",
+     "In __iter__, set `info = get_worker_info()` and `worker, workers = (info.id, "
+     "info.num_workers) if info else (0, 1)`. Then return `islice(rows, rank * workers + worker, "
+     "None, world_size * workers)`.",
      "stride"},
 });
 

@@ -29,10 +29,10 @@ constexpr std::array kVariants{
 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::strategy,
-     "Load a map-style dataset with DataLoader(dataset, batch_size={batch_size}, "
-     "sampler=DistributedSampler(dataset), drop_last={DropLast})."},
-    {Key::variant, "Use DistributedSampler(dataset, drop_last=False).", "pad"},
-    {Key::variant, "Use DistributedSampler(dataset, drop_last=True).", "truncate"},
+     "Load a map-style dataset with `DataLoader(dataset, batch_size={batch_size}, "
+     "sampler=DistributedSampler(dataset), drop_last={DropLast})`."},
+    {Key::variant, "Use `DistributedSampler(dataset, drop_last=False)`.", "pad"},
+    {Key::variant, "Use `DistributedSampler(dataset, drop_last=True)`.", "truncate"},
 });
 
 }  // namespace

@@ -20,6 +20,10 @@ inline std::vector<Count> table_per_entry(const std::vector<DataFile>& files) {
   return rows;
 }
 
+inline constexpr std::string_view kTzrecAssumes =
+    "none of TorchEasyRec's guards against uneven steps is on, since they cost batches; any "
+    "checkpoint's keys name the input paths, which --sources or --data must match";
+
 inline constexpr auto kTzrecSpellings = std::to_array<Spelling>({
     {Key::drop_last, "Set drop_remainder: {value} in data_config."},
     {Key::min_batch_size, "Set min_batch_size: {value} in data_config."},

@@ -48,6 +48,8 @@ const Strategy kTzrecCsv{
     .shuffle_bounds = shuffle_bounds,
     .period = period_if_alone,
     .spellings = kTzrecSpellings,
+    .assumes = kTzrecAssumes,
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

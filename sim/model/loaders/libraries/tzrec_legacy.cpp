@@ -58,6 +58,8 @@ const Strategy kTzrecLegacy{
     .resumes = Resumes::by_keys,
     .checkpoint_rule = CheckpointRule::first_key,
     .group_files = table_per_entry,
+    .assumes = kTzrecAssumes,
+    .never_advised = {Key::join},
 };
 
 }  // namespace lockstep::inline model::strategies

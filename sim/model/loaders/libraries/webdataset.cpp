@@ -38,6 +38,20 @@ void lay_out_resampled(const Pass& pass, LayoutSink& sink) {
   }
 }
 
+/// .batched() comes before with_epoch, so a short batch ends every lap, unless it is dropped.
+void cut_laps(const Pass& pass, RankLayout& layout) {
+  layout.cut(pass.batch, pass.drop_under);
+  for (Stream& stream : layout.streams) {
+    while (stream.lap > stream.length) {
+      const Count dropped = std::min(stream.lap - stream.length, stream.runs.back().count);
+      stream.lap -= dropped;
+      if ((stream.runs.back().count -= dropped) == 0) stream.runs.pop_back();
+    }
+    stream.cut_laps(pass.batch, *pass.scenario.epoch_batches);
+  }
+  layout.add_up();
+}
+
 void lay_out(const Pass& pass, LayoutSink& sink) {
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
@@ -46,7 +60,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
       if (stream.lap == 0) return sink.raise("a worker has no rows");
       if (pass.variant == "with-epoch") stream.cycled_to = pass.scenario.epoch_rows;
     }
-    layout.cut(pass.batch, pass.drop_under);
+    pass.variant == "batched" ? cut_laps(pass, layout) : layout.cut(pass.batch, pass.drop_under);
     sink.end_rank();
   }
 }
@@ -81,6 +95,7 @@ ShuffleBounds bounds_with_epoch(const Pass& pass, const SourceSums& sums, Count 
 
 std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count batch_limit) {
   if (pass.variant == "resampled") return ShuffleBounds{.same_in_every_order = true};
+  if (pass.variant == "batched") return std::nullopt;
   const SourceSums sums(pass.scenario.rows);
   if (sums.least(pass.sources / (pass.ranks * pass.workers)) == 0) return std::nullopt;
   if (pass.variant == "with-epoch" && !pass.scenario.endless)
@@ -90,6 +105,8 @@ std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count batch_limit)
 }
 
 void validate(const Pass& pass) {
+  if (pass.variant == "batched" && !pass.scenario.epoch_batches)
+    bad_input("variant batched needs epoch_batches: the batches that each worker yields");
   if (pass.scenario.epoch_rows) return;
   if (pass.variant == "with-epoch")
     bad_input("variant with-epoch needs epoch_rows: the rows that each worker yields");
@@ -122,16 +139,22 @@ constexpr std::array kVariants{
         .promises = {Promise::equal_steps, Promise::worker_balance},
         .alternatives = "split with-epoch",
         .lay_out_worst_draw = lay_out_resampled},
+    Variant{.name = "batched",
+            .about = ".batched(B).with_epoch(epoch_batches): each worker yields that many batches, "
+                     "going round",
+            .keys = {Key::epoch_batches}},
 };
 
 constexpr auto kSpellings = std::to_array<Spelling>({
-    {Key::variant, "Use WebDataset(urls, nodesplitter=split_by_node), with no .with_epoch().",
+    {Key::variant, "Use `WebDataset(urls, nodesplitter=split_by_node)`, with no .with_epoch().",
      "split"},
     {Key::variant, "Give the dataset an epoch length.", "with-epoch"},
-    {Key::variant, "Use WebDataset(urls, resampled=True).", "resampled"},
+    {Key::variant, "Use `WebDataset(urls, resampled=True)`.", "resampled"},
     {Key::epoch_rows,
-     "Call .with_epoch({value}) on the WebDataset; it counts the rows of each worker."},
-    {Key::rows, "Use ShardWriter(pattern, maxcount={value})."},
+     "Call `dataset.with_epoch({value})` on the WebDataset; it counts the rows of each worker."},
+    {Key::epoch_batches,
+     "Call `dataset.with_epoch({value})` after .batched(); it counts the batches of each worker."},
+    {Key::rows, "Use `ShardWriter(pattern, maxcount={value})`."},
 });
 
 }  // namespace

@@ -9,7 +9,9 @@ namespace lockstep::inline model {
 Count batches_allowed(const Job& job, const BatchLimit& limit, std::optional<Count> declared_steps);
 
 /// Sets the length that the trainer is told. Returns the lesser of `limit_batches` and `limit`.
-Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout);
+/// The result is no more than that length, if the trainer stops there. `done` batches of the epoch
+/// came before the layout.
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout, Count done = 0);
 
 /// What a limit on batches did to some ranks.
 struct LimitEffect {
@@ -29,34 +31,35 @@ inline LimitEffect apply_trainer(const Job& job, Count rank, Count limit, RankLa
   return apply_limit(job, trainer_limit(job, rank, limit, layout), layout);
 }
 
-/// The optimizer steps that `max_steps` still allows the rank that has the fewest batches.
+/// The optimizer steps that `max_steps` still allows the rank that has taken the fewest.
 class OptimizerStepsLeft {
  public:
-  /// The scenario must outlive this object.
-  explicit OptimizerStepsLeft(const Scenario& scenario, Count done = 0)
-      : scenario_(&scenario), left_(scenario.max_steps ? *scenario.max_steps - done : kMaxCount) {}
+  /// The loop must outlive this object.
+  explicit OptimizerStepsLeft(const Loop& loop, Count done = 0)
+      : loop_(&loop), left_(loop.max_steps == kMaxCount ? kMaxCount : loop.max_steps - done) {}
 
   bool none() const { return left_ == 0; }
 
   /// The batches in the remaining optimizer steps, plus those in `more` further ones.
   Count batches(Count more = 0) const {
-    return saturating_mul(saturating_add(left_, more), scenario_->grad_accum);
+    return saturating_mul(saturating_add(left_, more), loop_->grad_accum);
   }
 
   /// Whether `max_steps` acts as a batch limit on this epoch, because no rank starts another.
-  bool cut_epoch(Count epoch, Count fewest_batches) const {
-    return scenario_->optimizer_steps_in(fewest_batches) >= left_ || epoch + 1 == scenario_->epochs;
+  bool cut_epoch(Count epoch, Count fewest_steps) const {
+    return fewest_steps >= left_ || epoch + 1 == loop_->epochs;
   }
 
-  void take(Count fewest_batches, Count epochs = 1) {
-    left_ -= std::min(left_, saturating_mul(scenario_->optimizer_steps_in(fewest_batches), epochs));
+  void take(Count fewest_steps, Count epochs = 1) {
+    left_ -= std::min(left_, saturating_mul(fewest_steps, epochs));
   }
-
+  /// The epochs that they take, at `steps` in each.
+  Count epochs_of(Count steps) const { return ceil_div(left_, steps); }
   void take_all() { left_ = 0; }
   void lift() { left_ = kMaxCount; }
 
  private:
-  const Scenario* scenario_;
+  const Loop* loop_;
   Count left_;
 };
 

@@ -1,4 +1,4 @@
-#include "sim/model/loops/limits.hpp"
+#include "sim/model/loaders/limits.hpp"
 
 #include "sim/base/error.hpp"
 
@@ -17,7 +17,7 @@ Count batches_allowed(const Job& job, const BatchLimit& limit,
   return static_cast<Count>(*limit.share * static_cast<double>(*declared_steps));
 }
 
-Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout) {
+Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout, Count done) {
   const Scenario& scenario = job.scenario();
   if (scenario.endless) layout.declared_steps.reset();
   if (scenario.endless && limit == kMaxCount)
@@ -25,8 +25,15 @@ Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout)
   if (scenario.declared_steps) layout.declared_steps = scenario.declared_steps->of(rank);
   if (scenario.limit_batches)
     limit = std::min(limit, batches_allowed(job, *scenario.limit_batches, layout.declared_steps));
+  // A loader that filters, or cuts batches by cost, does not have the length of a plain one.
+  if (scenario.depends_on_data() && !scenario.declared_steps) layout.declared_steps.reset();
   if (layout.declared_steps > limit) layout.declared_steps = limit;
-  return limit;
+  if (!job.loop().stops_at_length || !layout.declared_steps) return limit;
+  if (!scenario.endless && !scenario.depends_on_data()) {
+    layout.batches_past_length =
+        std::max<Count>(std::min(done + layout.batches(), limit) - *layout.declared_steps, 0);
+  }
+  return *layout.declared_steps;
 }
 
 LimitEffect apply_limit(const Job& job, Count limit, RankLayout& layout) {

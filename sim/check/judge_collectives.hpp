@@ -1,0 +1,64 @@
+// Decides whether ranks stay in step, by matching their Traces over the whole job.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/check/pass_summary.hpp"
+#include "sim/model/findings/judgement.hpp"
+#include "sim/model/loaders/job.hpp"
+#include "sim/model/loops/matcher.hpp"
+#include "sim/model/loops/tracing.hpp"
+
+namespace lockstep::check {
+
+/// Consecutive epochs that make the same pass.
+struct EpochGroup {
+  const PassSummary* pass = nullptr;
+  Count first = 0;
+  Count epochs = 1;
+};
+
+/// Describes a pass whose ranks have unequal batch counts, as a warning.
+Finding unequal_steps_finding(const Loop& loop, const PassSummary& pass);
+
+/// Reuses its buffers from job to job.
+class CollectiveJudge {
+ public:
+  explicit CollectiveJudge(Matcher matcher) : matcher_(matcher) {}
+
+  /// Adds `unequal-steps`, or `collective-mismatch` if ranks part although their counts are equal.
+  void judge(const Job& job, std::span<const EpochGroup> epochs, Budget& budget,
+             Judgement& judgement);
+
+ private:
+  /// A point from which all ranks may be restarted.
+  struct Restart {
+    TraceStart start;
+    Count batches = 0;  ///< Those of the epoch that are done.
+  };
+
+  bool gathers() const { return job_->loop().each_batch.contains(Activity::gather); }
+  void find_distinct_ranks(Count reference);
+  void trace(Count rank, Calls kept, const std::optional<Restart>& from, Trace& trace);
+  template <class Counts>
+  std::optional<Parting> earliest(Calls kept, Counts counts,
+                                  const std::optional<Restart>& from = {});
+  std::optional<Parting> parting(const std::optional<Restart>& from = {});
+  std::optional<Parting> drift();
+  void try_restarts(Finding& finding);
+  void report_unequal_steps(const EpochGroup& first_uneven, Judgement& judgement);
+
+  Matcher matcher_;
+  const Job* job_ = nullptr;
+  std::span<const EpochGroup> epochs_;
+  Budget* budget_ = nullptr;
+  Count reference_ = 0;       // The rank that the others are compared with.
+  std::vector<Count> ranks_;  // One rank of each other kind.
+  std::vector<RankEpochs> rank_epochs_;
+  Trace one_;
+  Trace other_;
+};
+
+}  // namespace lockstep::check
