@@ -7,13 +7,13 @@
 
 namespace {
 
-const lockstep::FuzzTarget* chosen = nullptr;
+const lockstep::fuzz::FuzzTarget* chosen = nullptr;
 
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   for (const std::string_view word : std::span(*argv, *argc)) {
-    for (const lockstep::FuzzTarget& target : lockstep::fuzz_targets()) {
+    for (const lockstep::fuzz::FuzzTarget& target : lockstep::fuzz::fuzz_targets()) {
       if (word == "--target=" + std::string(target.name)) chosen = &target;
     }
   }

@@ -1,5 +1,6 @@
 #include "reports/messages/fixes.hpp"
 
+#include <fmt/format.h>
 #include <iterator>
 
 #include "reports/messages/words.hpp"

@@ -16,6 +16,7 @@ using Json = nlohmann::json;
 // for each block, or a `failure` in place of the remaining ones, and always ends with `done`.
 enum class Says { order, halt, dismiss, result, failure, done };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): destroying a Json may allocate.
 struct Message {
   Says says = Says::done;
   Json body;

@@ -112,7 +112,7 @@ void overlay(std::span<const std::span<const Band>> layers, Count total, Budget&
   if (total == 0) return;
   const Count width = line_width(layers, total);
   Rectangles rectangles(width, budget);
-  rectangles.add({0, total}, kAllRows);
+  rectangles.add({{0, total}}, kAllRows);
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     for (const Band& band : layers[layer]) rectangles.add(band, layer);
   }
@@ -137,7 +137,7 @@ void overlay(std::span<const std::span<const Band>> layers, Count total, Budget&
     for (const Edge& edge : open) {
       if (const Count block = edge.column - left; block > 0 && exists > 0) {
         const bool solid = block == width || bottom - top == 1;
-        visit({top * width + left, block * (bottom - top), solid ? 0 : width, solid ? 0 : block},
+        visit({{top * width + left, block * (bottom - top), solid ? 0 : width, solid ? 0 : block}},
               depths);
       }
       left = edge.column;

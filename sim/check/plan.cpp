@@ -86,7 +86,8 @@ class Lister final : public LayoutSink {
       const Count batches = ceil_div(std::min(count, (run.count - index) / size), workers);
       const bool one_block_each = run.stride == 0 || (run.block == size && index % size == 0);
       if (stream.lanes > 1 || batches < 2 || !one_block_each) break;
-      list({run.row(index), batches * size, (run.stride == 0 ? size : run.stride) * workers, size});
+      list({{run.row(index), batches * size, (run.stride == 0 ? size : run.stride) * workers,
+             size}});
       return batches;
     }
     list(stream, position, position + size);

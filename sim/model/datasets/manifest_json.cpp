@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "sim/base/arithmetic.hpp"
 #include "sim/base/error.hpp"

@@ -48,7 +48,7 @@ struct Scenario {
 
   /// The fewest rows that the model can train on.
   Count smallest_batch() const {
-    const bool norms_alone = batch_norm && !(sync_batch_norm && world_size > 1);
+    const bool norms_alone = batch_norm && (!sync_batch_norm || world_size == 1);
     return std::max<Count>(needs_rows, norms_alone ? 2 : 1);
   }
 
