@@ -69,7 +69,8 @@ void report_rows(FindingId id, std::vector<Count> rows, RowIds ids, JudgedPass& 
   Finding& finding = judged.result.judgement.add(id, Severity::error);
   finding.with(Fact::rows, std::ssize(rows));
   if (ids != RowIds::positions) return;
-  for (const Count row : rows) append_source_rows(finding.intervals, {row, 1}, judged.job.starts());
+  for (const Count row : rows)
+    append_source_rows(finding.intervals, {{row, 1}}, judged.job.starts());
 }
 
 /// A resumed pass may have no optimizer step left, so empty-pass is only a warning.

@@ -45,7 +45,8 @@ void cut_laps(const Pass& pass, RankLayout& layout) {
     while (stream.lap > stream.length) {
       const Count dropped = std::min(stream.lap - stream.length, stream.runs.back().count);
       stream.lap -= dropped;
-      if ((stream.runs.back().count -= dropped) == 0) stream.runs.pop_back();
+      stream.runs.back().count -= dropped;
+      if (stream.runs.back().count == 0) stream.runs.pop_back();
     }
     stream.cut_laps(pass.batch, *pass.scenario.epoch_batches);
   }
