@@ -38,7 +38,8 @@ struct Host {
 struct Request {
   Options options;
   Scenario scenario;  ///< For `gate`, this holds only the keys that override those of its files.
-  std::vector<std::string> files;         ///< `gate` and run_on_files read these scenario files.
+  /// `gate` and run_on_files read these scenario files. For `run`, the script and its arguments.
+  std::vector<std::string> files;
   std::optional<reports::Format> format;  ///< This is unset if the output format is not known yet.
   Host host;
 };
@@ -69,7 +70,7 @@ struct Answer {
 
 struct Command {
   /// Paths says what the command's positional arguments are.
-  enum class Paths { scenarios, gate_files, data, none };
+  enum class Paths { scenarios, gate_files, data, script, none };
 
   std::string name;
   std::string summary;

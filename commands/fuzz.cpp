@@ -18,6 +18,8 @@ fuzz::FuzzGoal goal_of(Request& request) {
   goal.subject_timeout_s = options.seconds("subject_timeout").value_or(goal.subject_timeout_s);
   if (const auto id = options.word("find")) {
     goal.find = named<FindingId>("finding", *id);
+    if (family_of(*goal.find) == Family::script)
+      bad_input("only a real script can have {}, so use `lockstep run`", *id);
     goal.policy = options.policy();
     return goal;
   }

@@ -31,7 +31,7 @@ class FileRun {
   }
 
   Status run() {
-    if (command_.paths == Command::Paths::gate_files) {
+    if (command_.paths == Command::Paths::gate_files || command_.paths == Command::Paths::script) {
       print(command_.answer(request_), "");
       may_have_missed_input_ = status_ == Status::bad_input;
     } else {

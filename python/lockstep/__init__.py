@@ -4,6 +4,7 @@ from lockstep._fuzz import fuzz
 from lockstep._loaders import check_loader, check_resume
 from lockstep._native import version as __version__
 from lockstep._result import Result
+from lockstep._run import run
 from lockstep._verbs import advise, check, count, gate, plan, reproduce, ring, simulate, sweep
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "plan",
     "reproduce",
     "ring",
+    "run",
     "simulate",
     "sweep",
 ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from lockstep import _native
 from lockstep._keywords import AnyKeywords, Whole
-from lockstep._request import request, run, to_json
+from lockstep._request import answer, request, to_json
 from lockstep._result import Record, Result
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def fuzz(
         "replay": replay,
     }
     if not callable(subject):
-        return run("fuzz", None, keys, subject=subject, **options)
+        return answer("fuzz", None, keys, subject=subject, **options)
     name = getattr(subject, "__name__", "")
     asked = request(None, keys, subject=name if name.isidentifier() else "planner", **options)
     return Result("fuzz", _native.fuzz_function(asked, lambda scenario: _ask(subject, scenario)))
@@ -51,9 +51,9 @@ def fuzz(
 
 def _ask(planner: Planner, scenario: str) -> tuple[bool, str]:
     try:
-        answer = planner(Record(json.loads(scenario)))
-        if isinstance(answer, Result):
-            answer = answer.to_dict()
-        return True, to_json(answer if isinstance(answer, Mapping) else {"intervals": answer})
+        plan = planner(Record(json.loads(scenario)))
+        if isinstance(plan, Result):
+            plan = plan.to_dict()
+        return True, to_json(plan if isinstance(plan, Mapping) else {"intervals": plan})
     except Exception as error:
         return False, f"the subject raised {error!a:.500}"

@@ -47,5 +47,5 @@ def request(
     )
 
 
-def run(verb: str, base: Base, keywords: Mapping[str, object], **options: Any) -> Result:
+def answer(verb: str, base: Base, keywords: Mapping[str, object], **options: Any) -> Result:
     return Result(verb, _native.run(verb, request(base, keywords, **options)))

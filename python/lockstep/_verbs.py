@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from lockstep import _native
 from lockstep._axes import axis_text
 from lockstep._keywords import AnyKeywords, JobKeywords, Paths, RingKeywords, Whole
-from lockstep._request import Base, request, run
+from lockstep._request import Base, answer, request
 from lockstep._result import Result
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def check(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     """Gives the verdict on a pass over the data, by arithmetic."""
-    return run("check", scenario, keys)
+    return answer("check", scenario, keys)
 
 
 def plan(
@@ -31,19 +31,19 @@ def plan(
     **keys: Unpack[JobKeywords],
 ) -> Result:
     """Lists the rows that each worker reads. `rank` and `worker` pick one."""
-    return run("plan", scenario, keys, rank=rank, worker=worker)
+    return answer("plan", scenario, keys, rank=rank, worker=worker)
 
 
 def simulate(
     scenario: Base = None, /, *, seeds: Whole = None, **keys: Unpack[JobKeywords]
 ) -> Result:
     """Simulates the job event by event. With `seeds` it runs so many, and gives the odds."""
-    return run("simulate", scenario, keys, seeds=seeds)
+    return answer("simulate", scenario, keys, seeds=seeds)
 
 
 def ring(scenario: Base = None, /, **keys: Unpack[RingKeywords]) -> Result:
     """Partitions a ring all-reduce, and proves that every rank ends with the whole sum."""
-    return run("ring", scenario, keys)
+    return answer("ring", scenario, keys)
 
 
 def sweep(
@@ -70,28 +70,28 @@ def sweep(
         "promises": promises,
         "threads": threads,
     }
-    return run("sweep", scenario, keys, **options)
+    return answer("sweep", scenario, keys, **options)
 
 
 def advise(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     """Finds the cheapest changes that make a job safe."""
-    return run("advise", scenario, keys)
+    return answer("advise", scenario, keys)
 
 
 def reproduce(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     """Gives, as `script`, a small DDP job that ends on CPU as this one is predicted to."""
-    return run("reproduce", scenario, keys)
+    return answer("reproduce", scenario, keys)
 
 
 def gate(*paths: str | PathLike[str], **keys: Unpack[AnyKeywords]) -> Result:
     """Holds gate files, or folders of them, to their `expect`. With none, runs the catalogue."""
-    answer = _native.run("gate", request(None, keys, files=paths))
-    if answer.is_bad_input:
-        raise ValueError("\n".join(filter(None, answer.notes)))
-    return Result("gate", answer)
+    gated = _native.run("gate", request(None, keys, files=paths))
+    if gated.is_bad_input:
+        raise ValueError("\n".join(filter(None, gated.notes)))
+    return Result("gate", gated)
 
 
 def count(*data: Paths, csv_separator: str | None = None, csv_header: bool | None = None) -> Result:
     """Counts the rows of files, and prints as a manifest. Each argument is one entry of `data`."""
     keys = {"data": data, "csv_separator": csv_separator, "csv_header": csv_header}
-    return run("count", None, keys)
+    return answer("count", None, keys)

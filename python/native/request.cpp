@@ -34,7 +34,8 @@ commands::Request read_request(const commands::Command& command, std::string_vie
     if (const Value* value = call.find("options")->find(option.name))
       request.options.add(option, *value, option.name);
   }
-  if (command.paths == commands::Command::Paths::gate_files) {
+  using Paths = commands::Command::Paths;
+  if (command.paths == Paths::gate_files || command.paths == Paths::script) {
     for (const Value& path : *call.find("files")->as_array())
       request.files.push_back(text_of(path, "a path"));
     return request;

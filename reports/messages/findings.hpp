@@ -21,6 +21,7 @@ std::string headline(const Judgement& judgement, const Scenario& scenario,
                      std::string_view all_well, Outcome outcome = Outcome::completed);
 
 /// message_of tries each of these. Each returns nullopt for a finding of another family.
+std::optional<Message> word_script_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_pass_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_run_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_ring_finding(const Finding& finding, const Scenario& scenario);

@@ -17,7 +17,7 @@ void write_call(JsonWriter& json, const Parting::Side& side) {
   });
 }
 
-void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario) {
+void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario, const std::function<void(const Finding&)>& more) {
   json.object([&] {
     json.field("id", name_of(finding.id));
     json.field("severity", name_of(finding.severity));
@@ -25,6 +25,7 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
     json.field("message", message_of(finding, scenario).message);
     if (!finding.ranks.empty()) write_ranks(json.key("ranks"), finding.ranks);
     for (const Fact fact : finding.facts()) json.field(name_of(fact), finding[fact]);
+    if (more) more(finding);
     json.field("idle_share", finding.idle_share);
     if (!finding.detail.empty()) json.field("detail", finding.detail);
     if (finding.parting)
@@ -55,11 +56,12 @@ void write_orders(JsonWriter& json, const Orders& orders) {
 
 }  // namespace
 
-std::string findings_text(const Judgement& judgement, const Scenario& scenario) {
+std::string findings_text(const Judgement& judgement, const Scenario& scenario, const std::function<std::string(const Finding&)>& more) {
   std::string text;
   for (const Finding& finding : judgement.findings) {
     text += fmt::format("\n{}: {}\n{}", name_of(finding.severity), name_of(finding.id),
                         paragraph("  ", message_of(finding, scenario).message));
+    if (more) text += more(finding);
   }
   for (const UnknownReason unknown_reason : judgement.unknown_reasons) {
     text += fmt::format("\nunknown: {}\n{}", name_of(unknown_reason),
@@ -81,10 +83,10 @@ std::string hints_text(const Scenario& scenario, const explore::Hints& hints) {
   return text;
 }
 
-void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario) {
+void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario, const std::function<void(const Finding&)>& more) {
   json.field("verdict", name_of(judgement.verdict()));
   json.key("findings").array(judgement.findings, [&](const Finding& finding) {
-    write_finding(json, finding, scenario);
+    write_finding(json, finding, scenario, more);
   });
   if (judgement.orders) write_orders(json, *judgement.orders);
   if (judgement.unknown_reasons.empty()) return;

@@ -10,27 +10,6 @@ namespace {
 
 constexpr FindingIds kRowFindings{FindingId::unread_rows, FindingId::repeated_rows};
 
-Job explicit_job(Scenario scenario, const ObservedPass& pass) {
-  scenario.set(Key::strategy).strategy = strategies::kExplicit.name;
-  scenario.set(Key::world_size);
-  scenario.set(Key::batches).batches.resize(scenario.world_size);
-  Count largest = 1;
-  PerRank lengths;
-  bool has_length = false;
-  for (std::size_t rank = 0; rank < pass.size(); ++rank) {
-    for (const Count size : pass[rank].sizes) {
-      append_batches(scenario.batches[rank], size, 1);
-      largest = std::max(largest, size);
-    }
-    lengths.values.push_back(pass[rank].length.value_or(std::ssize(pass[rank].sizes)));
-    has_length |= pass[rank].length.has_value();
-  }
-  if (!scenario.given.contains(Key::batch_size)) scenario.set(Key::batch_size).batch_size = largest;
-  if (has_length && !scenario.declared_steps && has_finished(pass))
-    scenario.set(Key::declared_steps).declared_steps = lengths;
-  return Job(std::move(scenario));
-}
-
 /// The rows of every batch that the trainer takes.
 std::vector<Count> rows_read(const ObservedPass& pass, const check::PassSummary& summary,
                              const ObservedPass& earlier) {
@@ -58,13 +37,6 @@ check::RowCounts count_reads(std::vector<Count> rows, std::optional<Count> total
       coverage.count(total.value_or(rows.empty() ? 0 : rows.back() + 1), budget);
   if (!total) counts.unread = 0;
   return counts;
-}
-
-Finding without_position(const Finding& finding) {
-  Finding bare(finding.id, finding.severity, finding.cause);
-  for (const Fact fact : finding.facts() - EnumSet<Fact>{Fact::source, Fact::row})
-    bare.with(fact, finding[fact]);
-  return bare;
 }
 
 /// Replaces the row findings of `explicit`, which assumes that ranks read consecutive rows, with
@@ -108,6 +80,34 @@ void judge_unfinished(const ObservedPass& pass, Judgement& judgement) {
 }
 
 }  // namespace
+
+Job explicit_job(Scenario scenario, const ObservedPass& pass) {
+  scenario.set(Key::strategy).strategy = strategies::kExplicit.name;
+  scenario.set(Key::world_size);
+  scenario.set(Key::batches).batches.resize(scenario.world_size);
+  Count largest = 1;
+  PerRank lengths;
+  bool has_length = false;
+  for (std::size_t rank = 0; rank < pass.size(); ++rank) {
+    for (const Count size : pass[rank].sizes) {
+      append_batches(scenario.batches[rank], size, 1);
+      largest = std::max(largest, size);
+    }
+    lengths.values.push_back(pass[rank].length.value_or(std::ssize(pass[rank].sizes)));
+    has_length |= pass[rank].length.has_value();
+  }
+  if (!scenario.given.contains(Key::batch_size)) scenario.set(Key::batch_size).batch_size = largest;
+  if (has_length && !scenario.declared_steps && has_finished(pass))
+    scenario.set(Key::declared_steps).declared_steps = lengths;
+  return Job(std::move(scenario));
+}
+
+Finding without_position(const Finding& finding) {
+  Finding bare(finding.id, finding.severity, finding.cause);
+  for (const Fact fact : finding.facts() - EnumSet<Fact>{Fact::source, Fact::row})
+    bare.with(fact, finding[fact]);
+  return bare;
+}
 
 ObservationScope observation_scope(const Scenario& scenario) {
   require_subject(scenario, Subject::job);

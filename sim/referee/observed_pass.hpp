@@ -16,6 +16,12 @@ struct ObservationScope {
 /// Throws an InputError for a key that describes a loader, since the real loader is run instead.
 ObservationScope observation_scope(const Scenario& scenario);
 
+/// Gives the scenario the strategy `explicit`, with the batches that were seen.
+Job explicit_job(Scenario scenario, const ObservedPass& pass);
+
+/// A finding about rows, without the first row, for rows that have no position in the data.
+Finding without_position(const Finding& finding);
+
 struct JudgedPass {
   Job job;  ///< Strategy `explicit`, with the batches that were seen.
   check::CheckResult result;

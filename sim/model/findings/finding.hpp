@@ -31,7 +31,7 @@ constexpr auto names_of(FindingId /*any*/) {
 using FindingIds = EnumSet<FindingId, kNames<FindingId>.size()>;
 
 /// The kind of scenario that produces a finding. A `warning` is by default never an error.
-enum class Family { pass, warning, run, resume, session, ring };
+enum class Family { pass, warning, run, resume, session, ring, script };
 
 constexpr Family family_of(FindingId id) {
   constexpr std::array kFamilies{
@@ -107,6 +107,12 @@ enum class Cause {
   counted_twice,
   other_call,
   misplaced,  ///< Data landed on another element than the one it came from.
+  observed,       ///< `run` saw it happen in the user's script, and so for all that follow.
+  skipped_batch,  ///< The loaders gave as many batches, and a rank passed over some.
+  circular_wait,
+  other_keys,    ///< One loop reduces a dictionary's entries in another order on each rank.
+  never_synced,  ///< No collective reduces the gradients of some parameters.
+  toy_tail,      ///< The rows are an ordinary tail, which is a large share only of such small data.
 };
 
 class RankSet {
@@ -141,6 +147,14 @@ class RankSet {
   Count size_ = 0;
 };
 
+/// A line of the user's script at which some ranks stand.
+struct Site {
+  RankSet ranks;
+  std::string file;
+  Count line = 0;
+  std::string operation;
+};
+
 class Finding {
  public:
   Finding(FindingId of, Severity level, Cause why = Cause::plain)
@@ -163,6 +177,8 @@ class Finding {
   Cause cause;
   RankSet ranks;
   std::vector<SourceRows> intervals;
+  std::vector<Site> sites;
+  std::string traceback;
   std::optional<double> idle_share;
   std::optional<Parting> parting;  ///< Where two ranks' collectives first differ.
   std::string detail;    ///< A key, a collective or a loader's error. It may be user text.

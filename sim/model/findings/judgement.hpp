@@ -23,12 +23,15 @@ enum class UnknownReason {
   faults,
   depends_on_data,
   slow_ranks,
-  unobserved
+  unobserved,
+  unfinished,
+  no_collective,
+  cannot_rehearse
 };
 constexpr auto names_of(UnknownReason /*any*/) {
   return names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
                "random-draws", "shuffle-buffer", "sessions", "restarts", "faults",
-               "depends-on-data", "slow-ranks", "unobserved");
+               "depends-on-data", "slow-ranks", "unobserved", "unfinished", "no-collective", "cannot-rehearse");
 }
 
 /// The user's settings for judging a scenario.
@@ -46,7 +49,7 @@ struct Judgement {
 
   /// The results for other orders of shuffled sources, if the order matters.
   std::shared_ptr<const Orders> orders;
-  /// For UnknownReason::unobserved, this says why the real loader could not be observed.
+  /// Why the real loader or script could not be observed to its end.
   std::string unobserved;
   Policy policy;   ///< The policy that conclude() applied.
   Count work = 0;  ///< Budget units spent. With shuffled sources, this is for one order.

@@ -1,0 +1,106 @@
+#include "commands/command.hpp"
+#include "commands/output_file.hpp"
+#include "reports/verbs/script_report.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/referee/rehearsal.hpp"
+#include "sim/referee/seen_scenario.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+using Kind = Option::Kind;
+
+void set_shape(const Options& options, referee::ScriptJob& job) {
+  job.nodes = options.whole("nnodes").value_or(1);
+  const auto on_a_node = options.whole("nproc_per_node");
+  const Count usual = on_a_node || job.nodes > 1 ? on_a_node.value_or(1) * job.nodes : job.world_size;
+  job.world_size = options.whole("world_size").value_or(usual);
+  if (!on_a_node || job.world_size == usual) return;
+  if (options.whole("nnodes") || job.world_size % *on_a_node != 0)
+    bad_input("a world size of {} does not fit {} ranks on each node", job.world_size, *on_a_node);
+  job.nodes = job.world_size / *on_a_node;
+}
+
+referee::ScriptJob job_of(const Request& request) {
+  const Options& options = request.options;
+  referee::ScriptJob job;
+  if (!request.files.empty()) {
+    job.script = request.files.front();
+    job.args.assign(request.files.begin() + 1, request.files.end());
+  }
+  job.is_module = options.flag("module");
+  job.python = options.word("python").value_or(job.python);
+  set_shape(options, job);
+  job.restarts = referee::parse_restarts(options.word("restarts").value_or("[]"));
+  job.max_steps = options.whole("max_steps");
+  job.timeout_s = options.seconds("timeout").value_or(job.timeout_s);
+  job.seed = options.whole("seed").value_or(0);
+  job.sandbox = !options.flag("no_sandbox");
+  job.network = options.flag("network");
+  job.scratch = options.words("scratch");
+  job.logs = options.word("logs").value_or("");
+  job.max_unread = options.whole("max_unread");
+  job.max_repeated = options.whole("max_repeated");
+  job.policy = options.policy();
+  job.wants_scenario = options.word("save_scenario").has_value();
+  return job;
+}
+
+Answer run(Request& request) {
+  const referee::ScriptJob job = job_of(request);
+  const std::string path = request.options.word("save_scenario").value_or("");
+  std::optional<OutputFile> scenario_file;
+  if (job.wants_scenario) {
+    if (!path.ends_with(".toml")) bad_input("--save-scenario needs a .toml file, not {}", in_quotes(path));
+    scenario_file.emplace(path);
+  }
+  for (const std::string& word : request.files) {
+    require_not_output(word);
+    require_not_output(word.substr(word.find('=') + 1));
+  }
+  Answer answer;
+  const referee::ScriptResult& result = answer.keep(referee::rehearse(
+      job, request.host.progress("optimizer step"), request.host.catch_interrupts()));
+  if (result.scenario) {
+    scenario_file->write(referee::scenario_file(*result.scenario));
+    scenario_file->commit();
+  }
+  answer.report = reports::script_report(result, path);
+  answer.status = status_of(result.judgement.verdict());
+  return answer;
+}
+
+}  // namespace
+
+Command run_command() {
+  constexpr Count kMost = referee::kMostScriptRanks;
+  return {
+      .name = "run",
+      .summary = "Run a training script on all its ranks, on CPU, and name what goes wrong",
+      .example = "lockstep run --nproc-per-node 4 train.py --config tiny.yaml",
+      .paths = Command::Paths::script,
+      .options = {
+          {"world_size", Kind::whole, "N", "Ranks (default: 2)", 1, kMost},
+          {"nproc_per_node", Kind::whole, "N", "Ranks on each node, as for torchrun", 1, kMost},
+          {"nnodes", Kind::whole, "N", "Nodes, all of them on this machine", 1, kMost},
+          {.name = "standalone", .help = "Accepted as torchrun does. It changes nothing"},
+          {.name = "module", .help = "The script is the name of a module, as for -m"},
+          {"python", Kind::word, "PATH", "An interpreter that has PyTorch (default: python3)"},
+          {"restarts", Kind::word, "JSON", R"(Kill and resume: [{"after_steps":N}], each with any of world_size and args)"},
+          {"max_steps", Kind::whole, "N", "Stop all ranks after so many optimizer steps", 1},
+          {"timeout", Kind::seconds, "SECONDS", "For the whole run (default: 300)"},
+          {"scratch", Kind::words, "PATH", "Another folder that the script may write in. That is thrown away too"},
+          {.name = "network", .help = "Let the script reach the network"},
+          {.name = "no_sandbox", .help = "Let the script really write and connect"},
+          {"save_scenario", Kind::word, "FILE", "Write what the job was seen to be, as a .toml file for check"},
+          {"logs", Kind::word, "DIR", "Keep each rank's output there"},
+          {"seed", Kind::whole, "N", "Picks the random numbers of a script that sets no seed"},
+          {"max_unread", Kind::whole, "N", "Rows that a pass may lose (default: by mode)"},
+          {"max_repeated", Kind::whole, "N", "Rows that a pass may read again (default: by mode)"},
+          {"allow", Kind::findings, "ID", "Lower a finding to a warning"},
+          {"deny", Kind::findings, "ID", "Raise a finding to an error"}},
+      .run = run};
+}
+
+}  // namespace lockstep::commands

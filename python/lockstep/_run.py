@@ -1,0 +1,61 @@
+"""`lockstep run`, for a test or a notebook."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lockstep import _native
+from lockstep._keywords import Whole
+from lockstep._request import request, to_json
+from lockstep._result import Result
+
+Path = str | os.PathLike[str]
+
+
+def run(
+    script: Path,
+    /,
+    *args: Path | int | float,
+    module: bool = False,
+    world_size: Whole = None,
+    nproc_per_node: Whole = None,
+    nnodes: Whole = None,
+    python: Path | None = None,
+    restarts: Iterable[Mapping[str, Any]] = (),
+    max_steps: Whole = None,
+    timeout: float | None = None,
+    scratch: Path | Iterable[Path] = (),
+    network: bool = False,
+    no_sandbox: bool = False,
+    save_scenario: Path | None = None,
+    logs: Path | None = None,
+    seed: Whole = None,
+    max_unread: Whole = None,
+    max_repeated: Whole = None,
+    allow: str | Iterable[str] | None = None,
+    deny: str | Iterable[str] | None = None,
+) -> Result:
+    """Runs a training script on all its ranks, on CPU and in a sandbox, and judges it. `args` are
+    the script's, and the keywords are the flags of `lockstep run`."""
+    options: dict[str, Any] = {
+        "module": module,
+        "world_size": world_size,
+        "nproc_per_node": nproc_per_node,
+        "nnodes": nnodes,
+        "python": python or sys.executable,
+        "restarts": to_json(restarts),
+        "max_steps": max_steps,
+        "timeout": timeout,
+        "scratch": scratch,
+        "network": network,
+        "no_sandbox": no_sandbox,
+        "save_scenario": save_scenario,
+        "logs": logs,
+        "seed": seed,
+        "max_unread": max_unread,
+        "max_repeated": max_repeated,
+    }
+    words = [str(word) if isinstance(word, int | float) else word for word in (script, *args)]
+    call = request(None, {"allow": allow, "deny": deny}, words, **options)
+    return Result("run", _native.run("run", call))

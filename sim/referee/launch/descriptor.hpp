@@ -1,0 +1,44 @@
+// File descriptors, and the sockets by which the referee talks to the processes that it starts.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace lockstep::referee {
+
+/// Returns `result`, or throws a std::system_error about `what` if it is negative.
+int checked(long result, std::string_view what);
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+  /// A path to what this refers to. It still holds after a mount has covered the original path.
+  std::string path() const;
+
+  void send(std::string_view message) const;
+  /// Gives nothing if no message comes in time (-1 is no limit), or the other end is closed.
+  std::optional<std::string> receive(int milliseconds) const;
+  bool peer_has_closed() const;
+
+ private:
+  int number_;
+};
+
+/// Two connected sockets that keep messages whole and in order.
+struct SocketPair {
+  SocketPair();
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+}  // namespace lockstep::referee

@@ -1,0 +1,22 @@
+// What the referee asks of the operating system about processes and memory.
+#pragma once
+
+#include <sys/types.h>
+
+#include <span>
+
+namespace lockstep::referee {
+
+/// Kills every process below `root`, but for `spared`, and returns once none is left running.
+void kill_descendants(pid_t root, std::span<const pid_t> spared = {});
+
+/// Whether the process's main thread is asleep, as it is in a wait and not in a computation.
+bool is_asleep(pid_t process);
+
+/// Whether the machine, or this control group, is close to running out.
+bool memory_is_short();
+
+/// A TCP port of loopback that nothing uses now.
+int free_port();
+
+}  // namespace lockstep::referee

@@ -1,0 +1,158 @@
+#include "sim/referee/seen_scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/base/error.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/check/checker.hpp"
+#include "sim/model/scenario/flags.hpp"
+#include "sim/model/scenario/keys.hpp"
+#include "sim/referee/observed_pass.hpp"
+#include "sim/referee/rows/row_tally.hpp"
+
+namespace lockstep::referee {
+namespace {
+
+/// The keys that describe the model and the loop.
+Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes, const ScriptPass& pass,
+                 const Watch& watch, const ScriptResult& result) {
+  Scenario scenario;
+  for (const auto& [name, value] : watch.facts.settings) {
+    const KeyInfo* key = find_key(name);
+    if (key == nullptr) continue;
+    set_key(scenario, *key, key->syntax == Syntax::boolean ? Value(value == "true") : Value(value));
+  }
+  const bool is_plain = scenario.trainer == TrainerId::plain;
+  if (is_plain && !scenario.find_unused_parameters.value_or(false)) unset_key(scenario, Key::find_unused_parameters);
+  if (!is_plain) unset_key(scenario, Key::sync);
+  if (!watch.facts.has("wrapper")) scenario.set(Key::sync).sync = Sync::non_ddp;
+  scenario.set(Key::world_size).world_size = result.world_size;
+  if (pass.mode != Mode::train) scenario.set(Key::mode).mode = pass.mode;
+  if (job.max_unread) scenario.set(Key::max_unread).max_unread = job.max_unread;
+  if (job.max_repeated) scenario.set(Key::max_repeated).max_repeated = job.max_repeated;
+
+  const PassLog& first = pass.ranks.front();
+  if (const Count batches = accumulation_of(pass); batches > 1 && result.optimizer_steps > 0) {
+    scenario.set(Key::grad_accum).grad_accum = batches;
+    const auto next = std::ranges::find_if(passes, [&](const ScriptPass& later) { return later.epoch > pass.epoch; });
+    const Count steps = next == passes.end() ? result.optimizer_steps : next->ranks.front().began_at;
+    if (is_plain && steps > first.used / batches) scenario.set(Key::flush_accum).flush_accum = true;
+  }
+  for (const PassLog& log : pass.ranks) {
+    if (is_plain && !log.epoch_end.empty()) set_flag(scenario, info(Key::epoch_end), log.epoch_end);
+  }
+  const auto last = std::ranges::find(result.passes.rbegin(), result.passes.rend(), pass.mode, &PassResult::mode);
+  if (last->epoch > 1) scenario.set(Key::epochs).epochs = last->epoch;
+  const bool ran_to_its_end = result.outcome == Outcome::completed || result.outcome == Outcome::drifted;
+  if (ran_to_its_end && last->is_cut && result.optimizer_steps > 0)
+    scenario.set(Key::max_steps).max_steps = result.optimizer_steps;
+  return scenario;
+}
+
+/// The scenarios that the loader might be, the likeliest first.
+std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass, const RowNames& names,
+                                   const PassLog* whole) {
+  const LoaderSettings& loader = pass.loader();
+  if (!loader.batch_size || !names.total || names.is_sample) return {};
+  const bool has_shards = whole != nullptr && !whole->loader.shards.empty();
+  scenario.set(Key::rows).rows = has_shards ? whole->loader.shards : std::vector{*names.total};
+  scenario.set(Key::batch_size).batch_size = *loader.batch_size;
+  if (loader.is_stream) scenario.set(Key::num_workers).num_workers = loader.workers;
+  if (loader.drops_last) scenario.set(Key::drop_last).drop_last = true;
+  if (loader.shuffles_shards) scenario.set(Key::shuffle_shards).shuffle_shards = true;
+
+  std::vector<Scenario> candidates;
+  const auto add = [&](std::string_view strategy, std::string_view variant) {
+    Scenario& candidate = candidates.emplace_back(scenario);
+    candidate.set(Key::strategy).strategy = strategy;
+    if (!variant.empty()) candidate.set(Key::variant).variant = variant;
+  };
+  const std::string& strategy = loader.strategy.at(0);
+  if (loader.strategy.size() > 1) {
+    add(strategy, loader.strategy[1]);
+  } else if (strategy == "torch-iterable") {
+    // Any code can be behind this, so equal batch sizes are no proof without the rows.
+    add(strategy, is_strided(pass, names) ? "stride" : "unsharded");
+  } else if (has_shards || !loader.is_stream) {
+    add(strategy, "");
+  }
+  if (strategy == "hf-datasets" && has_shards) add("accelerate", "shard");
+  return candidates;
+}
+
+std::vector<Count> sizes_of(const PassLog& log, bool used_only) {
+  std::vector<Count> sizes;
+  for (const LoggedBatch& batch : log.batches) {
+    if (batch.step || !used_only) sizes.push_back(batch.size);
+  }
+  return sizes;
+}
+
+bool gives_batches(const check::PassSummary& summary, const ScriptPass& pass, bool is_cut) {
+  return std::ranges::all_of(pass.ranks, [&](const PassLog& log) {
+    const std::vector<Count> seen = sizes_of(log, true);
+    const check::RankGroup& group = summary.group_of(log.rank);
+    auto size = seen.begin();
+    for (const BatchRun& run : summary.batches(group)) {
+      for (Count batch = 0; batch < run.count && size != seen.end(); ++batch) {
+        if (*size++ != run.size) return false;
+      }
+    }
+    return size == seen.end() && (group.steps == log.used || is_cut || log.delivered > log.used);
+  });
+}
+
+bool agrees(const Scenario& scenario, const ScriptPass& pass, const PassResult& seen,
+            const ScriptResult& result) try {
+  const check::CheckResult checked = check::check_job(Job(scenario), result.judgement.policy);
+  const check::RowCounts& rows = checked.pass.rows;
+  const bool same_rows = seen.is_cut || scenario.strategy == "explicit" ||
+                         (seen.unread == rows.unread && seen.repeated == rows.repeated);
+  return checked.counted && checked.judgement.verdict() == result.judgement.verdict() &&
+         same_rows && gives_batches(checked.pass, pass, seen.is_cut);
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<ScriptPass>& passes,
+                                      const Watch& watch, const Reference& reference,
+                                      const ScriptResult& result) {
+  auto outline = std::ranges::find(passes, Mode::train, &ScriptPass::mode);
+  if (outline == passes.end()) outline = passes.begin();
+  if (outline == passes.end() || !outline->fits() || std::ssize(outline->ranks) < result.world_size)
+    return std::nullopt;
+  const ScriptPass pass = outline->with_rows();
+  const PassResult& seen = result.passes[outline - passes.begin()];
+  const PassLog* whole = pass.loader().is_stream || !share_dataset(pass) ? reference(pass.loader()) : nullptr;
+  const RowNames names = name_rows(pass, whole);
+  const Scenario loop = loop_of(job, passes, pass, watch, result);
+
+  std::vector<Scenario> candidates = loaders_like(loop, pass, names, whole);
+  ObservedPass batches;
+  for (const PassLog& log : pass.ranks) batches.push_back({sizes_of(log, !seen.is_cut)});
+  Scenario listed = explicit_job(loop, batches).scenario();
+  if (names.total > 0 && !seen.is_cut) listed.set(Key::rows).rows = {*names.total};
+  candidates.push_back(std::move(listed));
+
+  for (Scenario& candidate : candidates) {
+    if (agrees(candidate, pass, seen, result)) return candidate;
+    // BatchNorm1d over a sequence has more than one value a channel, even in a batch of one row.
+    unset_key(candidate, Key::batch_norm);
+    if (agrees(candidate, pass, seen, result)) return candidate;
+  }
+  return std::nullopt;
+}
+
+std::string scenario_file(const Scenario& scenario) {
+  // A scenario that was seen holds only words, numbers and lists, which TOML spells as JSON does.
+  std::string text = "schema = 1\n";
+  const Value keys = to_value(scenario);
+  for (const Member& key : *keys.as_object()) text += fmt::format("{} = {}\n", key.name, to_json(key.value));
+  return text;
+}
+
+}  // namespace lockstep::referee
