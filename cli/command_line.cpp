@@ -99,7 +99,8 @@ void add_inputs(CLI::App& app, const commands::Command& command, commands::Reque
     for (const Key key : {Key::data, Key::csv_separator, Key::csv_header})
       add_key(app, info(key), request.scenario);
   } else if (command.paths == commands::Command::Paths::script) {
-    app.add_option("SCRIPT", request.files, "The script, or -m MODULE. Everything after it is the script's own");
+    app.add_option("SCRIPT", request.files,
+                   "The script, or -m MODULE. Everything after it is the script's own");
   } else if (command.paths != commands::Command::Paths::none) {
     app.add_option("FILE", request.files,
                    "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "

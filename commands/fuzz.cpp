@@ -1,4 +1,6 @@
 #include "commands/command.hpp"
+#include "commands/script_campaign.hpp"
+#include "commands/script_options.hpp"
 #include "reports/verbs/fuzz_report.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -12,7 +14,10 @@ fuzz::FuzzGoal goal_of(Request& request) {
   fuzz::FuzzGoal goal{.fixed = std::move(request.scenario),
                       .mutant = options.word("mutant").value_or(""),
                       .subject = options.word("subject").value_or(""),
-                      .make_planner = request.host.make_planner};
+                      .make_planner = request.host.make_planner,
+                      .every_promise = options.flag("promises"),
+                      .of_rings = options.flag("ring"),
+                      .bounds = options.words("vary")};
   if (options.word("subject") && trimmed(goal.subject).empty())
     bad_input("--subject needs a command");
   goal.subject_timeout_s = options.seconds("subject_timeout").value_or(goal.subject_timeout_s);
@@ -33,18 +38,26 @@ fuzz::FuzzGoal goal_of(Request& request) {
 
 Answer run(Request& request) {
   Answer answer;
-  const fuzz::FuzzGoal& goal = answer.keep(goal_of(request));
   const Options& options = request.options;
   const bool of_mutants = options.flag("mutants");
   const fuzz::CampaignOptions campaign{
       .cases = options.whole("cases"),
       .seconds = options.seconds("seconds"),
-      .threads = goal.make_planner ? 1 : options.whole("threads").value_or(0),
+      .threads = request.host.make_planner ? 1 : options.whole("threads").value_or(0),
       .corpus = options.word("corpus").value_or(""),
       .replay = options.flag("replay"),
       .stop = request.host.catch_interrupts(),
       .progress = request.host.progress(of_mutants ? "mutant" : "case"),
       .executor = request.host.executor};
+  if (options.word("run")) {
+    if (of_mutants || campaign.replay || options.word("find") || options.word("subject") ||
+        options.word("mutant") || options.flag("ring") || options.flag("promises"))
+      bad_input(
+          "--run is a campaign of its own: it takes none of --find, --subject, --ring, --promises, "
+          "--mutants and --replay");
+    return fuzz_script(request, campaign);
+  }
+  const fuzz::FuzzGoal& goal = answer.keep(goal_of(request));
   if (of_mutants) {
     const fuzz::MutantsResult& result = answer.keep(fuzz::fuzz_mutants(goal, campaign));
     answer.report = reports::mutants_report(result);
@@ -66,28 +79,36 @@ Command fuzz_command() {
       .example =
           "lockstep fuzz --find small-batch --strategy tzrec-legacy --batch-size 1024 "
           "--num-workers 8\n"
-          "  lockstep fuzz --subject 'python3 planner.py' --seconds 3\n\n"
+          "  lockstep fuzz --subject 'python3 planner.py' --seconds 3\n"
+          "  lockstep fuzz --run 'train.py --rows {rows}' --vary world_size=2..4 --vary "
+          "rows=1..200\n\n"
           "Keys that are given stay fixed. --strategy may be `all`, and --seed is the campaign's.",
       .subjects = {Subject::job, Subject::ring},
-      .options = {{"find", Option::Kind::word, "ID",
-                   "Look for the smallest scenario with this finding as an error"},
-                  {"subject", Option::Kind::word, "COMMAND", "Hold this planner to the promises"},
-                  {"subject_timeout", Option::Kind::seconds, "SECONDS",
-                   "How long it may take to answer (default: 10)"},
-                  {.name = "mutants",
-                   .help = "Show how many cases it takes to catch each planted defect"},
-                  {"mutant", Option::Kind::word, "NAME", "Look for one of those"},
-                  {"cases", Option::Kind::whole, "N",
-                   fmt::format("Stop after so many cases (default: {}, without --seconds)",
-                               fuzz::kDefaultCases)},
-                  {"seconds", Option::Kind::seconds, "SECONDS", "Stop after so long"},
-                  {"threads", Option::Kind::whole, "N",
-                   "Threads in each process (default: one for each core)", 1, kMaxThreads},
-                  {"corpus", Option::Kind::word, "DIR",
-                   "Keep failures there as gate files, and try them first"},
-                  {.name = "replay", .help = "Judge the given scenario alone"},
-                  {"allow", Option::Kind::words, "ID",
-                   "Waive a promise; with --find, lower a finding to a warning"}},
+      .options = with_script_options(
+          {run_option(),
+           {"vary", Option::Kind::words, "KEY=VALUES",
+            "Draw this only from such values as 1,2,4 or 1..64"},
+           {"find", Option::Kind::word, "ID",
+            "Look for the smallest scenario with this finding as an error"},
+           {"subject", Option::Kind::word, "COMMAND", "Hold this planner to the promises"},
+           {"subject_timeout", Option::Kind::seconds, "SECONDS",
+            "How long it may take to answer (default: 10)"},
+           {.name = "promises",
+            .help = "Hold the subject to all twelve promises, not only the first eight"},
+           {.name = "ring", .help = "The cases are rings, and a subject answers with their chunks"},
+           {.name = "mutants", .help = "Show how many cases it takes to catch each planted defect"},
+           {"mutant", Option::Kind::word, "NAME", "Look for one of those"},
+           {"cases", Option::Kind::whole, "N",
+            fmt::format("Stop after so many cases (default: {}, without --seconds)",
+                        fuzz::kDefaultCases)},
+           {"seconds", Option::Kind::seconds, "SECONDS", "Stop after so long"},
+           {"threads", Option::Kind::whole, "N",
+            "Threads in each process (default: one for each core)", 1, kMaxThreads},
+           {"corpus", Option::Kind::word, "DIR",
+            "Keep failures there as gate files, and try them first"},
+           {.name = "replay", .help = "Judge the given scenario alone"},
+           {"allow", Option::Kind::words, "ID",
+            "Waive a promise; with --find or --run, lower a finding to a warning"}}),
       .run = run};
 }
 

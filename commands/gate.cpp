@@ -1,5 +1,6 @@
 #include "commands/command.hpp"
 #include "commands/gate_cases.hpp"
+#include "commands/script_options.hpp"
 #include "reports/messages/assumptions.hpp"
 #include "reports/verbs/gate_report.hpp"
 
@@ -13,9 +14,10 @@ Answer run(Request& request) {
   const Policy policy = request.options.policy();
   const Listing inputs = scenario_files(request.files);
   ScenarioReader reader(std::move(request.scenario));
+  GatePrograms programs(request, reader.flags());
   GateResult result{.not_read = inputs.passed_over};
   const auto run_case = [&](const Document& document) {
-    result.cases.push_back(run_gate_case(document, reader, policy));
+    result.cases.push_back(run_gate_case(document, reader, programs, policy));
   };
   for (const std::string& file : inputs.files) for_each_document(file, run_case);
   if (request.files.empty()) {
@@ -39,6 +41,9 @@ Command gate_command() {
           .example = "lockstep gate jobs/ --out lockstep.xml",
           .paths = Command::Paths::gate_files,
           .subjects = {Subject::job, Subject::ring},
+          .options = with_script_options(
+              {{.name = "run_commands",
+                .help = "Let cases start the scripts and subjects that they name"}}),
           .run = run};
 }
 

@@ -30,7 +30,7 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
   } else if (key == "about") {
     gate.about = text_of(value, key);
   } else if (key == "run") {
-    gate.runner = named<Runner>("run", text_of(value, key));
+    if (gate.program.empty()) gate.runner = named<Runner>("run", text_of(value, key));
   } else if (key == "expect") {
     gate.expect = ids_of(value, key);
   } else if (key == "expect_errors") {
@@ -41,7 +41,8 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
     policy.deny = policy.deny | ids_of(value, key);
   } else if (key == "seeds") {
     gate.seeds = whole_number(value, key, 1, simulate::kMaxSeeds);
-  } else if (key != "scenario") {
+  } else if (key != "scenario" &&
+             (gate.program.empty() || std::ranges::count(kProgramKeys, key) == 0)) {
     unknown_name("key", key, kGateKeys);
   }
 }
@@ -49,7 +50,7 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
 /// A bare scenario has no gate keys. The extra fields of a saved result or table row are skipped.
 void read_header(const Document& document, GateCase& gate, Policy& policy) {
   const Value& file = document.value;
-  if (file.find("scenario") == nullptr) return;
+  if (file.find("scenario") == nullptr && gate.program.empty()) return;
   const bool has_other_fields =
       std::ranges::any_of(names("verdict", "batches", "chunks", "outcome", "error", "replay"),
                           [&](std::string_view field) { return file.find(field) != nullptr; });
@@ -112,11 +113,31 @@ FindingIds excused_errors(const GateCase& gate, const Scenario& keys, const Poli
   return excused - (ambiguous - errors_as_written(gate, keys, policy));
 }
 
+void run_program_case(const Document& document, GatePrograms& programs, const Policy& policy,
+                      GateCase& gate) {
+  Policy own;
+  read_header(document, gate, own);
+  gate.policy = {own.allow | policy.allow, own.deny | policy.deny, policy.budget};
+  at_line(document, 0, [&] {
+    require_known_schema(document.value);
+    programs.run(document, gate);
+  });
+  // Whether such a finding is an error depends on the script's data, so only `expect_errors` tells.
+  constexpr FindingIds kByBudget{FindingId::unread_rows, FindingId::repeated_rows};
+  gate.excused = (gate.expect - kByBudget) | gate.expect_errors;
+}
+
 }  // namespace
 
-GateCase run_gate_case(const Document& document, ScenarioReader& reader, const Policy& policy) {
+GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePrograms& programs,
+                       const Policy& policy) {
   GateCase gate{.name = document.place(), .place = document.place()};
   try {
+    gate.program = program_of(document);
+    if (!gate.program.empty()) {
+      run_program_case(document, programs, policy, gate);
+      return gate;
+    }
     gate.scenario = reader.read(document);
     Policy own{.budget = policy.budget};
     read_header(document, gate, own);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/gate_programs.hpp"
 #include "sim/base/embedded.hpp"
 #include "sim/model/findings/gate_case.hpp"
 #include "sim/model/scenario/reading.hpp"
@@ -7,7 +8,8 @@
 namespace lockstep::commands {
 
 /// Bad input is stored in the case's `error` and not thrown, so that the other cases still run.
-GateCase run_gate_case(const Document& document, ScenarioReader& reader, const Policy& policy);
+GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePrograms& programs,
+                       const Policy& policy);
 
 /// The gate files in catalogue/ describe real incidents, and are compiled into the program.
 std::span<const EmbeddedFile> catalogue_files();

@@ -1,5 +1,6 @@
 #include "commands/command.hpp"
 #include "commands/output_file.hpp"
+#include "commands/script_options.hpp"
 #include "reports/verbs/script_report.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -12,9 +13,9 @@ namespace {
 using Kind = Option::Kind;
 
 void set_shape(const Options& options, referee::ScriptJob& job) {
-  job.nodes = options.whole("nnodes").value_or(1);
   const auto on_a_node = options.whole("nproc_per_node");
-  const Count usual = on_a_node || job.nodes > 1 ? on_a_node.value_or(1) * job.nodes : job.world_size;
+  const Count usual =
+      on_a_node || job.nodes > 1 ? on_a_node.value_or(1) * job.nodes : job.world_size;
   job.world_size = options.whole("world_size").value_or(usual);
   if (!on_a_node || job.world_size == usual) return;
   if (options.whole("nnodes") || job.world_size % *on_a_node != 0)
@@ -24,26 +25,21 @@ void set_shape(const Options& options, referee::ScriptJob& job) {
 
 referee::ScriptJob job_of(const Request& request) {
   const Options& options = request.options;
-  referee::ScriptJob job;
+  referee::ScriptJob job = script_job_of(options);
   if (!request.files.empty()) {
     job.script = request.files.front();
     job.args.assign(request.files.begin() + 1, request.files.end());
   }
   job.is_module = options.flag("module");
-  job.python = options.word("python").value_or(job.python);
   set_shape(options, job);
   job.restarts = referee::parse_restarts(options.word("restarts").value_or("[]"));
   job.max_steps = options.whole("max_steps");
-  job.timeout_s = options.seconds("timeout").value_or(job.timeout_s);
   job.seed = options.whole("seed").value_or(0);
-  job.sandbox = !options.flag("no_sandbox");
-  job.network = options.flag("network");
-  job.scratch = options.words("scratch");
   job.logs = options.word("logs").value_or("");
   job.max_unread = options.whole("max_unread");
   job.max_repeated = options.whole("max_repeated");
-  job.policy = options.policy();
   job.wants_scenario = options.word("save_scenario").has_value();
+  referee::validate(job);
   return job;
 }
 
@@ -52,7 +48,8 @@ Answer run(Request& request) {
   const std::string path = request.options.word("save_scenario").value_or("");
   std::optional<OutputFile> scenario_file;
   if (job.wants_scenario) {
-    if (!path.ends_with(".toml")) bad_input("--save-scenario needs a .toml file, not {}", in_quotes(path));
+    if (!path.ends_with(".toml"))
+      bad_input("--save-scenario needs a .toml file, not {}", in_quotes(path));
     scenario_file.emplace(path);
   }
   for (const std::string& word : request.files) {
@@ -60,8 +57,9 @@ Answer run(Request& request) {
     require_not_output(word.substr(word.find('=') + 1));
   }
   Answer answer;
-  const referee::ScriptResult& result = answer.keep(referee::rehearse(
-      job, request.host.progress("optimizer step"), request.host.catch_interrupts()));
+  const std::atomic<bool>* interrupted = request.host.catch_interrupts();
+  const referee::ScriptResult& result = answer.keep(
+      referee::Rehearser(job).run(job, request.host.progress("optimizer step"), interrupted));
   if (result.scenario) {
     scenario_file->write(referee::scenario_file(*result.scenario));
     scenario_file->commit();
@@ -80,26 +78,22 @@ Command run_command() {
       .summary = "Run a training script on all its ranks, on CPU, and name what goes wrong",
       .example = "lockstep run --nproc-per-node 4 train.py --config tiny.yaml",
       .paths = Command::Paths::script,
-      .options = {
-          {"world_size", Kind::whole, "N", "Ranks (default: 2)", 1, kMost},
-          {"nproc_per_node", Kind::whole, "N", "Ranks on each node, as for torchrun", 1, kMost},
-          {"nnodes", Kind::whole, "N", "Nodes, all of them on this machine", 1, kMost},
-          {.name = "standalone", .help = "Accepted as torchrun does. It changes nothing"},
-          {.name = "module", .help = "The script is the name of a module, as for -m"},
-          {"python", Kind::word, "PATH", "An interpreter that has PyTorch (default: python3)"},
-          {"restarts", Kind::word, "JSON", R"(Kill and resume: [{"after_steps":N}], each with any of world_size and args)"},
-          {"max_steps", Kind::whole, "N", "Stop all ranks after so many optimizer steps", 1},
-          {"timeout", Kind::seconds, "SECONDS", "For the whole run (default: 300)"},
-          {"scratch", Kind::words, "PATH", "Another folder that the script may write in. That is thrown away too"},
-          {.name = "network", .help = "Let the script reach the network"},
-          {.name = "no_sandbox", .help = "Let the script really write and connect"},
-          {"save_scenario", Kind::word, "FILE", "Write what the job was seen to be, as a .toml file for check"},
-          {"logs", Kind::word, "DIR", "Keep each rank's output there"},
-          {"seed", Kind::whole, "N", "Picks the random numbers of a script that sets no seed"},
-          {"max_unread", Kind::whole, "N", "Rows that a pass may lose (default: by mode)"},
-          {"max_repeated", Kind::whole, "N", "Rows that a pass may read again (default: by mode)"},
-          {"allow", Kind::findings, "ID", "Lower a finding to a warning"},
-          {"deny", Kind::findings, "ID", "Raise a finding to an error"}},
+      .options = with_script_options(
+          {{"world_size", Kind::whole, "N", "Ranks (default: 2)", 1, kMost},
+           {"nproc_per_node", Kind::whole, "N", "Ranks on each node, as for torchrun", 1, kMost},
+           {.name = "standalone", .help = "Accepted as torchrun does. It changes nothing"},
+           {.name = "module", .help = "The script is the name of a module, as for -m"},
+           {"restarts", Kind::word, "JSON",
+            R"(Kill and resume: [{"after_steps":N}], each with any of world_size and args)"},
+           {"max_steps", Kind::whole, "N", "Stop all ranks after so many optimizer steps", 1},
+           {"save_scenario", Kind::word, "FILE",
+            "Write what the job was seen to be, as a .toml file for check"},
+           {"logs", Kind::word, "DIR", "Keep each rank's output there"},
+           {"seed", Kind::whole, "N", "Picks the random numbers of a script that sets no seed"},
+           {"max_unread", Kind::whole, "N", "Rows that a pass may lose (default: by mode)"},
+           {"max_repeated", Kind::whole, "N", "Rows that a pass may read again (default: by mode)"},
+           {"allow", Kind::findings, "ID", "Lower a finding to a warning"},
+           {"deny", Kind::findings, "ID", "Raise a finding to an error"}}),
       .run = run};
 }
 

@@ -1,5 +1,7 @@
 #include "reports/messages/sweep.hpp"
 #include "commands/command.hpp"
+#include "commands/script_campaign.hpp"
+#include "commands/script_options.hpp"
 #include "reports/verbs/sweep_report.hpp"
 #include "sim/base/error.hpp"
 
@@ -17,11 +19,18 @@ explore::SweepRequest grid_of(const Options& options) {
           .method = {by, options.flag("promises"), options.policy()}};
 }
 
+explore::Sweep sweep_of(const Request& request) {
+  const explore::SweepRequest grid = grid_of(request.options);
+  if (!request.options.word("run")) return {request.scenario, grid};
+  if (grid.every_row_count || grid.method.by != Runner::check || grid.method.promises)
+    bad_input("--run takes none of --every-row-count, --simulate, --ring and --promises");
+  return explore::Sweep(script_command_of(request));
+}
+
 Answer run(Request& request) {
   Answer answer;
   const Host& host = request.host;
-  const explore::Sweep& sweep =
-      answer.keep(explore::Sweep(request.scenario, grid_of(request.options)));
+  const explore::Sweep& sweep = answer.keep(sweep_of(request));
   const explore::SweepResult& result = answer.keep(explore::run_sweep(
       sweep,
       {.threads = request.options.whole("threads").value_or(0),
@@ -42,25 +51,27 @@ Answer run(Request& request) {
 }  // namespace
 
 Command sweep_command() {
-  return {
-      .name = "sweep",
-      .summary = "Judge a grid of scenarios in parallel",
-      .example =
-          "lockstep sweep --strategy tzrec-legacy --rows 100000 --batch-norm \\\n"
-          "    --vary world_size=1..16 --vary batch_size=8..512:8",
-      .subjects = {Subject::job, Subject::ring},
-      .options = {{"vary", Option::Kind::words, "KEY=VALUES",
-                   "An axis: 1,2,4 or 1..64 or 8..512:8, for any key. Varying rows sets the size "
-                   "of the last source"},
-                  {.name = "every_row_count",
-                   .help =
-                       "Vary the last source's size over one whole period, upward from today's"},
-                  {.name = "simulate", .help = "Simulate each point, in place of checking it"},
-                  {.name = "ring", .help = "Each point is a ring all-reduce"},
-                  {.name = "promises", .help = "Also hold each point to its strategy's promises"},
-                  {"threads", Option::Kind::whole, "N",
-                   "Threads in each process (default: one for each core)", 1, kMaxThreads}},
-      .run = run};
+  return {.name = "sweep",
+          .summary = "Judge a grid of scenarios in parallel",
+          .example =
+              "lockstep sweep --strategy tzrec-legacy --rows 100000 --batch-norm \\\n"
+              "    --vary world_size=1..16 --vary batch_size=8..512:8\n"
+              "  lockstep sweep --run 'train.py --rows {rows}' --vary world_size=2..4 --vary "
+              "rows=60..68",
+          .subjects = {Subject::job, Subject::ring},
+          .options = with_script_options(
+              {{"vary", Option::Kind::words, "KEY=VALUES",
+                "An axis: 1,2,4 or 1..64 or 8..512:8, for any key. Varying rows sets the size "
+                "of the last source"},
+               {.name = "every_row_count",
+                .help = "Vary the last source's size over one whole period, upward from today's"},
+               {.name = "simulate", .help = "Simulate each point, in place of checking it"},
+               {.name = "ring", .help = "Each point is a ring all-reduce"},
+               {.name = "promises", .help = "Also hold each point to its strategy's promises"},
+               {"threads", Option::Kind::whole, "N",
+                "Threads in each process (default: one for each core)", 1, kMaxThreads},
+               run_option()}),
+          .run = run};
 }
 
 }  // namespace lockstep::commands

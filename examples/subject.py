@@ -5,6 +5,7 @@ It reads one scenario a line and answers each with who reads which rows. Put you
 
 import json
 import sys
+from collections import defaultdict
 from typing import Any
 
 
@@ -47,6 +48,28 @@ def plan(job: dict[str, Any]) -> list[list[list[list[int]]]]:
     return intervals
 
 
+def plan_rest(job: dict[str, Any]) -> list[list[list[list[int]]]]:
+    """After a resume, each stretch of rows between those consumed is planned as a source."""
+    consumed = defaultdict(list)
+    for source, start, end in job["consumed"]:
+        consumed[source] += [start, end]
+    stretches: list[tuple[int, int, int]] = []
+    for source, rows in enumerate(job["rows"]):
+        bounds = [0, *consumed[source], rows]
+        stretches += [
+            (source, start, end)
+            for start, end in zip(bounds[::2], bounds[1::2], strict=True)
+            if start < end
+        ]
+    intervals = plan(job | {"rows": [end - start for _, start, end in stretches]})
+    for interval in (each for rank in intervals for worker in rank for each in worker):
+        source, start, _ = stretches[interval[0]]
+        interval[:] = source, start + interval[1], start + interval[2]
+    return intervals
+
+
 if __name__ == "__main__":
-    for line in sys.stdin:
-        print(json.dumps({"intervals": plan(json.loads(line))}), flush=True)
+    for job in map(json.loads, sys.stdin):
+        print(
+            json.dumps({"intervals": (plan_rest if "consumed" in job else plan)(job)}), flush=True
+        )

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <iterator>
+#include <numeric>
 #include <set>
 
 #include "fuzz/case_blocks.hpp"
@@ -40,10 +41,12 @@ class Campaign {
     } catch (const Interrupted&) {  // The failures found so far are still reported.
     }
     result_.interrupted = is_stopped();
+    if (result_.ended_by_subject && cases_ != kMaxCount)
+      result_.untried = std::max<Count>(cases_ - result_.cases, 0);
     if (result_.cases > 0 && result_.invalid == result_.cases && !result_.interrupted)
       bad_input("no case is valid: {}", first_refusal_);
     for (std::size_t edge = 0; edge < edge_counts_.size() && !options_.replay; ++edge) {
-      if (applies(all_edges()[edge], space_))
+      if (applies(all_edges()[edge], space_) && (space_.bounds.empty() || edge_counts_[edge] > 0))
         result_.edges.push_back({all_edges()[edge].name, edge_counts_[edge]});
     }
     return std::move(result_);
@@ -77,6 +80,7 @@ class Campaign {
     for (Scenario& scenario : read_corpus(options_.corpus)) {
       if (ended_ || !(is_ring(scenario) ? space_.rings : space_.jobs)) continue;
       if (!is_ring(scenario) || !space_.jobs) override_keys(scenario, space_.fixed);
+      if (!space_.is_within_bounds(scenario)) continue;
       try {
         judge_as_it_is(scenario);
       } catch (const InputError&) {  // A campaign with other fixed keys saved this case.
@@ -109,6 +113,7 @@ class Campaign {
       for (const Violation& violation : result.violations) {
         if (is_new(violation)) shrink_and_add(violation, index);
       }
+      if (space_.is_for_subject && result.refusal.empty()) note_sizes(index);
       ++index;
     }
     report_progress();
@@ -117,6 +122,22 @@ class Campaign {
     // After a stop, up to 64 finished blocks are still merged. A partial block ends the campaign.
     const bool is_whole = index == (block + 1) * kCasesInBlock;
     return !ended_ && (!should_stop() || (is_whole && late_blocks_++ < 64));
+  }
+
+  void note_sizes(Count index) {
+    RecordedChoices choices(goal_.fixed.seed, index);
+    const Scenario drawn = generate(space_, choices);
+    const auto note = [&](const char* name, Count size) {
+      auto& [least, most] = result_.drawn.try_emplace(name, size, size).first->second;
+      least = std::min(least, size);
+      most = std::max(most, size);
+    };
+    note("world_size", drawn.world_size);
+    if (is_ring(drawn)) return note("elements", drawn.elements->of(0));
+    note("num_workers", std::max<Count>(drawn.num_workers, 1));
+    note("batch_size", drawn.batch_size);
+    note("sources", std::ssize(drawn.rows));
+    note("rows", std::accumulate(drawn.rows.begin(), drawn.rows.end(), Count{0}, saturating_add));
   }
 
   void report_progress() const {
@@ -130,6 +151,7 @@ class Campaign {
 
   bool is_new(const Violation& violation) {
     if (violation.is_fatal || options_.stop_at_first) ended_ = true;
+    result_.ended_by_subject |= violation.is_fatal && space_.is_for_subject && !options_.replay;
     return seen_.insert(violation.id).second;
   }
 
@@ -139,7 +161,7 @@ class Campaign {
     // Shrinking stops once the subject has hung, because each hang costs a full timeout.
     bool has_hung = violation.is_slow;
     const auto still_fails = [&](const Scenario& candidate) {
-      if (has_hung || is_stopped()) return false;
+      if (has_hung || is_stopped() || !space_.is_within_bounds(candidate)) return false;
       try {
         for (const Violation& found : judge(goal_, *oracle_, candidate)) {
           has_hung |= found.is_slow;
@@ -162,8 +184,7 @@ class Campaign {
     Failure& failure = result_.failures.emplace_back(describe_failure(goal_, violation, scenario));
     failure.found_after = result_.cases;
     if (options_.corpus.empty()) return;
-    failure.saved_as = save_to_corpus(
-        options_.corpus, failure, goal_.find ? policy_for(*goal_.find, goal_.policy) : Policy{});
+    failure.saved_as = save_to_corpus(options_.corpus, failure, goal_);
   }
 
   const FuzzGoal& goal_;

@@ -24,9 +24,13 @@ struct FuzzGoal {
 
   /// The planner under test is this shell command. With `make_planner`, this is only its name.
   std::string subject;
+  std::string subject_folder;  ///< Where the command starts, if not in the working directory.
   std::function<std::unique_ptr<OutsidePlanner>()> make_planner;
   double subject_timeout_s = 10;
 
+  bool every_promise = false;  ///< Otherwise a subject is held to the first eight.
+  bool of_rings = false;
+  std::vector<std::string> bounds;  ///< KEY=VALUES for each key that is drawn from those alone.
   Promises waived;
   Policy policy;
 };
@@ -65,6 +69,7 @@ struct Failure {
   /// This command line reproduces the failure.
   std::vector<std::string> replay;
   std::string function;  ///< This names an in-process subject, which `replay` cannot run.
+  std::string answer;    ///< The plan that a subject gave, if it gave one.
   std::string saved_as;
 };
 
@@ -78,6 +83,11 @@ struct CampaignResult {
 
   /// This many of `cases` conflicted with the fixed keys or passed a limit, and were not judged.
   Count invalid = 0;
+  /// A subject that crashes, hangs or talks nonsense ends the campaign before its limit.
+  bool ended_by_subject = false;
+  std::optional<Count> untried;  ///< The cases that were then left, unless the limit was a time.
+  /// The least and the most of each size that a subject was given.
+  std::map<std::string, std::pair<Count, Count>> drawn;
   std::vector<Failure> failures;
   std::vector<EdgeCount> edges;
   bool interrupted = false;

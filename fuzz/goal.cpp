@@ -2,6 +2,7 @@
 
 #include "fuzz/oracles/finder.hpp"
 #include "fuzz/oracles/own_oracle.hpp"
+#include "fuzz/subjects/ring_subject.hpp"
 #include "fuzz/subjects/subject_oracle.hpp"
 #include "sim/base/error.hpp"
 #include "sim/model/scenario/flags.hpp"
@@ -9,16 +10,20 @@
 namespace lockstep::fuzz {
 namespace {
 
-Space subject_space(Scenario fixed) {
-  if (const KeySet others = fixed.given - kSubjectKeys; !others.empty()) {
+Space subject_space(Scenario fixed, bool of_rings) {
+  // Release 0.1.0 saved a subject's failures under this strategy.
+  if (fixed.strategy == strategies::kReference.name) unset_key(fixed, Key::strategy);
+  const KeySet told = of_rings ? kRingSubjectKeys : kSubjectKeys;
+  if (const KeySet others = fixed.given - told; !others.empty()) {
     bad_input(
-        "{} cannot be fixed for a subject, which is told only rows, world_size, num_workers, "
-        "batch_size, mode, min_batch_size and drop_last",
-        info(*others.begin()).name);
+        "{} cannot be fixed for a subject, which is told only {}", info(*others.begin()).name,
+        of_rings ? "elements, world_size and element_bytes"
+                 : "rows, world_size, num_workers, batch_size, mode, min_batch_size and drop_last");
   }
-  Space space{std::move(fixed)};
+  Space space{
+      .fixed = std::move(fixed), .jobs = !of_rings, .rings = of_rings, .is_for_subject = true};
   for (const KeyInfo& key : all_keys()) {
-    if (!kSubjectKeys.contains(key.key)) space.excluded.insert(key.key);
+    if (!told.contains(key.key)) space.excluded.insert(key.key);
   }
   return space;
 }
@@ -31,21 +36,21 @@ void append(std::vector<std::string>& words, const std::vector<std::string>& mor
   words.insert(words.end(), more.begin(), more.end());
 }
 
-}  // namespace
+bool is_of_rings(const FuzzGoal& goal) { return goal.of_rings || fixes_a_ring(goal.fixed); }
 
-Space space_of(const FuzzGoal& goal) {
+Space unbounded_space(const FuzzGoal& goal) {
   if (int{goal.find.has_value()} + int{!goal.subject.empty()} + int{!goal.mutant.empty()} > 1) {
     bad_input("give one of --find, --subject and --mutants, not several");
   }
   Scenario fixed = goal.fixed;
   unset_key(fixed, Key::seed);
-  if (!goal.subject.empty()) return subject_space(std::move(fixed));
+  if (!goal.subject.empty()) return subject_space(std::move(fixed), is_of_rings(goal));
 
   const bool every_strategy = fixed.strategy == "all";
   if (every_strategy) unset_key(fixed, Key::strategy);
   Space space{.fixed = fixed,
-              .jobs = !fixes_a_ring(fixed),
-              .rings = fixed.given.empty() || fixes_a_ring(fixed)};
+              .jobs = !is_of_rings(goal),
+              .rings = (fixed.given.empty() && goal.bounds.empty()) || is_of_rings(goal)};
   if (goal.find) space = space_for(*goal.find, fixed);
   if (!goal.mutant.empty()) {
     const Part part = mutant_named(goal.mutant).part;
@@ -68,15 +73,35 @@ Space space_of(const FuzzGoal& goal) {
   return space;
 }
 
+}  // namespace
+
+Space space_of(const FuzzGoal& goal) {
+  Space space = unbounded_space(goal);
+  for (const std::string& text : goal.bounds) {
+    const explore::Axis& axis = space.bounds.emplace_back(text, goal.fixed);
+    const KeyInfo& key = axis.key();
+    if (!space.is_free(key.key) || !key.describes(space.jobs ? Subject::job : Subject::ring))
+      bad_input("--vary: {} is fixed, or is not drawn in this campaign", key.name);
+  }
+  return space;
+}
+
 std::unique_ptr<Oracle> oracle_of(const FuzzGoal& goal, const std::atomic<bool>* stop) {
   if (goal.find)
     return std::make_unique<Finder>(*goal.find, runner_for(*goal.find, goal.fixed),
                                     policy_for(*goal.find, goal.policy));
-  if (goal.make_planner) return std::make_unique<SubjectOracle>(goal.make_planner());
-  if (!goal.subject.empty())
-    return std::make_unique<SubjectOracle>(
-        planner_process(goal.subject, goal.subject_timeout_s, stop));
-  return std::make_unique<OwnOracle>(goal.mutant.empty() ? nullptr : &mutant_named(goal.mutant));
+  if (goal.subject.empty()) {
+    if (!goal.mutant.empty()) return std::make_unique<OwnOracle>(&mutant_named(goal.mutant));
+    auto oracle = std::make_unique<OwnOracle>();
+    oracle->reports_known_defects =
+        !(goal.fixed.given & KeySet{Key::scheme, Key::signal_reset}).empty();
+    return oracle;
+  }
+  auto planner = goal.make_planner ? goal.make_planner()
+                                   : planner_process(goal.subject, goal.subject_timeout_s, stop,
+                                                     goal.subject_folder);
+  if (is_of_rings(goal)) return std::make_unique<RingSubjectOracle>(std::move(planner));
+  return std::make_unique<SubjectOracle>(std::move(planner), goal.every_promise);
 }
 
 Violations judge(const FuzzGoal& goal, Oracle& oracle, const Scenario& scenario) {
@@ -97,16 +122,17 @@ Failure describe_failure(const FuzzGoal& goal, const Violation& violation,
                    : is_ring(scenario) ? Runner::ring
                                        : runner_for(FindingId::empty_pass, scenario);
 
-  // A subject's failing case is recorded with the reference planner's judgement of it.
-  Scenario own = failure.scenario;
-  if (of_subject) own.set(Key::strategy).strategy = strategies::kReference.name;
-  if (violation.id != "internal-error")
-    failure.judgement = explore::judge_with(failure.runner, own, policy, 1);
-
+  failure.answer = violation.answer;
+  if (!of_subject && violation.id != "internal-error") {
+    failure.judgement = explore::judge_with(failure.runner, failure.scenario, policy, 1);
+  } else if (failure.runner == Runner::ring && !failure.answer.empty()) {
+    failure.judgement = play_chunks(ring::Ring(failure.scenario), failure.answer).judgement;
+  }
   if (goal.make_planner) failure.function = goal.subject;
   failure.replay = {"lockstep", goal.find ? std::string(name_of(failure.runner)) : "fuzz"};
   if (!goal.find) failure.replay.emplace_back("--replay");
   if (of_subject) append(failure.replay, {"--subject", goal.subject});
+  if (goal.every_promise) failure.replay.emplace_back("--promises");
   if (violation.is_slow)
     append(failure.replay, {"--subject-timeout", fmt::format("{}", goal.subject_timeout_s)});
   if (!goal.mutant.empty()) append(failure.replay, {"--mutant", goal.mutant});

@@ -50,8 +50,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepBlockResult, tally, points, reasons)
 }  // namespace lockstep::explore
 
 namespace lockstep::fuzz {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzGoal, mutant, subject, subject_timeout_s, waived, policy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Violation, id, detail, is_fatal, is_slow)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzGoal, mutant, subject, subject_timeout_s, every_promise,
+                                   of_rings, bounds, waived, policy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Violation, id, detail, is_fatal, is_slow, answer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, edges, violations, refusal)
 }  // namespace lockstep::fuzz
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/base/choices.hpp"
+#include "sim/explore/sweep/axis.hpp"
 #include "sim/model/scenario/scenario.hpp"
 
 namespace lockstep::fuzz {
@@ -24,6 +25,13 @@ struct Space {
   bool always_sessions = false;
   bool always_loops = false;
 
+  /// Some jobs have thousands of ranks or sources, and a ring's ranks all have one length.
+  bool is_for_subject = false;
+  /// These keys take only their axis's values. For `rows`, each source does, and the total is at
+  /// most the largest.
+  std::vector<explore::Axis> bounds;
+
+  bool is_within_bounds(const Scenario& scenario) const;
   bool is_free(Key key) const { return !fixed.given.contains(key) && !excluded.contains(key); }
 };
 

@@ -1,6 +1,7 @@
 #include "fuzz/libfuzzer/targets.hpp"
 
 #include <bit>
+#include <sstream>
 
 #include "fuzz/oracles/own_oracle.hpp"
 #include "fuzz/subjects/subject_oracle.hpp"
@@ -13,6 +14,8 @@
 #include "sim/model/datasets/manifest.hpp"
 #include "sim/model/scenario/flags.hpp"
 #include "sim/model/scenario/reading.hpp"
+#include "sim/referee/rows/row_tally.hpp"
+#include "sim/referee/watch/judge_ending.hpp"
 
 namespace lockstep::fuzz {
 namespace {
@@ -174,12 +177,33 @@ std::string words(std::string_view input) {
   return flags(input) + subject_answer(input);
 }
 
+/// Each line is a message from a job of three ranks. The whole is also read as the log of a pass.
+std::string probe_reports(std::string_view input) {
+  unless_refused([&] {
+    std::istringstream lines{std::string(input)};
+    const referee::ScriptPass pass{.ranks = {referee::read_pass_log(lines, true)}};
+    referee::tally_rows({pass.ranks.data()}, referee::name_rows(pass, pass.ranks.data()));
+    return std::string();
+  });
+  return unless_refused([&]() -> std::string {
+    referee::Watch watch(3, true);
+    for (const std::string_view line : split(trimmed(input), '\n')) watch.take(line);
+    Judgement judgement;
+    const Outcome outcome = referee::judge_ending(watch, judgement);
+    const bool is_at_fault = outcome == Outcome::stuck || outcome == Outcome::crashed;
+    if (is_at_fault == judgement.errors().empty()) return "the outcome and the findings disagree";
+    return outcome == Outcome::completed && !watch.groups.mismatch().empty()
+               ? "a mismatch went unreported"
+               : "";
+  });
+}
+
 constexpr std::array kTargets{
     FuzzTarget{"planner", planner},        FuzzTarget{"resume", resume},
     FuzzTarget{"simulator", simulator},    FuzzTarget{"ring", ring},
     FuzzTarget{"scenario", scenario_file}, FuzzTarget{"words", words},
     FuzzTarget{"parquet", parquet},        FuzzTarget{"data", data_file},
-    FuzzTarget{"manifest", manifest},
+    FuzzTarget{"manifest", manifest},      FuzzTarget{"probe", probe_reports},
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Violation {
   /// A fatal violation ends the campaign. A slow one takes too long to repeat, so it is not shrunk.
   bool is_fatal = false;
   bool is_slow = false;
+  std::string answer;  ///< The plan that a subject gave.
 };
 
 using Violations = std::vector<Violation>;

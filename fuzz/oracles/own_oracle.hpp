@@ -19,6 +19,9 @@ class OwnOracle final : public Oracle {
 
   Violations judge(const Scenario& scenario) override;
 
+  /// A faulty ring scheme is expected to fail, unless the user has asked about that very scheme.
+  bool reports_known_defects = false;
+
  private:
   void judge_job(const Scenario& scenario);
   void judge_agreement(const Job& calm, const check::CheckResult& checked,

@@ -16,6 +16,9 @@ void OwnOracle::judge_ring(const Scenario& scenario) {
   const Count ranks = ring.scenario().world_size;
   const bool alike = std::ranges::adjacent_find(lengths, std::not_equal_to()) == lengths.end();
   const bool loses_tail = scenario.scheme == RingScheme::truncate && lengths[0] % ranks != 0;
+  if (reports_known_defects && alike && verdict == Verdict::unsafe)
+    return fail("ring-sum",
+                fmt::format("the ring ends in {}", name_of(result.judgement.findings.front().id)));
   if (!alike || loses_tail) {
     if (verdict == Verdict::safe) fail("ring-proof", "a ring that cannot be right is called safe");
     if (!alike && scenario.agree && result.outcome != Outcome::unknown &&

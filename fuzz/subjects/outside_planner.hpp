@@ -33,6 +33,7 @@ class OutsidePlanner {
 /// The planner runs a shell command, which starts at the first `ask` and restarts after a failure.
 /// Its whole process group is killed on failure and on destruction. `stop` may be null.
 std::unique_ptr<OutsidePlanner> planner_process(std::string command, double timeout_s,
-                                                const std::atomic<bool>* stop);
+                                                const std::atomic<bool>* stop,
+                                                std::string folder = "");
 
 }  // namespace lockstep::fuzz

@@ -56,12 +56,13 @@ class Pipe {
 /// child's input open, so that writing to a dead child raises no SIGPIPE.
 class Child {
  public:
-  explicit Child(std::string command) {
+  Child(std::string command, const std::string& folder) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, input.read_end(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, output.write_end(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, errors.write_end(), STDERR_FILENO);
+    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&files, folder.c_str());
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -104,11 +105,15 @@ class Child {
 
 class PlannerProcess final : public OutsidePlanner {
  public:
-  PlannerProcess(std::string command, double timeout_s, const std::atomic<bool>* stop)
-      : command_(std::move(command)), timeout_s_(timeout_s), stop_(stop) {}
+  PlannerProcess(std::string command, double timeout_s, const std::atomic<bool>* stop,
+                 std::string folder)
+      : command_(std::move(command)),
+        folder_(std::move(folder)),
+        timeout_s_(timeout_s),
+        stop_(stop) {}
 
   std::string ask(const std::string& scenario) override {
-    if (!child_) child_.emplace(command_);
+    if (!child_) child_.emplace(command_, folder_);
     std::string unsent = scenario + '\n';
     std::string answer;
     const auto deadline = Clock::now() + std::chrono::duration<double>(timeout_s_);
@@ -169,6 +174,7 @@ class PlannerProcess final : public OutsidePlanner {
   }
 
   std::string command_;
+  std::string folder_;
   double timeout_s_;
   const std::atomic<bool>* stop_;
   std::optional<Child> child_;
@@ -179,8 +185,8 @@ class PlannerProcess final : public OutsidePlanner {
 }  // namespace
 
 std::unique_ptr<OutsidePlanner> planner_process(std::string command, double timeout_s,
-                                                const std::atomic<bool>* stop) {
-  return std::make_unique<PlannerProcess>(std::move(command), timeout_s, stop);
+                                                const std::atomic<bool>* stop, std::string folder) {
+  return std::make_unique<PlannerProcess>(std::move(command), timeout_s, stop, std::move(folder));
 }
 
 }  // namespace lockstep::fuzz

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "fuzz/oracles/promise_violations.hpp"
+#include "fuzz/subjects/ring_subject.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/json.hpp"
 #include "sim/base/json_writer.hpp"
@@ -23,6 +24,11 @@ struct Answer {
   std::optional<check::BrokenPromise> split_source;
 };
 thread_local Answer* current_answer = nullptr;
+
+constexpr Promises kAlsoAsked{Promise::no_needless_drop, Promise::rank_balance,
+                              Promise::source_spread};
+constexpr Promises kOfRows{Promise::in_bounds, Promise::no_repeats, Promise::few_unread,
+                           Promise::equal_steps};
 
 const Array& list_of(const Value* value, Count length, std::string_view what) {
   const Array* list = value != nullptr ? value->as_array() : nullptr;
@@ -115,46 +121,118 @@ void lay_out_answer(const Pass& pass, LayoutSink& sink) {
   }
 }
 
-const Strategy kAnswered{.name = "subject",
-                         .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
-                         .lay_out = lay_out_answer};
+const Strategy kAnswered{
+    .name = "subject",
+    .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size, Key::checkpoint},
+    .lay_out = lay_out_answer,
+    .resumes = Resumes::by_keys};
+
+/// The rows that each worker has delivered after some batches, as [source, start, end].
+std::vector<std::array<Count, 3>> consumed_rows(const Value& answer, Count most) {
+  std::vector<std::array<Count, 3>> consumed;
+  for (const Value& rank : *answer.find("intervals")->as_array()) {
+    for (const Value& worker : *rank.as_array()) {
+      Count left = most;
+      for (const Value& interval : *worker.as_array()) {
+        const std::vector<Count> bounds = numbers_of(interval, "an interval's bound");
+        // Of a strided interval, one block is enough to leave a hole.
+        const Count rows =
+            std::min({left, bounds[2] - bounds[1], bounds.size() == 5 ? bounds[3] : left});
+        if (rows > 0) consumed.push_back({bounds[0], bounds[1], bounds[1] + rows});
+        left = bounds.size() == 5 && rows > 0 ? 0 : left - rows;
+      }
+    }
+  }
+  std::ranges::sort(consumed);
+  return consumed;
+}
 
 }  // namespace
 
 Scenario as_subject_sees_it(const Scenario& scenario) {
   Scenario told;
+  if (scenario.elements) {
+    for (const Key key : kRingSubjectKeys) info(key).copy(scenario, told.set(key));
+    return told;
+  }
   for (const Key key : kSubjectKeys) info(key).copy(scenario, told.set(key));
   told.num_workers = std::max<Count>(told.num_workers, 1);
   told.drop_last = told.drop_last.value_or(false);
   return told;
 }
 
+void with_answered_job(const Scenario& scenario, std::string_view line,
+                       const std::function<void(const Job&)>& use) {
+  Answer answer{parse_json(line, "line")};
+  current_answer = &answer;
+  use(Job(scenario, kAnswered));
+  current_answer = nullptr;
+}
+
+Violations unless_subject_fails(OutsidePlanner& planner, const std::string& line,
+                                const std::function<Violations()>& judge) try {
+  return judge();
+} catch (const SubjectError& error) {
+  return {{"subject-error", error.what(), true, error.is_slow}};
+} catch (const InputError& error) {
+  planner.discard();
+  return {{"subject-error",
+           fmt::format("the subject's answer makes no sense: {}. It was {}", error.what(),
+                       in_quotes(line)),
+           true}};
+}
+
 Violations SubjectOracle::judge(const Scenario& scenario) {
   const Job job(as_subject_sees_it(scenario), kAnswered);
   if (scenario.min_batch_size > scenario.batch_size)
     bad_input("a subject is never given a min_batch_size above batch_size");
-  std::string line;
-  try {
-    line = planner_->ask(to_json(to_value(job.scenario())));
-    Answer answer{parse_json(line, "line")};
-    current_answer = &answer;
-    check::PromiseResult result = promises_.check(job, kAsked);
-    current_answer = nullptr;
-    if (result.over_budget) bad_input("it is too large to judge");
-    if (answer.split_source && !result.ids().contains(Promise::one_interval))
-      result.broken.push_back(*answer.split_source);
-    Violations violations;
-    add_broken_promises(result, violations);
+  return unless_subject_fails(*planner_, line_, [&] {
+    line_ = planner_->ask(to_json(to_value(job.scenario())));
+    Violations violations = judge_answer(job, every_promise_ ? kAsked | kAlsoAsked : kAsked);
+    for (Violation& violation : violations) violation.answer = line_;
+    const bool has_sound_rows = std::ranges::none_of(violations, [](const Violation& each) {
+      return kOfRows.contains(named<Promise>("promise", each.id));
+    });
+    if (every_promise_ && has_sound_rows) judge_resume(job, violations);
     return violations;
-  } catch (const SubjectError& error) {
-    return {{"subject-error", error.what(), true, error.is_slow}};
-  } catch (const InputError& error) {
-    planner_->discard();
-    return {{"subject-error",
-             fmt::format("the subject's answer makes no sense: {}. It was {}", error.what(),
-                         in_quotes(line)),
-             true}};
-  }
+  });
+}
+
+Violations SubjectOracle::judge_answer(const Job& job, Promises asked) {
+  Answer answer{parse_json(line_, "line")};
+  current_answer = &answer;
+  check::PromiseResult result = promises_.check(job, asked);
+  current_answer = nullptr;
+  if (result.over_budget) bad_input("it is too large to judge");
+  if (answer.split_source && asked.contains(Promise::one_interval) &&
+      !result.ids().contains(Promise::one_interval))
+    result.broken.push_back(*answer.split_source);
+  Violations violations;
+  add_broken_promises(result, violations);
+  return violations;
+}
+
+/// Asks again, as after a checkpoint at which every worker has delivered a batch.
+void SubjectOracle::judge_resume(const Job& job, Violations& violations) {
+  const auto consumed = consumed_rows(parse_json(line_, "line"), job.shape().batch_size);
+  if (consumed.empty()) return;
+  Scenario resumed = job.scenario();
+  for (const auto& [source, start, end] : consumed)
+    resumed.set(Key::checkpoint)
+        .checkpoint.emplace_back(fmt::format("s{}:{}", source, start), end - 1);
+  JsonWriter request;
+  request.object([&] {
+    const Value keys = to_value(job.scenario());
+    for (const Member& key : *keys.as_object()) request.field(key.name, key.value);
+    request.field("consumed", consumed);
+  });
+  line_ = planner_->ask(request.take());
+  const Violations broken = judge_answer(Job(resumed, kAnswered), kOfRows);
+  if (broken.empty()) return;
+  violations.push_back(
+      {.id = std::string(name_of(Promise::exact_resume)),
+       .detail = fmt::format("after a resume from one batch of each worker, {}", broken[0].detail),
+       .answer = ""});
 }
 
 }  // namespace lockstep::fuzz

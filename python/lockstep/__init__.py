@@ -1,6 +1,7 @@
 """Tells before launch whether a distributed job will hang, crash or lose rows."""
 
 from lockstep._fuzz import fuzz
+from lockstep._fuzz_loader import fuzz_loader
 from lockstep._loaders import check_loader, check_resume
 from lockstep._native import version as __version__
 from lockstep._result import Result
@@ -16,6 +17,7 @@ __all__ = [
     "check_resume",
     "count",
     "fuzz",
+    "fuzz_loader",
     "gate",
     "plan",
     "reproduce",

@@ -1,6 +1,7 @@
 """A sweep's axes, as --vary writes them."""
 
 import json
+from collections.abc import Iterable
 
 from lockstep._request import to_json
 
@@ -11,3 +12,16 @@ def axis_text(key: str, values: object) -> str:
     listed = json.loads(to_json(values))
     items = listed if isinstance(listed, list) else [listed]
     return f"{key}={','.join(item if isinstance(item, str) else to_json(item) for item in items)}"
+
+
+def named_axis_text(name: str, values: object) -> str:
+    """The same for an axis of any name, whose values are whole numbers or else any text."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return f"{name}={values}"
+    if isinstance(values, range):
+        return axis_text(name, values)
+    items = [
+        each if hasattr(each, "__index__") and not isinstance(each, bool) else str(each)
+        for each in values
+    ]
+    return f"{name}={','.join(map(to_json, items))}"

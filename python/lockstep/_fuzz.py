@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lockstep import _native
-from lockstep._keywords import AnyKeywords, Whole
-from lockstep._request import answer, request, to_json
+from lockstep._axes import axis_text, named_axis_text
+from lockstep._keywords import Whole
+from lockstep._request import ScriptKeywords, answer, request, script_options, to_json
 from lockstep._result import Record, Result
 
 if TYPE_CHECKING:
@@ -27,14 +28,25 @@ def fuzz(
     threads: Whole = None,
     corpus: str | PathLike[str] | None = None,
     replay: bool = False,
-    **keys: Unpack[AnyKeywords],
+    run: str | None = None,
+    vary: Mapping[str, Iterable[object]] | None = None,
+    promises: bool = False,
+    ring: bool = False,
+    **keywords: Unpack[ScriptKeywords],
 ) -> Result:
     """Searches for a broken promise, or for the finding `find`, and shrinks it.
 
     `subject` is a planner to hold to the promises: a shell command, or a function from a scenario
     to its intervals as `plan` gives them. `allow` waives a promise. Keys that are given stay fixed.
+    `run` is a script's command to test in its place, on the axes of `vary`.
     """
-    options: dict[str, Any] = {
+    keys, options = script_options(keywords)
+    as_text = axis_text if run is None else named_axis_text
+    options |= {
+        "run": run,
+        "vary": [as_text(name, values) for name, values in (vary or {}).items()],
+        "promises": promises,
+        "ring": ring,
         "find": find,
         "cases": cases,
         "seconds": seconds,
@@ -51,9 +63,11 @@ def fuzz(
 
 def _ask(planner: Planner, scenario: str) -> tuple[bool, str]:
     try:
-        plan = planner(Record(json.loads(scenario)))
+        job = Record(json.loads(scenario))
+        plan = planner(job)
         if isinstance(plan, Result):
             plan = plan.to_dict()
-        return True, to_json(plan if isinstance(plan, Mapping) else {"intervals": plan})
+        field = "chunks" if "elements" in job else "intervals"
+        return True, to_json(plan if isinstance(plan, Mapping) else {field: plan})
     except Exception as error:
         return False, f"the subject raised {error!a:.500}"

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 MakeLoader = Callable[[int, int], Iterable[Any]]
 
 
+class TooFewBatches(ValueError):
+    """The pass ends before the checkpoint that was asked for."""
+
+
 def check_loader(
     make_loader: MakeLoader,
     world_size: SupportsIndex,
@@ -34,6 +38,7 @@ def check_loader(
     row_ids: Callable[[Any], object] | None = None,
     all_ids: Iterable[Hashable] | None = None,
     batch_rows: Callable[[Any], int] | None = None,
+    model_parallel: SupportsIndex = 1,
     timeout: float = 60,
     **keys: Unpack[LoopKeywords],
 ) -> Result:
@@ -44,9 +49,12 @@ def check_loader(
     `row_ids(batch)` gives the id of each row in a batch, and `rows` is how many there are in all.
     Ids that are whole numbers run from 0, unless `all_ids` lists them. `batch_rows(batch)` gives
     the size of a batch of an unusual form. A loader that raises, or takes over `timeout` seconds
-    for one rank, is a finding. Further keywords describe the model and the training loop.
+    for one rank, is a finding. With `model_parallel=M`, each M consecutive ranks must yield the
+    same rows, which count once. Further keywords describe the model and the training loop.
     """
-    trial = _Trial(make_loader, world_size, rows, row_ids, all_ids, batch_rows, timeout, keys)
+    trial = _Trial(
+        make_loader, world_size, rows, row_ids, all_ids, batch_rows, model_parallel, timeout, keys
+    )
     return trial.judge(trial.whole_pass(), [], [], 0)
 
 
@@ -60,6 +68,7 @@ def check_resume(
     rows: Wholes = None,
     all_ids: Iterable[Hashable] | None = None,
     batch_rows: Callable[[Any], int] | None = None,
+    model_parallel: SupportsIndex = 1,
     timeout: float = 60,
     **keys: Unpack[LoopKeywords],
 ) -> Result:
@@ -68,10 +77,13 @@ def check_resume(
     The state is that of the loader, or else of its batch_sampler, sampler or dataset. Each rank
     loads its own state; on a `new_world_size` all load that of rank 0.
     """
-    trial = _Trial(make_loader, world_size, rows, row_ids, all_ids, batch_rows, timeout, keys)
+    trial = _Trial(
+        make_loader, world_size, rows, row_ids, all_ids, batch_rows, model_parallel, timeout, keys
+    )
     steps = whole("after_steps", after_steps)
     old = trial.world_size
     new = old if new_world_size is None else _scope({"world_size": new_world_size}).world_size
+    trial.whole_models(new)
     if row_ids is None:
         raise ValueError("row_ids is required, since only ids show what a resume skips")
     if keys.get("limit_batches") is not None or keys.get("max_steps") is not None:
@@ -97,7 +109,7 @@ def check_resume(
         return trial.judge(uninterrupted, [], [], 0)
     most_steps = max(len(log.sizes) for log in uninterrupted)
     if steps > most_steps:
-        raise ValueError(f"after_steps is {steps}, but the pass has only {most_steps} batches")
+        raise TooFewBatches(f"after_steps is {steps}, but the pass has only {most_steps} batches")
     before = trial.drain.each_rank(old, until_saved)
     after = trial.drain.each_rank(new, resumed) if _finished(before) else []
     return trial.judge(uninterrupted, before, after, new)
@@ -122,6 +134,7 @@ class _Trial:
         row_ids: Callable[[Any], object] | None,
         all_ids: Iterable[Hashable] | None,
         batch_rows: Callable[[Any], int] | None,
+        model_parallel: SupportsIndex,
         timeout: float,
         keys: Mapping[str, object],
     ) -> None:
@@ -135,8 +148,16 @@ class _Trial:
         # Through JSON once, since an iterator among the values could not be read again.
         self._keys = json.loads(to_json({**keys, "world_size": world_size, "rows": rows}))
         scope = _scope(self._keys)
-        self.world_size = scope.world_size
+        self._partners = whole("model_parallel", model_parallel, 1)
+        self.world_size = self.whole_models(scope.world_size)
         self.drain = Drain(row_ids, batch_rows, scope.rows, scope.batches, timeout)
+
+    def whole_models(self, world_size: int) -> int:
+        if world_size % self._partners:
+            raise ValueError(
+                f"{world_size} ranks are no multiple of model_parallel={self._partners}"
+            )
+        return world_size
 
     def open(self, rank: int, world_size: int, log: RankLog) -> Iterable[Any]:
         place = Place(rank, world_size)
@@ -162,7 +183,7 @@ class _Trial:
         self, first: list[RankLog], before: list[RankLog], after: list[RankLog], new_size: int
     ) -> Result:
         if self.drain.row_ids is None:
-            numbers = without_ids(first, self.drain.rows)
+            numbers = without_ids(first[:: self._partners], self.drain.rows)
         else:
             numbers = numbering([*first, *before, *after], self.drain.rows, self._known)
         keys = self._keys if self.drain.rows is not None else {**self._keys, "rows": numbers.rows}
@@ -189,5 +210,6 @@ class _Trial:
                 observed(before),
                 observed(after),
                 new_size,
+                self._partners,
             ),
         )

@@ -10,6 +10,12 @@ class Answer:
 
 def run(verb: str, request: str, /) -> Answer: ...
 def fuzz_function(request: str, ask: Callable[[str], tuple[bool, str]], /) -> Answer: ...
+def fuzz_loader(
+    request: str,
+    judge: Callable[[list[int]], tuple[list[tuple[str, str]], str]],
+    replay: Callable[[list[int]], str],
+    /,
+) -> Answer: ...
 def key_table() -> str: ...
 
 class Ending(Enum):
@@ -48,6 +54,7 @@ def judge_loader(
     before: Sequence[ObservedRank],
     after: Sequence[ObservedRank],
     resumed_world_size: int,
+    model_parallel: int,
     /,
 ) -> Answer: ...
 

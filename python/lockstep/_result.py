@@ -1,6 +1,7 @@
 """What every verb returns."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from lockstep import _native
@@ -19,12 +20,22 @@ class Record(dict[str, Any]):
         return [*super().__dir__(), *self]
 
 
+@dataclass(frozen=True)
+class Rendered:
+    """An answer that has left the process which computed it."""
+
+    forms: dict[str, str]
+
+    def render(self, form: str, _verb: str, /) -> str:
+        return self.forms[form]
+
+
 class Result:
     """Has the fields of the program's JSON as attributes, and prints as its text report."""
 
     verdict: str
 
-    def __init__(self, verb: str, answer: _native.Answer) -> None:
+    def __init__(self, verb: str, answer: _native.Answer | Rendered) -> None:
         self._verb = verb
         self._answer = answer
         self._fields: Record = json.loads(self._render("json"), object_hook=Record)
@@ -48,6 +59,10 @@ class Result:
         if name.startswith("_"):
             raise AttributeError(name)
         return getattr(self._fields, name)
+
+    def __reduce__(self) -> tuple[type["Result"], tuple[str, Rendered]]:
+        forms = {form: self._render(form) for form in ("json", "text", "html")}
+        return Result, (self._verb, Rendered(forms))
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._fields]

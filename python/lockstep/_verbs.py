@@ -8,9 +8,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 from lockstep import _native
-from lockstep._axes import axis_text
-from lockstep._keywords import AnyKeywords, JobKeywords, Paths, RingKeywords, Whole
-from lockstep._request import Base, answer, request
+from lockstep._axes import axis_text, named_axis_text
+from lockstep._keywords import JobKeywords, Paths, RingKeywords, Whole
+from lockstep._request import Base, ScriptKeywords, answer, request, script_options
 from lockstep._result import Result
 
 if TYPE_CHECKING:
@@ -55,15 +55,22 @@ def sweep(
     every_row_count: bool = False,
     promises: bool = False,
     threads: Whole = None,
-    **keys: Unpack[AnyKeywords],
+    run: str | None = None,
+    **keywords: Unpack[ScriptKeywords],
 ) -> Result:
-    """Judges a grid in parallel. `vary` gives keys their values: a list, a range, or "1..64"."""
+    """Judges a grid in parallel. `vary` gives keys their values: a list, a range, or "1..64".
+
+    With `run`, each point is a run of that command, whose `{name}` the axis of that name fills.
+    """
     if not isinstance(vary, Mapping | None):
         raise ValueError("vary must map keys to values, as in {'world_size': range(1, 9)}")
     if by not in ("check", "simulate", "ring"):
         raise ValueError(f"by must be 'check', 'simulate' or 'ring', not {by!r}")
-    options = {
-        "vary": [axis_text(key, values) for key, values in (vary or {}).items()],
+    keys, options = script_options(keywords)
+    as_text = axis_text if run is None else named_axis_text
+    options |= {
+        "run": run,
+        "vary": [as_text(key, values) for key, values in (vary or {}).items()],
         "simulate": by == "simulate",
         "ring": by == "ring",
         "every_row_count": every_row_count,
@@ -83,9 +90,12 @@ def reproduce(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     return answer("reproduce", scenario, keys)
 
 
-def gate(*paths: str | PathLike[str], **keys: Unpack[AnyKeywords]) -> Result:
+def gate(
+    *paths: str | PathLike[str], run_commands: bool = False, **keywords: Unpack[ScriptKeywords]
+) -> Result:
     """Holds gate files, or folders of them, to their `expect`. With none, runs the catalogue."""
-    gated = _native.run("gate", request(None, keys, files=paths))
+    keys, options = script_options(keywords)
+    gated = _native.run("gate", request(None, keys, paths, run_commands=run_commands, **options))
     if gated.is_bad_input:
         raise ValueError("\n".join(filter(None, gated.notes)))
     return Result("gate", gated)

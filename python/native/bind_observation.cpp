@@ -33,20 +33,21 @@ void bind_observation(nb::module_& module) {
     return referee::observation_scope(
         read_request(commands::command_named("check"), json).scenario);
   });
-  module.def(
-      "judge_loader", [](const std::string& json, referee::RowIds ids, bool rows_from_dataset,
-                         referee::ObservedPass whole, referee::ObservedPass before,
-                         referee::ObservedPass after, Count resumed_world_size) {
-        referee::Observation seen{ids,
-                                  rows_from_dataset,
-                                  std::move(whole),
-                                  std::move(before),
-                                  std::move(after),
-                                  resumed_world_size};
-        return run_interruptibly([json, seen = std::move(seen)](const Progress&) {
-          return commands::check_loader(read_request(commands::command_named("check"), json), seen);
-        });
-      });
+  module.def("judge_loader", [](const std::string& json, referee::RowIds ids,
+                                bool rows_from_dataset, referee::ObservedPass whole,
+                                referee::ObservedPass before, referee::ObservedPass after,
+                                Count resumed_world_size, Count model_parallel) {
+    referee::Observation seen{ids,
+                              rows_from_dataset,
+                              std::move(whole),
+                              std::move(before),
+                              std::move(after),
+                              resumed_world_size,
+                              model_parallel};
+    return run_interruptibly([json, seen = std::move(seen)](const Progress&) {
+      return commands::check_loader(read_request(commands::command_named("check"), json), seen);
+    });
+  });
 }
 
 }  // namespace lockstep::python

@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "commands/fuzz_loader.hpp"
 #include "python/native/bindings.hpp"
 #include "python/native/interruptible.hpp"
 #include "python/native/request.hpp"
@@ -43,6 +44,26 @@ commands::Answer fuzz_function(const std::string& json, nb::handle function) {
   return command.answer(std::move(request));
 }
 
+/// The function takes an index on each axis. It returns the errors there, each an id and a message,
+/// and why there is no verdict, if there is none. It runs on the calling thread.
+commands::Answer fuzz_loader(const std::string& json, nb::handle judge, nb::handle replay) {
+  using Judged = std::pair<std::vector<std::pair<std::string, std::string>>, std::string>;
+  return commands::fuzz_loader(
+      read_request(commands::command_named("fuzz"), json),
+      [judge](const explore::Place& place) {
+        const nb::gil_scoped_acquire held;
+        auto [errors, unjudged] = nb::cast<Judged>(judge(place));
+        fuzz::PointOutcome outcome{.unjudged = std::move(unjudged)};
+        for (auto& [id, message] : errors)
+          outcome.faults.push_back({std::move(id), "", std::move(message)});
+        return outcome;
+      },
+      [replay](const explore::Place& place) {
+        const nb::gil_scoped_acquire held;
+        return nb::cast<std::string>(replay(place));
+      });
+}
+
 std::string render(const commands::Answer& answer, const std::string& format,
                    const std::string& verb) {
   std::string text;
@@ -79,6 +100,7 @@ void bind_verbs(nb::module_& module) {
       .def_ro("notes", &commands::Answer::notes);
   module.def("run", run)
       .def("fuzz_function", fuzz_function, nb::call_guard<nb::gil_scoped_release>())
+      .def("fuzz_loader", fuzz_loader, nb::call_guard<nb::gil_scoped_release>())
       .def("key_table", key_table);
 }
 

@@ -81,7 +81,7 @@ std::string HeatCells::command(const explore::HeatCell& cell) {
 HeatCells::Detail HeatCells::detail(const explore::HeatMap& map, Count row, Count column) {
   const auto along = [&](std::size_t index, const explore::Bins& bins, Count bin) {
     const explore::Axis& axis = sweep_.grid().axes()[index];
-    return fmt::format("{} {}", axis.key().name, bin_words(axis, bins, bin));
+    return fmt::format("{} {}", axis.name(), bin_words(axis, bins, bin));
   };
   const explore::HeatCell& cell = map.cell(row, column);
   const bool needs_example = cell.verdicts.total() > 1;

@@ -68,9 +68,9 @@ Markup map_html(const explore::Grid& grid, const explore::HeatMap& map, HeatCell
       rows += cells.cell(map, index / columns, index % columns, index == opened);
     rows.html += "</tr>\n";
   }
-  const std::string title = map.down ? fmt::format("{} across, {} down", across.key().name,
-                                                   grid.axes()[*map.down].key().name)
-                                     : fmt::format("Along {}", across.key().name);
+  const std::string title =
+      map.down ? fmt::format("{} across, {} down", across.name(), grid.axes()[*map.down].name())
+               : fmt::format("Along {}", across.name());
   return section(
       title,
       markup("<div class=\"wide\"><table class=\"heat\" role=\"grid\" aria-label=\"{}\" "

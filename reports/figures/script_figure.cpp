@@ -16,7 +16,8 @@ constexpr std::size_t kMostPasses = 200;
 
 /// Where a rank stands in the finding that ended the job, if one did.
 const Site* last_site(const referee::ScriptResult& result, Count rank) {
-  constexpr FindingIds kEndings{FindingId::rank_error, FindingId::collective_timeout, FindingId::collective_mismatch};
+  constexpr FindingIds kEndings{FindingId::rank_error, FindingId::collective_timeout,
+                                FindingId::collective_mismatch};
   for (const Finding& finding : result.judgement.findings) {
     if (!kEndings.contains(finding.id) || finding.has(Fact::restart)) continue;
     for (const Site& site : finding.sites) {
@@ -40,7 +41,8 @@ Markup script_figure(const referee::ScriptResult& result) {
     std::vector<LaneChart::Mark> marks;
     Count from = 0;
     for (const referee::PassResult& pass : passes) {
-      const std::string name = pass.mode == Mode::train ? fmt::format("epoch {}", pass.epoch) : "evaluation";
+      const std::string name =
+          pass.mode == Mode::train ? fmt::format("epoch {}", pass.epoch) : "evaluation";
       const Count used = pass.steps[rank];
       if (used > 0) {
         marks.push_back({from, from + used, pass.mode == Mode::train ? Ink::solid : Ink::dotted,
@@ -50,7 +52,9 @@ Markup script_figure(const referee::ScriptResult& result) {
     }
     std::string note;
     if (const Site* site = last_site(result, rank)) {
-      note = printable(site->line > 0 ? fmt::format("{} at {}:{}", site->operation, site->file, site->line) : site->operation);
+      note = printable(site->line > 0
+                           ? fmt::format("{} at {}:{}", site->operation, site->file, site->line)
+                           : site->operation);
       const Count end = marks.empty() ? 0 : marks.back().to;
       if (site->line > 0) marks.push_back({end, end + stop_width, Ink::fault, note});
     }

@@ -28,7 +28,7 @@ explore::PointVisitor SweepCsv::rows_of(const explore::Sweep& sweep) {
   const std::vector<explore::Axis>& axes = sweep.grid().axes();
   if (!std::exchange(headed_, true)) {
     std::string header;
-    for (const explore::Axis& axis : axes) header.append(axis.key().name) += ',';
+    for (const explore::Axis& axis : axes) header.append(axis.name()) += ',';
     write_(header + "verdict,errors,unread,repeated,fewest_steps,most_steps,reason\n");
   }
   return

@@ -9,7 +9,8 @@
 namespace lockstep::reports {
 
 Message message_of(const Finding& finding, const Scenario& scenario) {
-  for (const auto family : {word_script_finding, word_pass_finding, word_run_finding, word_ring_finding}) {
+  for (const auto family :
+       {word_script_finding, word_pass_finding, word_run_finding, word_ring_finding}) {
     if (auto message = family(finding, scenario)) return *message;
   }
   throw std::logic_error(fmt::format("{} has no message", name_of(finding.id)));
@@ -68,10 +69,12 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
     case UnknownReason::unfinished:
       return {"the run did not reach the end of the job", printable(judgement.unobserved)};
     case UnknownReason::cannot_rehearse:
-      return {"the script could not be run here as it would on a cluster", printable(judgement.unobserved)};
+      return {"the script could not be run here as it would on a cluster",
+              printable(judgement.unobserved)};
     case UnknownReason::no_collective:
       return {"the script ran no collective",
-              "It ended well, but its ranks never met, so it was not a distributed job. Give it the arguments that it has on the cluster."};
+              "It ended well, but its ranks never met, so it was not a distributed job. Give it "
+              "the arguments that it has on the cluster."};
   }
   return {};
 }

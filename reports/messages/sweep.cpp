@@ -54,7 +54,7 @@ std::string remainder_words(const explore::Axis& axis, const explore::UnsafeSpan
   if (!axis.is_range() || span.stride < 2 || (span.most - span.least) / span.stride < 3) return "";
   const Count first = *axis.whole(span.least);
   const Count modulus = *axis.whole(span.least + span.stride) - first;
-  return fmt::format("unsafe only where {} % {} is {}", axis.key().name, modulus, first % modulus);
+  return fmt::format("unsafe only where {} % {} is {}", axis.name(), modulus, first % modulus);
 }
 
 /// The result holds the first and the last valid job, if each is within kMostTries of its end.
@@ -113,16 +113,16 @@ std::string unsafe_values_words(const explore::Axis& axis, const explore::Tally&
 }
 
 std::string point_command(const explore::Sweep& sweep, Count point) {
+  if (sweep.script()) return script_command(sweep.script()->job(sweep.grid().place(point)));
   return scenario_command(name_of(sweep.method().by), sweep.scenario(point), sweep.method().policy);
 }
 
-std::string point_words(const explore::Grid& grid, Count point) {
-  const explore::Place place = grid.place(point);
+std::string place_words(const explore::Grid& grid, const explore::Place& place) {
   std::string words;
   for (std::size_t i = 0; i < place.size(); ++i) {
     const explore::Axis& axis = grid.axes()[i];
     words +=
-        fmt::format("{}{}={}", i == 0 ? "" : " ", axis.key().name, printable(axis.label(place[i])));
+        fmt::format("{}{}={}", i == 0 ? "" : " ", axis.name(), printable(axis.label(place[i])));
   }
   return words;
 }
@@ -134,11 +134,19 @@ std::string invalid_points_line(const explore::Tally& tally) {
                      tally.invalid.front().reason);
 }
 
-Assumptions sweep_assumptions(const explore::Sweep& sweep) {
-  const explore::Grid& grid = sweep.grid();
+std::string varied_words(const explore::Grid& grid) {
   std::vector<std::string> varied;
   for (const explore::Axis& axis : grid.axes()) varied.push_back(printable(axis.text()));
-  Assumptions assumed{{"varied", fmt::format("{}", fmt::join(varied, " "))}};
+  return fmt::format("{}", fmt::join(varied, " "));
+}
+
+Assumptions sweep_assumptions(const explore::Sweep& sweep) {
+  const explore::Grid& grid = sweep.grid();
+  Assumptions assumed{{"varied", varied_words(grid)}};
+  if (sweep.script()) {
+    assumed.push_back({"script", printable(shell_command(sweep.script()->base().command()))});
+    return assumed;
+  }
   if (sweep.method().by == Runner::ring) {
     assumed.push_back({"ring", "a sum, in which a tile's data is visible before its signal"});
     return assumed;

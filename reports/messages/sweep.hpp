@@ -15,7 +15,12 @@ std::string unsafe_values_words(const explore::Axis& axis, const explore::Tally&
 std::string point_command(const explore::Sweep& sweep, Count point);
 
 /// The result reads like "world_size=4 batch_size=32".
-std::string point_words(const explore::Grid& grid, Count point);
+std::string place_words(const explore::Grid& grid, const explore::Place& place);
+inline std::string point_words(const explore::Grid& grid, Count point) {
+  return place_words(grid, grid.place(point));
+}
+/// The axes, as they were given.
+std::string varied_words(const explore::Grid& grid);
 
 /// The line counts the invalid points and gives the first reason. The tally must have some.
 std::string invalid_points_line(const explore::Tally& tally);

@@ -2,7 +2,10 @@
 
 #include <iterator>
 
+#include "fuzz/subjects/ring_subject.hpp"
+#include "fuzz/subjects/subject_oracle.hpp"
 #include "reports/figures/case_figures.hpp"
+#include "reports/figures/figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/sections.hpp"
@@ -29,6 +32,7 @@ std::string replay_words(const fuzz::Failure& failure) {
     call += format(", {}={}", info(key).name,
                    value.as_bool() != nullptr ? capitalised(to_json(value)) : to_json(value));
   }
+  if (std::ranges::count(failure.replay, "--promises") > 0) call += ", promises=True";
   return call + ")";
 }
 
@@ -86,34 +90,64 @@ Assumptions goal_assumptions(const fuzz::FuzzGoal& goal) {
                       "but kept if given",
                       name_of(*goal.find))
       : !goal.subject.empty()
-          ? "a break of the first eight promises"
+          ? (goal.of_rings || goal.fixed.elements
+                 ? "chunks that leave some rank without the whole sum"
+             : goal.every_promise ? "a break of any promise"
+                                  : "a break of the first eight promises")
           : "a broken promise, or checker, simulator and row-by-row model that disagree";
   return {{"loader", planner}, {"sought", sought}, {"seed", std::to_string(goal.fixed.seed)}};
+}
+
+/// What a subject was given, and what it never was.
+std::string reach_text(const fuzz::CampaignResult& result) {
+  std::vector<std::string> ranges;
+  ranges.reserve(result.drawn.size());
+  for (const auto& [name, range] : result.drawn)
+    ranges.push_back(format("{} {} to {}", name, number(range.first), number(range.second)));
+  std::string text =
+      ranges.empty() ? "" : paragraph("", format("The cases had {}.", listed(ranges)));
+  if (!result.ended_by_subject) return text;
+  return text + paragraph("", format("The subject's error ended the campaign, so {} went untried, "
+                                     "and other failures may lie there.",
+                                     result.untried ? counted(*result.untried, "case")
+                                                    : "the rest of its time"));
 }
 
 std::string fuzz_text(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
   std::string text = headline_of(goal, result) + "\n";
   for (const fuzz::Failure& failure : result.failures) text += "\n" + failure_text(failure);
-  if (!goal.find || result.failures.empty()) text += edges_text(result);
+  if (!goal.find || result.failures.empty()) text += edges_text(result) + reach_text(result);
   if (result.invalid > 0)
     text += format("{} not valid or past a limit, and not judged.\n",
                    counted(result.invalid, "case") + (result.invalid == 1 ? " was" : " were"));
   return text + assumptions_text(goal_assumptions(goal));
 }
 
-/// Figures always show lockstep's own code, so a note says when a subject or a mutant failed.
-Markup failure_html(const fuzz::Failure& failure, bool of_another) {
+Markup subject_figures(const fuzz::Failure& failure, const Policy& policy) {
+  if (failure.answer.empty()) return {};
+  if (failure.runner == Runner::ring) {
+    const ring::Ring ring(failure.scenario);
+    return chunks_figure(ring, fuzz::play_chunks(ring, failure.answer));
+  }
+  if (failure.id == name_of(Promise::in_bounds)) return {};  // Rows outside the data have no place.
+  Markup figures;
+  fuzz::with_answered_job(failure.scenario, failure.answer, [&](const Job& job) {
+    figures = pass_figures(job, check::check_job(job, policy));
+  });
+  return figures;
+}
+
+/// A mutant's figures show lockstep's own code, and a note says so.
+Markup failure_html(const fuzz::Failure& failure, bool of_subject, bool of_mutant) {
   constexpr Policy kPolicy{.budget = 20'000'000};
   Markup html =
       markup("<p>{}</p>", shortened(message(failure), 4000)) + command_html(replay_words(failure));
   if (!failure.saved_as.empty())
     html += markup("<p>Saved as <code>{}</code></p>", failure.saved_as);
   if (failure.id == "internal-error") return html;  // Drawing the case would throw again.
-  Scenario drawn = failure.scenario;
-  if (failure.runner != Runner::ring && drawn.strategy.empty())
-    drawn.set(Key::strategy).strategy = strategies::kReference.name;
-  const Markup figures = case_figures(drawn, failure.runner, kPolicy, 1);
-  if (of_another && !figures.empty())
+  if (of_subject) return html + subject_figures(failure, kPolicy);
+  const Markup figures = case_figures(failure.scenario, failure.runner, kPolicy, 1);
+  if (of_mutant && !figures.empty())
     html += markup(
         "<p class=\"note\">For comparison, what lockstep's own code makes of this case:</p>");
   return html + figures;
@@ -123,11 +157,11 @@ Markup fuzz_html(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result)
   Gallery gallery;
   for (const fuzz::Failure& failure : result.failures) {
     const std::string when = "first seen in case " + number(failure.found_after);
-    gallery.add({Verdict::unsafe, "found", failure.id, when}, [&] {
-      return failure_html(failure, !goal.subject.empty() || !goal.mutant.empty());
-    });
+    gallery.add({Verdict::unsafe, "found", failure.id, when},
+                [&] { return failure_html(failure, !goal.subject.empty(), !goal.mutant.empty()); });
   }
-  const std::string edges = goal.find && !result.failures.empty() ? "" : edges_text(result);
+  const std::string edges =
+      goal.find && !result.failures.empty() ? "" : edges_text(result) + reach_text(result);
   return banner(result.verdict(), headline_of(goal, result)) +
          tiles({{number(result.cases - result.invalid), "judged"},
                 {number(result.invalid), "not valid, or past a limit"},
@@ -155,28 +189,27 @@ void write_campaign(JsonWriter& json, const fuzz::FuzzGoal& goal,
   json.key("failures").array(result.failures, [&](const fuzz::Failure& failure) {
     write_failure(json, failure);
   });
+  if (result.ended_by_subject)
+    json.field("untried", result.untried ? Value(*result.untried) : Value());
+  if (!result.drawn.empty()) {
+    json.key("drawn").object([&] {
+      for (const auto& [name, range] : result.drawn)
+        json.key(name).value({range.first, range.second});
+    });
+  }
   json.key("edges").object([&] {
     for (const auto& [name, cases] : result.edges) json.field(name, cases);
   });
   write_assumptions(json, goal_assumptions(goal));
 }
 
+/// One case, so that CI sees the same one whether it passes or fails.
 std::vector<Case> fuzz_cases(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
-  std::vector<Case> cases;
-  cases.reserve(result.failures.size());
-  for (const fuzz::Failure& failure : result.failures) {
-    cases.push_back({.name = failure.id,
-                     .status = Case::Status::failed,
-                     .verdict = Verdict::unsafe,
-                     .summary = message(failure),
-                     .details = failure_text(failure)});
-  }
-  const bool passed = result.verdict() == Verdict::safe;
-  if (cases.empty())
-    cases.push_back({.status = passed ? Case::Status::passed : Case::Status::failed,
-                     .verdict = result.verdict(),
-                     .summary = headline_of(goal, result)});
-  return cases;
+  return {
+      {.status = result.verdict() == Verdict::safe ? Case::Status::passed : Case::Status::failed,
+       .verdict = result.verdict(),
+       .summary = headline_of(goal, result),
+       .details = fuzz_text(goal, result)}};
 }
 
 std::string mutants_headline(const fuzz::MutantsResult& result) {
@@ -207,7 +240,7 @@ Markup mutants_html(const fuzz::MutantsResult& result) {
                 [&] {
                   const Markup tried =
                       markup("<p>Tried {}.</p>", counted(planted.second.cases, "case"));
-                  return caught ? tried + failure_html(failures[0], true) : tried;
+                  return caught ? tried + failure_html(failures[0], false, true) : tried;
                 });
   }
   return banner(result.verdict(), mutants_headline(result)) + gallery.html();

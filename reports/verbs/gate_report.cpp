@@ -15,6 +15,7 @@ namespace {
 
 std::string outcome_words(const GateCase& gate) {
   if (!gate.error.empty()) return "bad input";
+  if (!gate.problem.empty()) return gate.problem;
   const FindingIds expected = gate.expect | gate.expect_errors;
   if (gate.passed() && !expected.empty()) return "as expected: " + id_words(expected);
   if (gate.passed()) {
@@ -32,7 +33,7 @@ std::string outcome_words(const GateCase& gate) {
 }
 
 explore::Hints hints_of(const GateCase& gate) {
-  if (gate.passed()) return {};
+  if (gate.passed() || !gate.program.empty()) return {};
   return explore::find_hints(gate.scenario, gate.judgement,
                              explore::retry_with(gate.runner, gate.seeds));
 }
@@ -45,6 +46,9 @@ std::string details(const GateCase& gate) {
                       "An id in `expect` excuses no error that flags or new data may have brought. "
                       "If the error is meant, list it under `expect_errors`.");
   }
+  if (!gate.program.empty())
+    return gate.report.empty() ? text + paragraph("  ", capitalised(outcome_words(gate)) + ".")
+                               : text + "\n" + gate.report;
   return text + findings_text(gate.judgement, gate.scenario) +
          hints_text(gate.scenario, hints_of(gate));
 }
@@ -88,6 +92,8 @@ std::string gate_text(const GateResult& result) {
 
 Markup case_html(const GateCase& gate) {
   if (!gate.error.empty()) return markup("<p>{}</p>", shortened(gate.error, 2000));
+  if (!gate.program.empty())
+    return markup("<p>{}</p>", shortened(gate.about, 2000)) + preformatted(gate.report);
   return markup("<p>{}</p>", shortened(gate.about, 2000)) +
          findings_html(gate.judgement, gate.scenario) +
          case_figures(gate.scenario, gate.runner, gate.policy, gate.seeds) +
@@ -116,9 +122,14 @@ void write_case(JsonWriter& json, const GateCase& gate) {
       json.field("error", gate.error);
       return json.key("findings").array([] {});
     }
-    json.field("run", name_of(gate.runner));
+    json.field("run", gate.program.empty() ? name_of(gate.runner) : gate.program);
+    if (!gate.problem.empty()) json.field("problem", gate.problem);
     json.key("expect").array(gate.expect | gate.expect_errors,
                              [&](FindingId id) { json.value(name_of(id)); });
+    if (!gate.problem.empty()) return json.key("findings").array([] {});
+    if (gate.program == "script")
+      return write_judgement(json, gate.judgement, {},
+                             [&](const Finding& finding) { write_sites(json, finding); });
     write_judgement(json, gate.judgement, gate.scenario);
     write_scenario(json, gate.scenario);
   });
@@ -130,7 +141,7 @@ Case to_case(const GateCase& gate) {
           .status = !ran            ? Case::Status::bad_input
                     : gate.passed() ? Case::Status::passed
                                     : Case::Status::failed,
-          .verdict = ran ? gate.judgement.verdict() : Verdict::unknown,
+          .verdict = ran && gate.problem.empty() ? gate.judgement.verdict() : Verdict::unknown,
           .errors = gate.judgement.errors(),
           .summary = ran ? outcome_words(gate) : gate.error,
           .details = details(gate)};

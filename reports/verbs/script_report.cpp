@@ -27,11 +27,17 @@ constexpr std::size_t kMostFilesShown = 6;
 
 std::string script_headline(const ScriptResult& result) {
   const Judgement& judgement = result.judgement;
-  if (judgement.verdict() != Verdict::unsafe || (result.outcome != Outcome::stuck && result.outcome != Outcome::crashed)) {
-    return headline(judgement, {}, format("{} stayed in step through {} and {}", counted(result.world_size, "rank"),
-                                          counted(result.optimizer_steps, "optimizer step"), counted(result.collectives, "collective")), result.outcome);
+  if (judgement.verdict() != Verdict::unsafe ||
+      (result.outcome != Outcome::stuck && result.outcome != Outcome::crashed)) {
+    return headline(
+        judgement, {},
+        format("{} stayed in step through {} and {}", counted(result.world_size, "rank"),
+               counted(result.optimizer_steps, "optimizer step"),
+               counted(result.collectives, "collective")),
+        result.outcome);
   }
-  return format("UNSAFE: the job {}, because {}", result.outcome == Outcome::stuck ? "hangs" : "crashes",
+  return format("UNSAFE: the job {}, because {}",
+                result.outcome == Outcome::stuck ? "hangs" : "crashes",
                 message_of(judgement.findings.front(), {}).headline);
 }
 
@@ -46,7 +52,8 @@ Table sites_table(const Finding& finding) {
   Table rows;
   for (const Site& site : finding.sites) {
     rows.push_back({rank_numbers(site.ranks), printable(site.operation),
-                    site.line > 0 ? format("{}:{}", printable(site.file), site.line) : "", source_line(site)});
+                    site.line > 0 ? format("{}:{}", printable(site.file), site.line) : "",
+                    source_line(site)});
   }
   if (!rows.empty()) rows.insert(rows.begin(), {"ranks", "in", "at", ""});
   return rows;
@@ -55,42 +62,54 @@ Table sites_table(const Finding& finding) {
 std::string steps_words(const std::vector<Count>& steps) {
   const auto [fewest, most] = std::ranges::minmax(steps);
   if (fewest == most) return format("{} on each rank", number(most));
-  return steps.size() <= 8 ? format("{}", fmt::join(steps, ", ")) : format("{} to {}", number(fewest), number(most));
+  return steps.size() <= 8 ? format("{}", fmt::join(steps, ", "))
+                           : format("{} to {}", number(fewest), number(most));
 }
 
 Table passes_table(const ScriptResult& result) {
   if (result.passes.empty()) return {};
-  const auto rows_words = [](std::optional<Count> rows) { return rows ? number(*rows) : "not known"; };
+  const auto rows_words = [](std::optional<Count> rows) {
+    return rows ? number(*rows) : "not known";
+  };
   Table rows{{"pass", "batches", "unread", "repeated", ""}};
-  for (const PassResult& pass : std::span(result.passes).first(std::min(kMostPassesShown, result.passes.size()))) {
-    rows.push_back({pass.mode == Mode::train ? format("epoch {}", pass.epoch) : "evaluation", steps_words(pass.steps),
-                    rows_words(pass.unread), rows_words(pass.repeated), pass.is_cut ? "stopped early" : ""});
+  for (const PassResult& pass :
+       std::span(result.passes).first(std::min(kMostPassesShown, result.passes.size()))) {
+    rows.push_back({pass.mode == Mode::train ? format("epoch {}", pass.epoch) : "evaluation",
+                    steps_words(pass.steps), rows_words(pass.unread), rows_words(pass.repeated),
+                    pass.is_cut ? "stopped early" : ""});
   }
-  if (result.passes.size() > kMostPassesShown) rows.push_back({format("{} more", result.passes.size() - kMostPassesShown), "", "", "", ""});
+  if (result.passes.size() > kMostPassesShown)
+    rows.push_back({format("{} more", result.passes.size() - kMostPassesShown), "", "", "", ""});
   return rows;
 }
 
 std::vector<std::string> not_checked(const ScriptResult& result) {
   std::vector<std::string> sentences;
   for (const referee::Gap gap : result.gaps) sentences.emplace_back(gap_words(gap));
-  sentences.emplace_back("Other sizes of the job and its data. --save-scenario carries this run to `lockstep check`.");
+  sentences.emplace_back(
+      "Other sizes of the job and its data. --save-scenario carries this run to `lockstep check`.");
   return sentences;
 }
 
-/// A warning about the loader's padding or tail, or about steps that the loop allows for, needs no change.
+/// A warning about the loader's padding or tail, or about steps that the loop allows for, needs no
+/// change.
 bool needs_fix(const Finding& finding) {
-  return finding.severity == Severity::error || finding.allowed || finding.id == FindingId::same_order;
+  return finding.severity == Severity::error || finding.allowed ||
+         finding.id == FindingId::same_order;
 }
 
 std::vector<std::string> fixes(const ScriptResult& result) {
   // Unequal steps are the cause of a hang, so the hang needs no advice of its own.
-  constexpr FindingIds kSymptoms{FindingId::collective_timeout, FindingId::collective_mismatch, FindingId::crossed_collectives, FindingId::epoch_drift, FindingId::rank_error};
+  constexpr FindingIds kSymptoms{FindingId::collective_timeout, FindingId::collective_mismatch,
+                                 FindingId::crossed_collectives, FindingId::epoch_drift,
+                                 FindingId::rank_error};
   constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch};
   const bool has_cause = !(result.judgement.errors() & kCauses).empty();
   std::vector<std::string> all;
   for (const Finding& finding : result.judgement.findings) {
     std::string words = fix_words(finding, result.framework);
-    if (needs_fix(finding) && !(has_cause && kSymptoms.contains(finding.id)) && std::ranges::count(all, words) == 0)
+    if (needs_fix(finding) && !(has_cause && kSymptoms.contains(finding.id)) &&
+        std::ranges::count(all, words) == 0)
       all.push_back(std::move(words));
   }
   return all;
@@ -103,34 +122,45 @@ std::vector<std::string> remarks(const ScriptResult& result, const std::string& 
                          counted(result.resume->skipped, "read"), number(result.resume->reread)));
   }
   if (!result.stand_ins.empty())
-    all.push_back(format("CPU stood in for {}.", listed({result.stand_ins.begin(), result.stand_ins.end()})));
+    all.push_back(
+        format("CPU stood in for {}.", listed({result.stand_ins.begin(), result.stand_ins.end()})));
   if (!result.written.empty()) {
     std::vector<std::string> files = result.written;
     files.resize(std::min(files.size(), kMostFilesShown));
     if (result.written.size() > files.size()) files.emplace_back("more");
-    all.push_back(format("The script wrote {}. That was thrown away, and your files are as they were.", listed(files)));
+    all.push_back(
+        format("The script wrote {}. That was thrown away, and your files are as they were.",
+               listed(files)));
   }
   if (scenario_path.empty()) return all;
   if (!result.scenario) {
-    all.emplace_back("No scenario was saved: `check` gives these batches and this verdict for none.");
+    all.emplace_back(
+        "No scenario was saved: `check` gives these batches and this verdict for none.");
   } else if (result.scenario->strategy == "explicit") {
-    all.push_back(format("Saved {} with the strategy `explicit`, since no loader that `check` knows gives these batches. It holds for this size alone.", printable(scenario_path)));
+    all.push_back(
+        format("Saved {} with the strategy `explicit`, since no loader that `check` knows gives "
+               "these batches. It holds for this size alone.",
+               printable(scenario_path)));
   } else {
-    all.push_back(format("Saved the scenario. For the real size: `{} --world-size N --manifest FILE`.", shell_command({"lockstep", "check", printable(scenario_path)})));
+    all.push_back(
+        format("Saved the scenario. For the real size: `{} --world-size N --manifest FILE`.",
+               shell_command({"lockstep", "check", printable(scenario_path)})));
   }
   return all;
 }
 
 std::string indented(std::string_view text) {
   std::string lines;
-  for (const std::string_view line : split(trimmed(text), '\n')) lines += format("    {}\n", printable(line));
+  for (const std::string_view line : split(trimmed(text), '\n'))
+    lines += format("    {}\n", printable(line));
   return lines;
 }
 
 /// The traceback of the first failure, or else the end of that rank's output, and any stacks.
 std::string details_text(const ScriptResult& result) {
   const Finding* error = result.judgement.find(FindingId::rank_error);
-  const bool has_traceback = error != nullptr && !error->traceback.empty() && !error->detail.starts_with("SystemExit");
+  const bool has_traceback =
+      error != nullptr && !error->traceback.empty() && !error->detail.starts_with("SystemExit");
   std::string text;
   if (has_traceback) {
     text = format("\nThe error\n{}", indented(error->traceback));
@@ -138,7 +168,8 @@ std::string details_text(const ScriptResult& result) {
     text = format("\nThe end of its output\n{}", indented(result.failing_output));
   }
   for (const referee::RankStack& stack : result.stacks)
-    text += format("\nThe stack of {}\n    {}\n", rank_words(stack.ranks), fmt::join(stack.frames, "\n    "));
+    text += format("\nThe stack of {}\n    {}\n", rank_words(stack.ranks),
+                   fmt::join(stack.frames, "\n    "));
   return text;
 }
 
@@ -150,11 +181,15 @@ std::string list_text(std::string_view title, const std::vector<std::string>& it
 
 std::string script_text(const ScriptResult& result, const std::string& scenario_path) {
   const auto with_sites = [](const Finding& finding) {
-    return finding.sites.empty() || !needs_fix(finding) ? "" : "\n" + columns("  ", sites_table(finding));
+    return finding.sites.empty() || !needs_fix(finding)
+               ? ""
+               : "\n" + columns("  ", sites_table(finding));
   };
-  return format("{}\n{}{}{}{}{}{}", script_headline(result), findings_text(result.judgement, {}, with_sites), details_text(result),
+  return format("{}\n{}{}{}{}{}{}", script_headline(result),
+                findings_text(result.judgement, {}, with_sites), details_text(result),
                 result.passes.empty() ? "" : "\n" + columns("  ", passes_table(result)),
-                list_text("Also", remarks(result, scenario_path)), list_text("Not checked", not_checked(result)),
+                list_text("Also", remarks(result, scenario_path)),
+                list_text("Not checked", not_checked(result)),
                 list_text("Changes that would fix it", fixes(result)));
 }
 
@@ -177,21 +212,17 @@ Markup list_html(std::string_view title, const std::vector<std::string>& items) 
 Markup script_html(const ScriptResult& result, const std::string& scenario_path) {
   Markup sites;
   for (const Finding& finding : result.judgement.findings) {
-    if (needs_fix(finding)) sites += section(format("Where: {}", name_of(finding.id)), as_html(sites_table(finding)));
+    if (needs_fix(finding))
+      sites += section(format("Where: {}", name_of(finding.id)), as_html(sites_table(finding)));
   }
-  return banner(result.judgement.verdict(), script_headline(result)) + findings_html(result.judgement, {}) +
-         section("Batches of each rank", script_figure(result)) + sites + preformatted(details_text(result)) +
-         list_html("Changes that would fix it", fixes(result)) + section("Passes", as_html(passes_table(result))) +
-         list_html("Also", remarks(result, scenario_path)) + list_html("Not checked", not_checked(result));
-}
-
-void write_site(JsonWriter& json, const Site& site) {
-  json.object([&] {
-    write_ranks(json.key("ranks"), site.ranks);
-    json.field("file", site.file);
-    json.field("line", site.line);
-    json.field("operation", site.operation);
-  });
+  return banner(result.judgement.verdict(), script_headline(result)) +
+         findings_html(result.judgement, {}) +
+         section("Batches of each rank", script_figure(result)) + sites +
+         preformatted(details_text(result)) +
+         list_html("Changes that would fix it", fixes(result)) +
+         section("Passes", as_html(passes_table(result))) +
+         list_html("Also", remarks(result, scenario_path)) +
+         list_html("Not checked", not_checked(result));
 }
 
 void write_pass(JsonWriter& json, const PassResult& pass) {
@@ -206,11 +237,7 @@ void write_pass(JsonWriter& json, const PassResult& pass) {
 
 void write_script(JsonWriter& json, const ScriptResult& result) {
   write_judgement(json, result.judgement, {}, [&](const Finding& finding) {
-    json.key("sites").array([&] {
-      for (const Site& site : finding.sites) {
-        if (site.line > 0) write_site(json, site);
-      }
-    });
+    write_sites(json, finding);
     json.field("fix", fix_words(finding, result.framework));
     if (!finding.traceback.empty()) json.field("traceback", finding.traceback);
   });

@@ -17,7 +17,8 @@ void write_call(JsonWriter& json, const Parting::Side& side) {
   });
 }
 
-void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario, const std::function<void(const Finding&)>& more) {
+void write_finding(JsonWriter& json, const Finding& finding, const Scenario& scenario,
+                   const std::function<void(const Finding&)>& more) {
   json.object([&] {
     json.field("id", name_of(finding.id));
     json.field("severity", name_of(finding.severity));
@@ -39,6 +40,15 @@ void write_finding(JsonWriter& json, const Finding& finding, const Scenario& sce
   });
 }
 
+void write_site(JsonWriter& json, const Site& site) {
+  json.object([&] {
+    write_ranks(json.key("ranks"), site.ranks);
+    json.field("file", site.file);
+    json.field("line", site.line);
+    json.field("operation", site.operation);
+  });
+}
+
 void write_orders(JsonWriter& json, const Orders& orders) {
   json.key("shuffle").object([&] {
     json.field("method", name_of(orders.method));
@@ -56,7 +66,8 @@ void write_orders(JsonWriter& json, const Orders& orders) {
 
 }  // namespace
 
-std::string findings_text(const Judgement& judgement, const Scenario& scenario, const std::function<std::string(const Finding&)>& more) {
+std::string findings_text(const Judgement& judgement, const Scenario& scenario,
+                          const std::function<std::string(const Finding&)>& more) {
   std::string text;
   for (const Finding& finding : judgement.findings) {
     text += fmt::format("\n{}: {}\n{}", name_of(finding.severity), name_of(finding.id),
@@ -83,7 +94,8 @@ std::string hints_text(const Scenario& scenario, const explore::Hints& hints) {
   return text;
 }
 
-void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario, const std::function<void(const Finding&)>& more) {
+void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario,
+                     const std::function<void(const Finding&)>& more) {
   json.field("verdict", name_of(judgement.verdict()));
   json.key("findings").array(judgement.findings, [&](const Finding& finding) {
     write_finding(json, finding, scenario, more);
@@ -116,6 +128,12 @@ void write_scenario(JsonWriter& json, const Scenario& scenario) {
   if (!scenario.data_notes.passed_over.empty())
     json.field("passed_over", scenario.data_notes.passed_over);
   json.field("scenario", to_value(scenario));
+}
+
+void write_sites(JsonWriter& json, const Finding& finding) {
+  json.key("sites").array(finding.sites, [&](const Site& site) {
+    if (site.line > 0) write_site(json, site);
+  });
 }
 
 void write_ranks(JsonWriter& json, const RankSet& ranks) {

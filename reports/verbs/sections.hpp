@@ -12,15 +12,18 @@ namespace lockstep::reports {
 // Each text section begins with a blank line, unless it is empty.
 
 /// `more` gives the text that follows a finding's message.
-std::string findings_text(const Judgement& judgement, const Scenario& scenario, const std::function<std::string(const Finding&)>& more = {});
+std::string findings_text(const Judgement& judgement, const Scenario& scenario,
+                          const std::function<std::string(const Finding&)>& more = {});
 std::string assumptions_text(const Assumptions& assumed);
 std::string hints_text(const Scenario& scenario, const explore::Hints& hints);
 
 /// This function writes `verdict` and `findings`, and any `shuffle` and `doubts` (unknown reasons).
 /// `more` writes further fields of a finding.
-void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario, const std::function<void(const Finding&)>& more = {});
+void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenario& scenario,
+                     const std::function<void(const Finding&)>& more = {});
 void write_assumptions(JsonWriter& json, const Assumptions& assumed);
 void write_scenario(JsonWriter& json, const Scenario& scenario);
+void write_sites(JsonWriter& json, const Finding& finding);
 void write_ranks(JsonWriter& json, const RankSet& ranks);
 void write_rows(JsonWriter& json, const SourceRows& rows);
 

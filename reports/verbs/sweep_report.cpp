@@ -7,12 +7,13 @@
 namespace lockstep::reports {
 namespace {
 
-void write_place(JsonWriter& json, const explore::Grid& grid, Count point) {
-  const explore::Place place = grid.place(point);
-  json.key("at").object([&] {
-    for (std::size_t i = 0; i < place.size(); ++i)
-      json.field(grid.axes()[i].key().name, grid.axes()[i].value(place[i]));
-  });
+void write_first_unsafe(JsonWriter& json, const explore::Sweep& sweep,
+                        const explore::Tally& tally) {
+  json.key("first_unsafe");
+  if (tally.unsafe.empty()) return json.value(Value());
+  const Count point = tally.unsafe[0].first;
+  if (!sweep.script()) return json.value(to_value(sweep.scenario(point)));
+  write_place(json, sweep.grid(), sweep.grid().place(point));
 }
 
 void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::Tally& tally) {
@@ -30,11 +31,10 @@ void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::T
   });
   if (tally.allowed.total() > 0)
     json.key("allowed").object([&] { tally.allowed.for_each(write_count); });
-  json.field("first_unsafe",
-             tally.unsafe.empty() ? Value() : to_value(sweep.scenario(tally.unsafe[0].first)));
+  write_first_unsafe(json, sweep, tally);
   json.key("best").array(tally.best, [&](const explore::Point& point) {
     json.object([&] {
-      write_place(json, sweep.grid(), point.index);
+      write_place(json.key("at"), sweep.grid(), sweep.grid().place(point.index));
       if (!point.counted || point.sampled) return;
       json.field("unread", point.unread);
       json.field("repeated", point.repeated);
@@ -45,7 +45,7 @@ void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::T
       json.object([&] {
         json.field("message", kind.reason);
         json.field("points", kind.points);
-        write_place(json, sweep.grid(), kind.first);
+        write_place(json.key("at"), sweep.grid(), sweep.grid().place(kind.first));
       });
     });
   }
@@ -69,6 +69,13 @@ std::vector<Case> sweep_case(const explore::Sweep& sweep, const explore::Tally& 
 }
 
 }  // namespace
+
+void write_place(JsonWriter& json, const explore::Grid& grid, const explore::Place& place) {
+  json.object([&] {
+    for (std::size_t i = 0; i < place.size(); ++i)
+      json.field(grid.axes()[i].name(), grid.axes()[i].value(place[i]));
+  });
+}
 
 Report sweep_report(const explore::Sweep& sweep, const explore::SweepResult& result) {
   return {.text = [&] { return sweep_text(sweep, result.tally); },

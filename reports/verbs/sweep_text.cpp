@@ -98,14 +98,14 @@ std::string pattern_text(const explore::Grid& grid, const explore::Tally& tally)
   const Count unsafe = tally.verdicts[explore::PointVerdict::unsafe];
   if (unsafe == 0 || unsafe == tally.verdicts.total()) return "";
   std::size_t width = 0;
-  for (const explore::Axis& axis : grid.axes()) width = std::max(width, axis.key().name.size());
+  for (const explore::Axis& axis : grid.axes()) width = std::max(width, axis.name().size());
   std::string text = "\nPattern\n";
   for (std::size_t i = 0; i < grid.axes().size(); ++i) {
     const explore::Axis& axis = grid.axes()[i];
     if (axis.size() == 1) continue;
     const std::string words = axis.size() == grid.points() ? unsafe_values_words(axis, tally)
                                                            : pattern_words(axis, tally.axes[i]);
-    text += paragraph(format("  {:<{}}  ", axis.key().name, width),
+    text += paragraph(format("  {:<{}}  ", axis.name(), width),
                       words.empty() ? "about the same share is unsafe throughout" : words);
   }
   return text;
@@ -116,7 +116,7 @@ std::string best_text(const explore::Sweep& sweep, const explore::Tally& tally) 
   if (sweep.row_counts() && tally.verdict() == Verdict::safe) return "";
   const explore::Grid& grid = sweep.grid();
   std::vector<Row> rows(1);
-  for (const explore::Axis& axis : grid.axes()) rows[0].emplace_back(axis.key().name);
+  for (const explore::Axis& axis : grid.axes()) rows[0].emplace_back(axis.name());
   rows[0].insert(rows[0].end(), {"unread", "repeated", "warnings", "steps"});
   for (const explore::Point& point : tally.best) {
     const explore::Place place = grid.place(point.index);
@@ -124,7 +124,9 @@ std::string best_text(const explore::Sweep& sweep, const explore::Tally& tally) 
     for (std::size_t i = 0; i < place.size(); ++i)
       row.push_back(printable(grid.axes()[i].label(place[i])));
     for (const Count count : {point.unread, point.repeated})
-      row.push_back(point.sampled ? "random" : number(count));
+      row.push_back(point.counted && !point.sampled ? number(count)
+                    : sweep.script()                ? "not known"
+                                                    : "random");
     for (const Count count : {point.warnings, point.most_batches}) row.push_back(number(count));
   }
   return "\nBest safe points\n" + columns("  ", rows);

@@ -55,7 +55,8 @@ Cutoff RunLimits::cutoff(Count steps) const {
 
 Attempt run_attempt(Launcher& launcher, const Start& start, const RunLimits& limits, bool may_spawn,
                     const std::function<bool(const Watch&)>& is_enough) {
-  Attempt attempt{start, Watch(start.world_size, start.kill_after.has_value() || start.restart > 0)};
+  Attempt attempt{start,
+                  Watch(start.world_size, start.kill_after.has_value() || start.restart > 0)};
   Watch& watch = attempt.watch;
   Count started = 0;
   int quiet_polls = 0;

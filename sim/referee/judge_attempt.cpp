@@ -19,7 +19,8 @@ std::vector<std::string> frames_of(const Attempt& attempt, Count rank) {
   std::vector<std::string> lines;
   for (const Frame& frame : stack_of(attempt.start.folder, rank)) {
     if (lines.empty() || frame.is_users)
-      lines.push_back(printable(fmt::format("{}:{} in {}", frame.file, frame.line, frame.function)));
+      lines.push_back(
+          printable(fmt::format("{}:{} in {}", frame.file, frame.line, frame.function)));
   }
   return lines;
 }
@@ -47,12 +48,13 @@ Watch with_places_of_deaths(const Attempt& attempt) {
 }
 
 Framework framework_of(const JobFacts& facts) {
-  if (facts.has("trainer")) return facts.of("trainer") == "lightning" ? Framework::lightning : Framework::trainer;
+  if (facts.has("trainer"))
+    return facts.of("trainer") == "lightning" ? Framework::lightning : Framework::trainer;
   return facts.has("accelerate") ? Framework::accelerate : Framework::torch;
 }
 
-Outcome judge_start(const ScriptJob& job, const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                    ScriptResult& result) {
+Outcome judge_start(const ScriptJob& job, const Attempt& attempt,
+                    const std::vector<ScriptPass>& passes, ScriptResult& result) {
   const Watch& watch = attempt.watch;
   Judgement own;
   Outcome outcome = Outcome::unknown;
@@ -63,13 +65,16 @@ Outcome judge_start(const ScriptJob& job, const Attempt& attempt, const std::vec
     add_stacks(attempt, result);
   }
   if (!watch.failures.empty() && outcome != Outcome::stuck)
-    result.failing_output = end_of_output(output_of(attempt.start.folder, watch.failures.front().rank));
+    result.failing_output =
+        end_of_output(output_of(attempt.start.folder, watch.failures.front().rank));
   outcome = judge_pass_steps(passes, watch, outcome, own);
 
   const bool all_finished = watch.count(Phase::finished) == attempt.start.world_size;
   // Under Join a rank that has run out takes no steps, and gets the last rank's weights at the end.
-  const auto diverged = watch.facts.has("join") ? std::nullopt : watch.replicas.diverged(all_finished);
-  for (const auto& finding : {watch.groups.crossings().finding(), diverged, watch.replicas.partners_differ()}) {
+  const auto diverged =
+      watch.facts.has("join") ? std::nullopt : watch.replicas.diverged(all_finished);
+  for (const auto& finding :
+       {watch.groups.crossings().finding(), diverged, watch.replicas.partners_differ()}) {
     if (finding) own.findings.push_back(*finding);
   }
   if (attempt.start.restart > 0) {
@@ -83,8 +88,8 @@ Outcome judge_start(const ScriptJob& job, const Attempt& attempt, const std::vec
 
 }  // namespace
 
-void judge_attempt(const ScriptJob& job, const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                   ScriptResult& result) {
+void judge_attempt(const ScriptJob& job, const Attempt& attempt,
+                   const std::vector<ScriptPass>& passes, ScriptResult& result) {
   const Watch& watch = attempt.watch;
   result.outcome = judge_start(job, attempt, passes, result);
   result.framework = framework_of(watch.facts);
@@ -101,19 +106,24 @@ bool judge_restart(const ScriptJob& job, const Attempt& attempt, ScriptResult& r
 void judge_whole_job(const Attempt& attempt, bool rows_are_shared_out, ScriptResult& result) {
   const Watch& watch = attempt.watch;
   if (result.outcome != Outcome::completed && result.outcome != Outcome::drifted) {
+    result.gaps.erase(Gap::no_row_identity);
+    result.gaps.erase(Gap::no_reference);
     result.gaps.insert(Gap::ended_early);
     return;
   }
   const bool is_halted = watch.count(Phase::halted) > 0;
   // A job that is stopped early may not have come to its first averaging of the weights.
   const bool may_sync_later = is_halted && watch.facts.replicas.empty() && result.collectives > 0;
-  if (rows_are_shared_out && !watch.facts.has("model_parallel") && !watch.facts.has("join") && !may_sync_later) {
-    if (auto finding = watch.replicas.never_synced()) result.judgement.absorb({{std::move(*finding)}});
+  if (rows_are_shared_out && !watch.facts.has("model_parallel") && !watch.facts.has("join") &&
+      !may_sync_later) {
+    if (auto finding = watch.replicas.never_synced())
+      result.judgement.absorb({{std::move(*finding)}});
   }
   const bool trains = std::ranges::count(result.passes, Mode::train, &PassResult::mode) > 0;
   if (trains && result.optimizer_steps == 0 && watch.facts.has("optimizer"))
     result.judgement.absorb({{Finding(FindingId::empty_pass, Severity::error, Cause::observed)}});
-  if (result.collectives == 0) result.judgement.unknown_reasons.insert(UnknownReason::no_collective);
+  if (result.collectives == 0)
+    result.judgement.unknown_reasons.insert(UnknownReason::no_collective);
   if (result.passes.empty()) result.gaps.insert(Gap::no_loader);
   if (result.optimizer_steps == 0) result.gaps.insert(Gap::no_optimizer_step);
   if (is_halted) result.gaps.insert(Gap::step_limit);
@@ -121,16 +131,22 @@ void judge_whole_job(const Attempt& attempt, bool rows_are_shared_out, ScriptRes
 }
 
 void judge_cutoff(Cutoff cutoff, const ScriptJob& job, ScriptResult& result) {
-  constexpr const char* kSmaller = "Give the script a smaller model or less data, or stop it early with --max-steps.";
+  constexpr const char* kSmaller =
+      "Give the script a smaller model or less data, or stop it early with --max-steps.";
   result.judgement.unknown_reasons.insert(UnknownReason::unfinished);
   result.judgement.unobserved =
-      cutoff == Cutoff::timeout ? fmt::format("The run was still going after {} s. {} A larger --timeout waits longer.", job.timeout_s, kSmaller)
-      : cutoff == Cutoff::memory ? fmt::format("The machine was about to run out of memory. {} Fewer ranks need less too.", kSmaller)
-                                 : "The run was interrupted.";
+      cutoff == Cutoff::timeout
+          ? fmt::format("The run was still going after {} s. {} A larger --timeout waits longer.",
+                        job.timeout_s, kSmaller)
+      : cutoff == Cutoff::memory
+          ? fmt::format("The machine was about to run out of memory. {} Fewer ranks need less too.",
+                        kSmaller)
+          : "The run was interrupted.";
 }
 
 void put_causes_first(Judgement& judgement) {
-  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch, FindingId::empty_pass};
+  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch,
+                               FindingId::empty_pass};
   std::ranges::stable_partition(judgement.findings, [&](const Finding& finding) {
     return finding.severity == Severity::error && kCauses.contains(finding.id);
   });

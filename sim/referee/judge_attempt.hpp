@@ -11,8 +11,8 @@
 namespace lockstep::referee {
 
 /// Sets the outcome, and adds the findings about collectives, batch counts and weights.
-void judge_attempt(const ScriptJob& job, const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                   ScriptResult& result);
+void judge_attempt(const ScriptJob& job, const Attempt& attempt,
+                   const std::vector<ScriptPass>& passes, ScriptResult& result);
 
 /// The same for one start of a restarted job. Returns whether it ran to its end, or to its kill.
 bool judge_restart(const ScriptJob& job, const Attempt& attempt, ScriptResult& result);

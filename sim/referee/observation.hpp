@@ -43,6 +43,8 @@ struct Observation {
   ObservedPass before;
   ObservedPass after;
   Count resumed_world_size = 0;
+  /// Each so many consecutive ranks are parts of one model, and must yield the same rows.
+  Count model_parallel = 1;
 };
 
 }  // namespace lockstep::referee

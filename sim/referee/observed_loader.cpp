@@ -112,11 +112,46 @@ ObservedResult judge_observation(const Scenario& scenario, const Observation& se
   return {std::move(resumed), seen.ids, checkpoint};
 }
 
+/// Keeps one rank of each set of partners. Adds a finding for the first two that differ.
+void merge_partners(ObservedPass& pass, Count partners, Judgement& judgement) {
+  ObservedPass merged;
+  for (Count rank = 0; rank < std::ssize(pass); ++rank) {
+    const ObservedRank& own = pass[rank];
+    if (rank % partners == 0) {
+      merged.push_back(own);
+    } else if (own.ending != Ending::finished) {
+      merged.back() = own;
+    } else if ((own.sizes != merged.back().sizes || own.rows != merged.back().rows) &&
+               judgement.findings.empty()) {
+      Finding& finding =
+          judgement.add(FindingId::partners_differ, Severity::error, Cause::observed);
+      finding.ranks.add(rank - rank % partners);
+      finding.ranks.add(rank);
+    }
+  }
+  pass = std::move(merged);
+}
+
+ObservedResult judge_replicas(Scenario scenario, Observation seen, const Policy& policy) {
+  Judgement partners;
+  for (ObservedPass* pass : {&seen.whole, &seen.before, &seen.after})
+    merge_partners(*pass, seen.model_parallel, partners);
+  scenario.world_size /= seen.model_parallel;
+  seen.resumed_world_size /= seen.model_parallel;
+  ObservedResult result = judge_observation(scenario, seen, policy);
+  Judgement& judgement = result.judged.result.judgement;
+  // Where partners differ, the rows of one of them say nothing about the job's.
+  if (!partners.findings.empty()) judgement.findings = std::move(partners.findings);
+  judgement.conclude(policy);
+  return result;
+}
+
 }  // namespace
 
 ObservedResult judge_loader(const Scenario& scenario, const Observation& seen,
                             const Policy& policy) {
-  ObservedResult result = judge_observation(scenario, seen, policy);
+  ObservedResult result = seen.model_parallel > 1 ? judge_replicas(scenario, seen, policy)
+                                                  : judge_observation(scenario, seen, policy);
   result.rows_from_dataset = seen.rows_from_dataset && !scenario.rows.empty();
   return result;
 }

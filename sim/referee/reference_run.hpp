@@ -12,10 +12,13 @@ namespace lockstep::referee {
 
 class ReferenceRun {
  public:
-  /// Starts a job of one rank, with the given bound on each loader's rows, until it has shown enough.
-  using Run = std::function<Attempt(Count rows, const std::function<bool(const Watch&)>& is_enough)>;
+  /// Starts a job of one rank, with the given bound on each loader's rows, until it has shown
+  /// enough.
+  using Run =
+      std::function<Attempt(Count rows, const std::function<bool(const Watch&)>& is_enough)>;
 
-  ReferenceRun(const std::vector<ScriptPass>& passes, Run run) : passes_(passes), run_(std::move(run)) {}
+  ReferenceRun(const std::vector<ScriptPass>& passes, Run run)
+      : passes_(passes), run_(std::move(run)) {}
 
   /// The script is run on the first call. Null if it did not reach that loader. The result lasts
   /// until the next call.

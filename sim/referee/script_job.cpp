@@ -5,6 +5,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/json.hpp"
+#include "sim/base/json_writer.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/text.hpp"
 
@@ -34,6 +35,13 @@ ScriptRestart parse_restart(const Value& entry) {
 
 }  // namespace
 
+std::vector<std::string> ScriptJob::command() const {
+  std::vector<std::string> words = args;
+  words.insert(words.begin(), script);
+  if (is_module) words.insert(words.begin(), "-m");
+  return words;
+}
+
 bool ScriptJob::may_run_again() const {
   return sandbox || std::ranges::any_of(args, [](const std::string& word) {
            return word.find(kOutFolder) != word.npos;
@@ -49,10 +57,23 @@ std::vector<ScriptRestart> parse_restarts(std::string_view json) {
   return restarts;
 }
 
+std::string restarts_json(const std::vector<ScriptRestart>& restarts) {
+  JsonWriter json;
+  json.array(restarts, [&](const ScriptRestart& restart) {
+    json.object([&] {
+      json.field("after_steps", restart.after_steps);
+      json.field("world_size", restart.world_size);
+      if (!restart.args.empty()) json.field("args", restart.args);
+    });
+  });
+  return json.take();
+}
+
 void validate(const ScriptJob& job) {
   std::error_code ignored;
   if (job.script.empty()) bad_input("run needs a script: `lockstep run train.py`");
-  if (!job.is_module && !std::filesystem::is_regular_file(job.script, ignored))
+  if (!job.is_module &&
+      !std::filesystem::is_regular_file(std::filesystem::path(job.folder) / job.script, ignored))
     bad_input("there is no script {}", in_quotes(job.script));
   if (job.world_size > kMostScriptRanks) {
     bad_input("run starts at most {} ranks. Run a few with --save-scenario, and check that at {}",
@@ -65,8 +86,10 @@ void validate(const ScriptJob& job) {
       bad_input("--scratch needs a folder that exists, and {} is none", in_quotes(folder));
   }
   if (!job.restarts.empty() && !job.may_run_again()) {
-    bad_input("--restarts runs the script several times. With --no-sandbox that needs {} among its "
-              "arguments, as the folder of its checkpoints", kOutFolder);
+    bad_input(
+        "--restarts runs the script several times. With --no-sandbox that needs {} among its "
+        "arguments, as the folder of its checkpoints",
+        kOutFolder);
   }
 }
 

@@ -23,9 +23,12 @@ struct ScriptJob {
   std::string script;  ///< A path, or else the name of a module.
   bool is_module = false;
   std::vector<std::string> args;
+  std::string folder;  ///< Where the script starts, if not in the working directory.
   Count world_size = 2;
   Count nodes = 1;
   std::vector<ScriptRestart> restarts;
+  /// If the job ends before a restart is due, the verdict is unknown.
+  bool needs_restarts = true;
   std::optional<Count> max_steps;
   double timeout_s = 300;
   Count seed = 0;
@@ -40,6 +43,8 @@ struct ScriptJob {
   Policy policy;
   bool wants_scenario = false;
 
+  /// The script, or -m and the module, and then the arguments.
+  std::vector<std::string> command() const;
   /// Without a sandbox, a second run would meet what the first wrote, unless that is in `{out}`.
   bool may_run_again() const;
 };
@@ -49,6 +54,8 @@ inline constexpr std::string_view kOutFolder = "{out}";
 
 /// Reads `--restarts`. Throws an InputError that names the entry at fault.
 std::vector<ScriptRestart> parse_restarts(std::string_view json);
+
+std::string restarts_json(const std::vector<ScriptRestart>& restarts);
 
 /// Throws an InputError for a job that cannot be started.
 void validate(const ScriptJob& job);

@@ -16,8 +16,8 @@ namespace lockstep::referee {
 namespace {
 
 /// The keys that describe the model and the loop.
-Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes, const ScriptPass& pass,
-                 const Watch& watch, const ScriptResult& result) {
+Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes,
+                 const ScriptPass& pass, const Watch& watch, const ScriptResult& result) {
   Scenario scenario;
   for (const auto& [name, value] : watch.facts.settings) {
     const KeyInfo* key = find_key(name);
@@ -25,7 +25,8 @@ Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes, co
     set_key(scenario, *key, key->syntax == Syntax::boolean ? Value(value == "true") : Value(value));
   }
   const bool is_plain = scenario.trainer == TrainerId::plain;
-  if (is_plain && !scenario.find_unused_parameters.value_or(false)) unset_key(scenario, Key::find_unused_parameters);
+  if (is_plain && !scenario.find_unused_parameters.value_or(false))
+    unset_key(scenario, Key::find_unused_parameters);
   if (!is_plain) unset_key(scenario, Key::sync);
   if (!watch.facts.has("wrapper")) scenario.set(Key::sync).sync = Sync::non_ddp;
   scenario.set(Key::world_size).world_size = result.world_size;
@@ -36,16 +37,20 @@ Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes, co
   const PassLog& first = pass.ranks.front();
   if (const Count batches = accumulation_of(pass); batches > 1 && result.optimizer_steps > 0) {
     scenario.set(Key::grad_accum).grad_accum = batches;
-    const auto next = std::ranges::find_if(passes, [&](const ScriptPass& later) { return later.epoch > pass.epoch; });
-    const Count steps = next == passes.end() ? result.optimizer_steps : next->ranks.front().began_at;
+    const auto next = std::ranges::find_if(
+        passes, [&](const ScriptPass& later) { return later.epoch > pass.epoch; });
+    const Count steps =
+        next == passes.end() ? result.optimizer_steps : next->ranks.front().began_at;
     if (is_plain && steps > first.used / batches) scenario.set(Key::flush_accum).flush_accum = true;
   }
   for (const PassLog& log : pass.ranks) {
     if (is_plain && !log.epoch_end.empty()) set_flag(scenario, info(Key::epoch_end), log.epoch_end);
   }
-  const auto last = std::ranges::find(result.passes.rbegin(), result.passes.rend(), pass.mode, &PassResult::mode);
+  const auto last =
+      std::ranges::find(result.passes.rbegin(), result.passes.rend(), pass.mode, &PassResult::mode);
   if (last->epoch > 1) scenario.set(Key::epochs).epochs = last->epoch;
-  const bool ran_to_its_end = result.outcome == Outcome::completed || result.outcome == Outcome::drifted;
+  const bool ran_to_its_end =
+      result.outcome == Outcome::completed || result.outcome == Outcome::drifted;
   if (ran_to_its_end && last->is_cut && result.optimizer_steps > 0)
     scenario.set(Key::max_steps).max_steps = result.optimizer_steps;
   return scenario;
@@ -127,7 +132,8 @@ std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<Sc
     return std::nullopt;
   const ScriptPass pass = outline->with_rows();
   const PassResult& seen = result.passes[outline - passes.begin()];
-  const PassLog* whole = pass.loader().is_stream || !share_dataset(pass) ? reference(pass.loader()) : nullptr;
+  const PassLog* whole =
+      pass.loader().is_stream || !share_dataset(pass) ? reference(pass.loader()) : nullptr;
   const RowNames names = name_rows(pass, whole);
   const Scenario loop = loop_of(job, passes, pass, watch, result);
 
@@ -151,7 +157,8 @@ std::string scenario_file(const Scenario& scenario) {
   // A scenario that was seen holds only words, numbers and lists, which TOML spells as JSON does.
   std::string text = "schema = 1\n";
   const Value keys = to_value(scenario);
-  for (const Member& key : *keys.as_object()) text += fmt::format("{} = {}\n", key.name, to_json(key.value));
+  for (const Member& key : *keys.as_object())
+    text += fmt::format("{} = {}\n", key.name, to_json(key.value));
   return text;
 }
 

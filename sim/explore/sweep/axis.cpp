@@ -1,6 +1,8 @@
 #include "sim/explore/sweep/axis.hpp"
 
 #include "sim/base/error.hpp"
+#include "sim/base/json.hpp"
+#include "sim/base/json_writer.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/loaders/strategy.hpp"
 #include "sim/model/scenario/flags.hpp"
@@ -23,7 +25,7 @@ std::vector<std::string_view> split_values(std::string_view text) {
       if (letter == '\\') ++i;
       quoted = letter != '"';
     } else if (letter == '"') {
-      quoted = depth > 0;
+      quoted = depth > 0 || i == start;
     } else if (letter == '[' || letter == '{') {
       ++depth;
     } else if (letter == ']' || letter == '}') {
@@ -49,25 +51,41 @@ Value listed_value(const KeyInfo& key, std::string_view text) {
 
 }  // namespace
 
-Axis::Axis(std::string_view text, const Scenario& base) : text_(text) {
+Axis::Axis(std::string_view text, const Scenario* base) : text_(text) {
   try {
     const std::size_t equals = text.find('=');
     if (equals == text.npos) bad_input("expected KEY=VALUES, such as world_size=1..8");
-    std::string name(trimmed(text.substr(0, equals)));
-    std::ranges::replace(name, '-', '_');
-    key_ = &key_named(name);
-    if (kReadingKeys.contains(key_->key)) bad_input("files are read once, so {} cannot vary", name);
+    name_ = trimmed(text.substr(0, equals));
+    std::ranges::replace(name_, '-', '_');
+    if (base != nullptr) key_ = &key_named(name_);
+    if (key_ != nullptr && kReadingKeys.contains(key_->key))
+      bad_input("files are read once, so {} cannot vary", name_);
     for (const std::string_view value : split_values(text.substr(equals + 1))) {
-      Part& part = parts_.emplace_back(read_part(value, base));
+      Part& part =
+          parts_.emplace_back(base != nullptr ? read_part(value, *base) : read_any_part(value));
       part.index = size_;
       if (__builtin_add_overflow(size_, part.count, &size_))
         bad_input("the values are over the limit of 2^63 - 1");
-      if (key_->key == Key::rows && !part.listed != sizes_last_source())
+      if (is(Key::rows) && !part.listed != sizes_last_source())
         bad_input("give sizes of the last source, or whole lists, but not both");
     }
   } catch (const InputError& error) {
     bad_input("--vary {}: {}", in_quotes(text), error.what());
   }
+}
+
+Axis::Part Axis::read_any_part(std::string_view text) const {
+  if (text.empty()) bad_input("a value of {} is missing", name_);
+  if (const std::size_t dots = text.find("..");
+      dots != text.npos && dots > 0 && is_digits(text.substr(0, dots)))
+    return read_range(text);
+  // Digits such as 007 are a name, and the script must get them as they are.
+  if (const Value number = parse_number(text);
+      number.as_whole() != nullptr && *number.as_whole() >= 0 && to_json(number) == text)
+    return {.first = *number.as_whole()};
+  const std::string label =
+      text.starts_with('"') ? text_of(parse_json(text, name_), name_) : std::string(text);
+  return {.listed = std::make_shared<const Listed>(Listed{label})};
 }
 
 Axis::Part Axis::read_part(std::string_view text, const Scenario& base) const {
@@ -95,7 +113,8 @@ Axis::Part Axis::read_range(std::string_view text) const {
   const std::size_t dots = text.find("..");
   const std::size_t colon = text.find(':', dots);
   const auto read = [&](std::string_view digits, std::string_view what, Count least) {
-    return whole_number(flag_number(*key_, digits), what, least, kMaxCount);
+    return whole_number(key_ != nullptr ? flag_number(*key_, digits) : parse_number(digits), what,
+                        least, kMaxCount);
   };
   const Count first = read(text.substr(0, dots), "the start of a range", 0);
   const Count last = read(text.substr(0, colon).substr(dots + 2), "the end of a range", 0);
@@ -108,7 +127,7 @@ Axis::Part Axis::read_range(std::string_view text) const {
 }
 
 void Axis::require_valid(const Value& value) const {
-  if (value.as_whole() != nullptr && *value.as_whole() == 0) return;
+  if (key_ == nullptr || (value.as_whole() != nullptr && *value.as_whole() == 0)) return;
   Scenario scratch;
   set_key(scratch, *key_, value);
 }
@@ -135,7 +154,19 @@ std::string Axis::label(Count index) const {
 
 Value Axis::value(Count index) const {
   const Part& part = part_at(index);
-  return part.listed ? listed_value(*key_, part.listed->text) : Value(part.at(index));
+  if (!part.listed) return Value(part.at(index));
+  return key_ != nullptr ? listed_value(*key_, part.listed->text) : Value(part.listed->text);
+}
+
+std::optional<Count> Axis::index_of(const Value& wanted) const {
+  for (const Part& part : parts_) {
+    if (part.listed && to_json(value(part.index)) == to_json(wanted)) return part.index;
+    if (part.listed || wanted.as_whole() == nullptr || *wanted.as_whole() < part.first) continue;
+    const Count offset = *wanted.as_whole() - part.first;
+    if (offset % part.step == 0 && offset / part.step < part.count)
+      return part.index + offset / part.step;
+  }
+  return std::nullopt;
 }
 
 void Axis::apply(Count index, Scenario& scenario) const {

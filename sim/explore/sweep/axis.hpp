@@ -13,19 +13,24 @@ class Axis {
  public:
   /// Parses KEY=VALUES, where a value is A..B, A..B:STEP or whatever the key's flag takes. Throws
   /// an InputError for an invalid value, except for 0, so that a range may start there.
-  Axis(std::string_view text, const Scenario& base);
+  Axis(std::string_view text, const Scenario& base) : Axis(text, &base) {}
 
+  /// An axis of any name, whose values are whole numbers or else text. It has no key.
+  explicit Axis(std::string_view text) : Axis(text, nullptr) {}
+
+  const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
   const KeyInfo& key() const { return *key_; }
+  bool is(Key key) const { return key_ != nullptr && key_->key == key; }
   Count size() const { return size_; }
 
   /// Whether the axis is a single range.
   bool is_range() const { return parts_.size() == 1 && !parts_[0].listed; }
 
   /// Whole numbers for `rows` are sizes of the last source.
-  bool sizes_last_source() const { return key_->key == Key::rows && !parts_[0].listed; }
+  bool sizes_last_source() const { return is(Key::rows) && !parts_[0].listed; }
 
-  bool names_files() const { return key_->key == Key::data || key_->key == Key::manifest; }
+  bool names_files() const { return is(Key::data) || is(Key::manifest); }
 
   /// Returns nothing for a value that is not a whole number.
   std::optional<Count> whole(Count index) const;
@@ -37,6 +42,8 @@ class Axis {
   std::string label(Count index) const;
 
   Value value(Count index) const;
+  /// The first index that has this value, if any does.
+  std::optional<Count> index_of(const Value& wanted) const;
 
   void apply(Count index, Scenario& scenario) const;
 
@@ -58,6 +65,8 @@ class Axis {
     Count at(Count on_axis) const { return first + (on_axis - index) * step; }
   };
 
+  Axis(std::string_view text, const Scenario* base);
+  Part read_any_part(std::string_view text) const;
   Part read_part(std::string_view text, const Scenario& base) const;
   Part read_range(std::string_view text) const;
   void require_valid(const Value& value) const;
@@ -67,6 +76,7 @@ class Axis {
   const Part& find_part(Count index) const;
 
   std::string text_;
+  std::string name_;
   const KeyInfo* key_ = nullptr;
   std::vector<Part> parts_;
   Count size_ = 0;

@@ -6,19 +6,27 @@
 namespace lockstep::explore {
 
 Grid::Grid(Scenario base, const std::vector<std::string>& vary) {
-  for (const std::string& text : vary) {
-    Axis added(text, base);
-    if (axis(added.key().key) != nullptr) bad_input("--vary: {} is varied twice", added.key().name);
-    if (__builtin_mul_overflow(points_, added.size(), &points_))
-      bad_input("--vary: the grid is over the limit of 2^63 - 1 points");
-    axes_.push_back(std::move(added));
-  }
+  for (const std::string& text : vary) add(Axis(text, base));
   if (const Axis* rows = axis(Key::rows)) {
     if (varies_files()) bad_input("--vary: vary rows or data, not both");
     if (rows->sizes_last_source()) make_last_source_plain(base);
     base.files.clear();
   }
   base_ = std::make_shared<const Scenario>(std::move(base));
+}
+
+Grid Grid::of_any_names(const std::vector<std::string>& vary) {
+  Grid grid({}, {});
+  for (const std::string& text : vary) grid.add(Axis(text));
+  return grid;
+}
+
+void Grid::add(Axis axis) {
+  if (std::ranges::count(axes_, axis.name(), &Axis::name) > 0)
+    bad_input("--vary: {} is varied twice", axis.name());
+  if (__builtin_mul_overflow(points_, axis.size(), &points_))
+    bad_input("--vary: the grid is over the limit of 2^63 - 1 points");
+  axes_.push_back(std::move(axis));
 }
 
 /// A varied size matches no real file, so the files are first grouped into the loader's sources.
@@ -36,8 +44,7 @@ void Grid::make_last_source_plain(Scenario& base) const {
 }
 
 const Axis* Grid::axis(Key key) const {
-  const auto found =
-      std::ranges::find_if(axes_, [key](const Axis& each) { return each.key().key == key; });
+  const auto found = std::ranges::find_if(axes_, [key](const Axis& each) { return each.is(key); });
   return found == axes_.end() ? nullptr : &*found;
 }
 

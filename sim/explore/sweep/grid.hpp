@@ -14,6 +14,9 @@ class Grid {
   /// `vary` has KEY=VALUES for each axis. With none, the grid is one point.
   Grid(Scenario base, const std::vector<std::string>& vary);
 
+  /// A grid whose axes may have any names, and which has no scenario.
+  static Grid of_any_names(const std::vector<std::string>& vary);
+
   /// The settings that all points share, which need not be a valid scenario by themselves.
   const Scenario& base() const { return *base_; }
   const std::vector<Axis>& axes() const { return axes_; }
@@ -41,6 +44,7 @@ class Grid {
   Scenario scenario(const Place& place) const;
 
  private:
+  void add(Axis axis);
   void make_last_source_plain(Scenario& base) const;
 
   std::shared_ptr<const Scenario> base_;

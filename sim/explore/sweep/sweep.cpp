@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "sim/base/error.hpp"
+#include "sim/explore/scripts/script_points.hpp"
 #include "sim/explore/sweep/sweep_blocks.hpp"
 #include "sim/model/loaders/row_period.hpp"
 
@@ -111,6 +112,13 @@ SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options) {
     if (options.progress) options.progress(result.tally.verdicts.total(), grid.points());
     return true;
   };
+  if (const auto& script = sweep.script()) {
+    local_executor().run({.blocks = grid.points(),
+                          .make_worker = [&] { return script_worker(*script); },
+                          .merge = merge},
+                         script_threads(options.threads));
+    return result;
+  }
   options.executor->run({.blocks = ceil_div(grid.points(), blocks.points_in_block()),
                          .make_worker = [&] { return blocks.worker(); },
                          .merge = merge,

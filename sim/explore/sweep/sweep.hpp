@@ -3,6 +3,7 @@
 
 #include "sim/base/executor.hpp"
 #include "sim/base/progress.hpp"
+#include "sim/explore/scripts/script_command.hpp"
 #include "sim/explore/sweep/heat_map.hpp"
 #include "sim/explore/sweep/method.hpp"
 #include "sim/explore/sweep/tally.hpp"
@@ -31,6 +32,10 @@ class Sweep {
   /// Throws an InputError that names what is at fault.
   Sweep(const Scenario& base, const SweepRequest& request);
 
+  explicit Sweep(ScriptCommand script) : grid_(script.grid()), script_(std::move(script)) {}
+
+  /// If there is one, each point is a run of this script, and has no scenario.
+  const std::optional<ScriptCommand>& script() const { return script_; }
   const Grid& grid() const { return grid_; }
   const Method& method() const { return method_; }
   const std::optional<RowCountRange>& row_counts() const { return row_counts_; }
@@ -40,6 +45,7 @@ class Sweep {
 
  private:
   Grid grid_;
+  std::optional<ScriptCommand> script_;
   Method method_;
   std::optional<RowCountRange> row_counts_;
 };

@@ -106,7 +106,7 @@ enum class Cause {
   erased_credit,
   counted_twice,
   other_call,
-  misplaced,  ///< Data landed on another element than the one it came from.
+  misplaced,      ///< Data landed on another element than the one it came from.
   observed,       ///< `run` saw it happen in the user's script, and so for all that follow.
   skipped_batch,  ///< The loaders gave as many batches, and a rank passed over some.
   circular_wait,

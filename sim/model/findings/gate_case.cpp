@@ -11,8 +11,8 @@ FindingIds GateCase::missing() const {
 }
 
 bool GateCase::passed() const {
-  return error.empty() && judgement.verdict() != Verdict::unknown && missing().empty() &&
-         unexpected().empty();
+  return error.empty() && problem.empty() && judgement.verdict() != Verdict::unknown &&
+         missing().empty() && unexpected().empty();
 }
 
 bool GateResult::has_bad_input() const {

@@ -12,6 +12,7 @@ struct GateCase {
   std::string about;
   std::string place;
   Runner runner = Runner::check;
+  std::string program;  ///< "script" or "subject", if the case starts one in place of `runner`.
   FindingIds expect;
   FindingIds expect_errors;
   std::optional<Count> seeds;
@@ -20,6 +21,8 @@ struct GateCase {
 
   /// Why the case could not be run, if it could not.
   std::string error;
+  std::string problem;  ///< Why a case with a program fails, whatever its findings.
+  std::string report;   ///< What the program's own verb prints.
   Judgement judgement;
 
   /// The expected findings that may be errors. The rest of `expect` must stay warnings.

@@ -31,7 +31,8 @@ enum class UnknownReason {
 constexpr auto names_of(UnknownReason /*any*/) {
   return names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
                "random-draws", "shuffle-buffer", "sessions", "restarts", "faults",
-               "depends-on-data", "slow-ranks", "unobserved", "unfinished", "no-collective", "cannot-rehearse");
+               "depends-on-data", "slow-ranks", "unobserved", "unfinished", "no-collective",
+               "cannot-rehearse");
 }
 
 /// The user's settings for judging a scenario.

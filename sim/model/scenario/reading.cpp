@@ -23,12 +23,6 @@ void reject_misplaced(const Member& member) {
   bad_input("{} belongs under `scenario`, not beside it", member.name);
 }
 
-void require_known_schema(const Value& schema) {
-  if (schema.as_whole() == nullptr || *schema.as_whole() != kSchema) {
-    bad_input("schema is {}, but this release reads schema {}", schema.describe(), kSchema);
-  }
-}
-
 std::string manifest_path(const Scenario& scenario, const std::string& folder) {
   if (scenario.manifest.empty()) bad_input("manifest: the path is empty");
   if (scenario.manifest.find("://") != std::string::npos)
@@ -53,11 +47,17 @@ ReadOptions read_options(const Scenario& scenario) {
 
 }  // namespace
 
+void require_known_schema(const Value& file) {
+  const Value* schema = file.find("schema");
+  if (schema != nullptr && (schema->as_whole() == nullptr || *schema->as_whole() != kSchema))
+    bad_input("schema is {}, but this release reads schema {}", schema->describe(), kSchema);
+}
+
 Scenario read_keys(const Document& document) {
   const Value* inner = document.value.find("scenario");
   const Value& body = inner != nullptr ? *inner : document.value;
   at_line(document, 0, [&] {
-    if (const Value* schema = document.value.find("schema")) require_known_schema(*schema);
+    require_known_schema(document.value);
     if (body.as_object() == nullptr)
       bad_input("a scenario is an object of keys, not {}", body.describe());
   });

@@ -8,6 +8,9 @@
 
 namespace lockstep::inline model {
 
+/// Throws an InputError for a file of a later release.
+void require_known_schema(const Value& file);
+
 /// Reads the document's keys, or those under its `scenario` key, without counting any data.
 Scenario read_keys(const Document& document);
 

@@ -41,7 +41,8 @@ std::vector<std::string> server_environment(const ScriptJob& job, Count server) 
   settings["CUDA_VISIBLE_DEVICES"] = "";
   if (!job.network) {
     for (const char* name : {"HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE"}) settings[name] = "1";
-    for (const char* name : {"WANDB_MODE", "COMET_MODE", "NEPTUNE_MODE"}) settings[name] = "offline";
+    for (const char* name : {"WANDB_MODE", "COMET_MODE", "NEPTUNE_MODE"})
+      settings[name] = "offline";
   }
   std::vector<std::string> entries;
   entries.reserve(settings.size());
@@ -88,9 +89,10 @@ Sandbox enter_sandbox(const ScriptJob& job, const fs::path& session) {
     fs::current_path(working);
     return sandbox;
   } catch (const std::system_error& error) {
-    bad_input("this system forbids the sandbox that keeps the script from changing your files "
-              "({}). --no-sandbox runs it without one, so that it really writes and connects",
-              error.what());
+    bad_input(
+        "this system forbids the sandbox that keeps the script from changing your files "
+        "({}). --no-sandbox runs it without one, so that it really writes and connects",
+        error.what());
   }
 }
 
@@ -99,11 +101,13 @@ Sandbox enter_sandbox(const ScriptJob& job, const fs::path& session) {
 void run_host(const ScriptJob& job, const fs::path& session, const Descriptor& requests,
               const Descriptor& messages, std::span<SocketPair> orders) {
   try {
+    if (!job.folder.empty()) fs::current_path(job.folder);
     std::optional<Sandbox> sandbox;
     if (job.sandbox) sandbox = enter_sandbox(job, session);
     std::vector<pid_t> started{getpid()};
     for (SocketPair& socket : orders) {
-      started.push_back(start_server(job, session, std::ssize(started) - 1, messages, socket.theirs));
+      started.push_back(
+          start_server(job, session, std::ssize(started) - 1, messages, socket.theirs));
       socket.theirs = Descriptor();
     }
     requests.send(fmt::format("{}{}", kHostDone, fmt::join(started, "\n")));

@@ -19,7 +19,6 @@ inline constexpr std::string_view kServerOutput = "servers.log";
 /// Starts a server for each of `orders`, and answers with its own process id and theirs, one a
 /// line. Then it answers requests until their socket closes.
 void run_host(const ScriptJob& job, const std::filesystem::path& session,
-              const Descriptor& requests, const Descriptor& messages,
-              std::span<SocketPair> orders);
+              const Descriptor& requests, const Descriptor& messages, std::span<SocketPair> orders);
 
 }  // namespace lockstep::referee

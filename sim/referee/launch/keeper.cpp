@@ -29,6 +29,8 @@ void close_all_but(std::vector<int> kept) {
   if (nothing > STDERR_FILENO) close(nothing);
 }
 
+}  // namespace
+
 void remove_folder(const fs::path& folder) {
   std::error_code error;
   // The script may have left folders that it cannot write to.
@@ -39,8 +41,6 @@ void remove_folder(const fs::path& folder) {
   }
   fs::remove_all(folder, error);
 }
-
-}  // namespace
 
 Keeper::Keeper() {
   std::string name = fs::canonical(fs::temp_directory_path()) / "lockstep-XXXXXX";

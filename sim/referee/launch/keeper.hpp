@@ -11,6 +11,9 @@
 
 namespace lockstep::referee {
 
+/// Removes a folder, even if a script has made parts of it read-only.
+void remove_folder(const std::filesystem::path& folder);
+
 /// A Keeper owns a temporary folder and a tree of processes. It kills the processes and removes the
 /// folder when it is destroyed, and also if the program itself is killed.
 class Keeper {

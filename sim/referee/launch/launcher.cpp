@@ -43,17 +43,18 @@ void write_environment(JsonWriter& json, const Start& start, Count rank, int por
   json.field("MASTER_ADDR", "127.0.0.1");
   json.field("ROLE_NAME", "default");
   json.field("TORCHELASTIC_RUN_ID", "none");
-  json.field("PWD", fs::current_path().native());
 }
 
 }  // namespace
 
-Launcher::Launcher(const ScriptJob& job) : port_(free_port()) {
+Launcher::Launcher(const ScriptJob& job)
+    : working_folder_(job.folder.empty() ? fs::current_path().native() : job.folder),
+      port_(free_port()) {
   write_probe(keeper_.folder() / "lockstep_probe");
   {
     SocketPair messages;
     SocketPair host;
-    std::vector<SocketPair> orders(job.world_size > 1 || !job.restarts.empty() ? 2 : 1);
+    std::vector<SocketPair> orders(kServers);
     std::vector<int> kept{messages.theirs.number(), host.theirs.number()};
     for (const SocketPair& socket : orders) kept.push_back(socket.theirs.number());
     keeper_.start(kept,
@@ -63,7 +64,8 @@ Launcher::Launcher(const ScriptJob& job) : port_(free_port()) {
     for (SocketPair& socket : orders) orders_.push_back(std::move(socket.ours));
   }
   const std::string started = ask_host("");
-  for (const std::string_view id : split(started, '\n')) lasting_.push_back(std::stoi(std::string(id)));
+  for (const std::string_view id : split(started, '\n'))
+    lasting_.push_back(std::stoi(std::string(id)));
 }
 
 std::string Launcher::ask_host(std::string_view request) const {
@@ -79,10 +81,12 @@ std::optional<std::string> Launcher::last_words() const {
 }
 
 fs::path Launcher::make_folder(std::string_view name) {
-  fs::path folder = keeper_.folder() / fmt::format("{}-{}", name, ++folders_);
-  fs::create_directory(folder);
+  fs::path folder = keeper_.folder() / "runs" / fmt::format("{}-{}", name, ++folders_);
+  fs::create_directories(folder);
   return folder;
 }
+
+void Launcher::remove_folders() { remove_folder(keeper_.folder() / "runs"); }
 
 void Launcher::renew_layer() { ask_host(kRenewLayer); }
 
@@ -106,10 +110,13 @@ void Launcher::start_rank(const Start& start, Count rank) {
     json.field("max_steps", start.max_steps.value_or(-1));
     json.field("reference_rows", start.reference_rows);
     json.field("counts_shards", start.counts_shards);
-    json.key("environment").object([&] { write_environment(json, start, rank, port_); });
+    json.key("environment").object([&] {
+      write_environment(json, start, rank, port_);
+      json.field("PWD", working_folder_);
+    });
   });
   // A restarted rank has another hash seed, as a new process would.
-  orders_[(rank + start.restart) % servers()].send(json.take());
+  orders_[(rank + start.restart) % kServers].send(json.take());
 }
 
 void Launcher::kill_ranks() {

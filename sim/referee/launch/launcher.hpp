@@ -37,12 +37,13 @@ class Launcher {
   explicit Launcher(const ScriptJob& job);
 
   /// Each server sends one message when it is ready, or knows that it never will be.
-  Count servers() const { return std::ssize(orders_); }
+  static constexpr Count kServers = 2;
   /// What the servers have printed, if one of them has ended.
   std::optional<std::string> last_words() const;
 
   /// A new, empty folder that the ranks and the referee can both write to.
   std::filesystem::path make_folder(std::string_view name);
+  void remove_folders();
   /// Throws away what earlier runs wrote in the sandbox.
   void renew_layer();
   /// The files that the script has written in the sandbox since then.
@@ -62,6 +63,7 @@ class Launcher {
   Descriptor host_;
   std::vector<Descriptor> orders_;
   std::vector<pid_t> lasting_;  ///< The host and the servers.
+  std::string working_folder_;
   int port_ = 0;
   Count folders_ = 0;
   Keeper keeper_;

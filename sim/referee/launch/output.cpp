@@ -42,7 +42,8 @@ std::string end_of_output(const fs::path& file) {
   const std::string end(std::istreambuf_iterator<char>(stream), {});
   const std::vector<std::string_view> lines = split(trimmed(end), '\n');
   std::string text;
-  for (std::size_t line = lines.size() - std::min(kLines, lines.size()); line < lines.size(); ++line) {
+  for (std::size_t line = lines.size() - std::min(kLines, lines.size()); line < lines.size();
+       ++line) {
     // A progress bar redraws its line, and only the last drawing shows.
     const std::string_view shown = lines[line].substr(lines[line].rfind('\r') + 1);
     text += (text.empty() ? "" : "\n") + printable(shown);
@@ -64,8 +65,7 @@ std::vector<Frame> stack_of(const fs::path& folder, Count rank) {
     const std::string path = line.substr(file, number - file);
     if (path.starts_with('<') || path.find("/lockstep_probe/") != path.npos) continue;
     frames.push_back({shown_path(path), std::atol(line.c_str() + number + 8),
-                      line.substr(function + 4),
-                      path.find("/lib/python3") == path.npos});
+                      line.substr(function + 4), path.find("/lib/python3") == path.npos});
   }
   return frames;
 }

@@ -50,14 +50,17 @@ class PassJudge {
     // A reference run takes time, so an indexed dataset gets one only if it might excuse an error.
     const bool is_indexed = share_dataset(pass);
     Reading reading = read(pass, is_indexed ? nullptr : reference_(pass.loader()));
-    const bool is_in_doubt = !reading.names.total || (!reading.judgement.errors().empty() && !pass.loader().reads_all);
+    const bool is_in_doubt =
+        !reading.names.total || (!reading.judgement.errors().empty() && !pass.loader().reads_all);
     if (is_indexed && is_in_doubt) reading = read(pass, reference_(pass.loader()));
 
     const RowNames& names = reading.names;
     if (!shown.is_cut || result_.outcome == Outcome::completed) shown.unread = reading.tally.unread;
     shown.repeated = reading.tally.repeated;
-    if (names.by == By::whole_row && reading.tally.reads > 0) result_.gaps.insert(Gap::no_row_identity);
-    if (names.by != By::whole_row && !names.total && !shown.is_cut) result_.gaps.insert(Gap::no_reference);
+    if (names.by == By::whole_row && reading.tally.reads > 0)
+      result_.gaps.insert(Gap::no_row_identity);
+    if (names.by != By::whole_row && !names.total && !shown.is_cut)
+      result_.gaps.insert(Gap::no_reference);
     if (names.is_sample) result_.gaps.insert(Gap::sample);
     if (pass.mode == Mode::train) {
       judge_order(pass, reading.judgement);
@@ -86,7 +89,8 @@ class PassJudge {
     if (is_last && leaves_fetched_batches) return true;
     if (result_.outcome == Outcome::completed && watch_.count(RankState::Phase::halted) == 0)
       return std::ranges::none_of(pass.ranks, is_over);
-    const bool lacks_ranks = std::ssize(pass.ranks) < result_.world_size && (is_last || pass.mode == Mode::train);
+    const bool lacks_ranks =
+        std::ssize(pass.ranks) < result_.world_size && (is_last || pass.mode == Mode::train);
     return lacks_ranks || !std::ranges::all_of(pass.ranks, is_over);
   }
 
@@ -117,11 +121,14 @@ class PassJudge {
   Scenario scenario_for(const ScriptPass& pass, const Reading& reading) const {
     Scenario scenario;
     scenario.world_size = result_.world_size;
-    scenario.set(Key::rows).rows = {std::max<Count>(reading.names.total.value_or(reading.tally.reads), 1)};
+    scenario.set(Key::rows).rows = {
+        std::max<Count>(reading.names.total.value_or(reading.tally.reads), 1)};
     scenario.set(Key::mode).mode = pass.mode;
-    scenario.set(Key::grad_accum).grad_accum = watch_.ranks[0].steps > 0 ? accumulation_of(pass) : 1;
+    scenario.set(Key::grad_accum).grad_accum =
+        watch_.ranks[0].steps > 0 ? accumulation_of(pass) : 1;
     scenario.set(Key::flush_accum).flush_accum = true;
-    if (pass.loader().batch_size > 0) scenario.set(Key::batch_size).batch_size = *pass.loader().batch_size;
+    if (pass.loader().batch_size > 0)
+      scenario.set(Key::batch_size).batch_size = *pass.loader().batch_size;
     if (std::ranges::any_of(pass.ranks, &PassLog::is_trimmed)) scenario.coverage = RowUse::trim;
     scenario.batch_norm = std::ranges::any_of(watch_.failures, [](const Failure& failure) {
       return failure.summary.find("more than 1 value per channel") != std::string::npos;
@@ -131,25 +138,29 @@ class PassJudge {
     return scenario;
   }
 
-  check::PassSummary summary_of(const ScriptPass& pass, const Job& job, const Reading& reading) const {
+  check::PassSummary summary_of(const ScriptPass& pass, const Job& job,
+                                const Reading& reading) const {
     check::PassSummary summary;
     summary.batch_size = job.shape().batch_size;
-    summary.workers_drop_last = pass.loader().is_stream && pass.loader().drops_last && pass.loader().workers > 1;
+    summary.workers_drop_last =
+        pass.loader().is_stream && pass.loader().drops_last && pass.loader().workers > 1;
     summary.limit.cut = is_cut(pass);
     for (Count rank = 0; rank < result_.world_size; ++rank) {
       const auto log = std::ranges::find(pass.ranks, rank, &PassLog::rank);
       const bool tells_length = log != pass.ranks.end() && log->ended;
-      summary.add_rank(job.scenario().batches[rank], tells_length ? log->loader.length : std::nullopt,
-                       false, tells_length ? log->delivered - log->used : 0);
+      summary.add_rank(job.scenario().batches[rank],
+                       tells_length ? log->loader.length : std::nullopt, false,
+                       tells_length ? log->delivered - log->used : 0);
     }
     const RowTally& tally = reading.tally;
     const bool is_sample = reading.names.is_sample;
-    summary.rows = {.reads = tally.reads,
-                    .unread = is_sample || summary.limit.cut ? 0 : tally.unread.value_or(0) - tally.filtered,
-                    .repeated = is_sample ? tally.copied : tally.repeated.value_or(0),
-                    .max_reads = tally.most_reads,
-                    .first_unread = 0,
-                    .first_repeated = 0};
+    summary.rows = {
+        .reads = tally.reads,
+        .unread = is_sample || summary.limit.cut ? 0 : tally.unread.value_or(0) - tally.filtered,
+        .repeated = is_sample ? tally.copied : tally.repeated.value_or(0),
+        .max_reads = tally.most_reads,
+        .first_unread = 0,
+        .first_repeated = 0};
     return summary;
   }
 
@@ -172,7 +183,9 @@ class PassJudge {
     const Count step_rows = shape.world_size * shape.batch_size * job.scenario().grad_accum;
     for (const Finding& placed : rows.findings) {
       Finding& finding = reading.judgement.findings.emplace_back(without_position(placed));
-      const bool has_own_budget = finding.id == FindingId::unread_rows ? job_.max_unread.has_value() : job_.max_repeated.has_value();
+      const bool has_own_budget = finding.id == FindingId::unread_rows
+                                      ? job_.max_unread.has_value()
+                                      : job_.max_repeated.has_value();
       if (finding.severity == Severity::error && finding[Fact::rows] < step_rows && !has_own_budget)
         finding.cause = Cause::toy_tail;
     }
@@ -182,7 +195,8 @@ class PassJudge {
     if (!pass.loader().shuffles || !std::ranges::all_of(pass.ranks, &PassLog::is_over)) return;
     const RowNames names{pass.loader().is_stream ? By::whole_row : By::index};
     std::vector<Count> order;
-    for (const PassLog& log : pass.ranks) std::ranges::copy(names.ids(log), std::back_inserter(order));
+    for (const PassLog& log : pass.ranks)
+      std::ranges::copy(names.ids(log), std::back_inserter(order));
     std::vector<Count>& before = orders_[pass.loader().id.first];
     if (order == before && order.size() >= kFewestShuffledRows)
       judgement.add(FindingId::same_order, Severity::warning, Cause::observed);
@@ -204,7 +218,8 @@ class PassJudge {
 
 Count accumulation_of(const ScriptPass& pass) {
   if (pass.mode != Mode::train) return 1;
-  return std::max<Count>(std::ranges::max_element(pass.ranks, {}, &PassLog::in_first_step)->in_first_step, 1);
+  return std::max<Count>(
+      std::ranges::max_element(pass.ranks, {}, &PassLog::in_first_step)->in_first_step, 1);
 }
 
 JudgedRows judge_pass_rows(const ScriptJob& job, const std::vector<ScriptPass>& passes,

@@ -10,13 +10,16 @@ namespace {
 /// The finding for a pass in which some rank ran out of batches before another, if one did.
 std::optional<Finding> unequal_steps(const ScriptPass& pass, Severity severity) {
   const PassLog& longest = *std::ranges::max_element(pass.ranks, {}, &PassLog::used);
-  const Count most_fetched = std::ranges::max_element(pass.ranks, {}, &PassLog::delivered)->delivered;
+  const Count most_fetched =
+      std::ranges::max_element(pass.ranks, {}, &PassLog::delivered)->delivered;
   std::optional<Finding> finding;
   for (const PassLog& log : pass.ranks) {
     const bool ran_out = log.delivered < most_fetched;
-    if (!log.is_over() || (!ran_out && log.used == longest.used)) continue;
+    const bool is_behind = log.used < longest.used || (ran_out && severity == Severity::error);
+    if (!log.is_over() || !is_behind) continue;
     if (!finding) {
-      finding.emplace(FindingId::unequal_steps, severity, ran_out ? Cause::observed : Cause::skipped_batch);
+      finding.emplace(FindingId::unequal_steps, severity,
+                      ran_out ? Cause::observed : Cause::skipped_batch);
       finding->with(Fact::steps, ran_out ? log.delivered : log.used).with(Fact::epoch, pass.epoch);
       finding->with(Fact::most_batches, std::max(most_fetched, longest.loader.length.value_or(0)));
       finding->detail = name_of(pass.mode);
@@ -45,7 +48,8 @@ std::optional<Finding> epoch_drift(const ScriptPass& pass, const ScriptPass& nex
 }
 
 /// Whether the rank with the most batches went on to no other pass.
-bool is_last_of_longest(const std::vector<ScriptPass>& passes, std::vector<ScriptPass>::const_iterator pass) {
+bool is_last_of_longest(const std::vector<ScriptPass>& passes,
+                        std::vector<ScriptPass>::const_iterator pass) {
   const Count rank = std::ranges::max_element(pass->ranks, {}, &PassLog::delivered)->rank;
   return std::none_of(std::next(pass), passes.end(), [&](const ScriptPass& later) {
     return std::ranges::count(later.ranks, rank, &PassLog::rank) > 0;
@@ -72,7 +76,8 @@ Outcome judge_pass_steps(const std::vector<ScriptPass>& passes, const Watch& wat
     if (drift && tolerates_drift) drift->severity = Severity::warning;
     if (drift && !tolerates_drift && outcome == Outcome::completed) outcome = Outcome::drifted;
 
-    const bool is_the_cause = (drift && !tolerates_drift) || (is_stuck && is_last_of_longest(passes, pass));
+    const bool is_the_cause =
+        (drift && !tolerates_drift) || (is_stuck && is_last_of_longest(passes, pass));
     auto unequal = unequal_steps(*pass, is_the_cause ? Severity::error : Severity::warning);
     if (unequal && (is_the_cause || (trains && outcome == Outcome::completed)))
       judgement.absorb({{std::move(*unequal)}});

@@ -55,7 +55,8 @@ History history_of(const Attempt& attempt, const RowNames& names, Count first_st
 
 /// Forgets what was trained on after so many optimizer steps.
 void roll_back(History& history, Count steps) {
-  for (Trained& pass : history) pass.by_step.erase(pass.by_step.lower_bound(steps), pass.by_step.end());
+  for (Trained& pass : history)
+    pass.by_step.erase(pass.by_step.lower_bound(steps), pass.by_step.end());
   std::erase_if(history, [](const Trained& pass) { return pass.by_step.empty(); });
 }
 
@@ -69,7 +70,8 @@ ResumeResult difference(const std::vector<Count>& expected, const std::vector<Co
   RowBag surplus = bag_of(found);
   for (const Count id : expected) --surplus[id];
   ResumeResult counts;
-  for (const auto& [id, times] : surplus) (times < 0 ? counts.skipped : counts.reread) += std::abs(times);
+  for (const auto& [id, times] : surplus)
+    (times < 0 ? counts.skipped : counts.reread) += std::abs(times);
   return counts;
 }
 
@@ -79,7 +81,8 @@ ResumeResult difference_in_total(const History& expected, const History& found) 
 }
 
 /// Whether an epoch read as many rows once as it should. `found` are its pieces, between restarts.
-bool epoch_is_whole(const Trained& expected, std::span<const Trained> found, std::optional<Count> total) {
+bool epoch_is_whole(const Trained& expected, std::span<const Trained> found,
+                    std::optional<Count> total) {
   std::vector<Count> wanted = expected.rows();
   std::vector<Count> rows = rows_of({found.begin(), found.end()});
   const Trained& last = found.back();
@@ -106,15 +109,18 @@ bool epoch_is_whole(const Trained& expected, std::span<const Trained> found, std
   const Count lost = all - distinct;
   const bool is_tail = lost < last.ranks || lost == rest % last.batch_rows ||
                        lost == rest % (last.batch_rows * last.accumulation);
-  const bool is_padding = repeats < last.ranks || repeats == ceil_div(rest, last.batch_rows) * last.batch_rows - rest;
+  const bool is_padding =
+      repeats < last.ranks || repeats == ceil_div(rest, last.batch_rows) * last.batch_rows - rest;
   return (!loses || is_tail) && (!adds || is_padding);
 }
 
-bool every_epoch_is_whole(const History& expected, const History& found, std::optional<Count> total) {
+bool every_epoch_is_whole(const History& expected, const History& found,
+                          std::optional<Count> total) {
   std::span<const Trained> rest = found;
   for (const Trained& epoch : expected) {
     // With more ranks, a step limit is reached in more epochs, and with fewer ranks in fewer.
-    if (rest.empty()) return !found.empty() && !found.back().is_over && found.back().batch_rows < epoch.batch_rows;
+    if (rest.empty())
+      return !found.empty() && !found.back().is_over && found.back().batch_rows < epoch.batch_rows;
     std::size_t pieces = 1;
     std::size_t rows = rest[0].rows().size();
     for (; pieces < rest.size() && rest[pieces].is_resumed && rows < epoch.rows().size(); ++pieces)
@@ -122,7 +128,8 @@ bool every_epoch_is_whole(const History& expected, const History& found, std::op
     if (!epoch_is_whole(epoch, rest.first(pieces), total)) return false;
     rest = rest.subspan(pieces);
   }
-  return rest.empty() || (!expected.empty() && !expected.back().is_over && rest[0].batch_rows > expected.back().batch_rows);
+  return rest.empty() || (!expected.empty() && !expected.back().is_over &&
+                          rest[0].batch_rows > expected.back().batch_rows);
 }
 
 /// Whether a restart of a sample went on with the draws of another step than its own.
@@ -207,7 +214,9 @@ void judge_resume(const Attempt& uninterrupted, std::span<const Attempt> starts,
     if (!resumes_elsewhere(expected, found)) {
       result.gaps.insert(Gap::resume_by_counts);
       counts = difference_in_total(expected, found);
-      const Count slack = starts.back().start.world_size == result.world_size || found.empty() ? 0 : found.back().batch_rows * std::ssize(expected);
+      const Count slack = starts.back().start.world_size == result.world_size || found.empty()
+                              ? 0
+                              : found.back().batch_rows * std::ssize(expected);
       is_right = counts.skipped + counts.reread <= slack || (slack > 0 && !expected.back().is_over);
     }
   } else if (!is_right) {
@@ -222,7 +231,8 @@ void judge_resume(const Attempt& uninterrupted, std::span<const Attempt> starts,
     finding.with(Fact::rows, rows);
     const auto resumed = std::ranges::find(found, true, &Trained::is_resumed);
     for (Count rank = 0; rank < starts.back().start.world_size; ++rank)
-      add_site(finding.sites, rank, (resumed == found.end() ? expected[0] : *resumed).place, "a pass over the loader");
+      add_site(finding.sites, rank, (resumed == found.end() ? expected[0] : *resumed).place,
+               "a pass over the loader");
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace lockstep::referee {
 
-/// `starts` are the attempt that was killed first, and each restart. Sets the result's `resume`, and
-/// adds to its `gaps` and findings.
+/// `starts` are the attempt that was killed first, and each restart. Sets the result's `resume`,
+/// and adds to its `gaps` and findings.
 void judge_resume(const Attempt& uninterrupted, std::span<const Attempt> starts,
                   const RowNames& names, ScriptResult& result);
 

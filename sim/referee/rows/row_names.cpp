@@ -12,7 +12,8 @@ using By = RowNames::By;
 constexpr std::size_t kFirstRows = 16;
 
 double distinct_share(const std::vector<Count>& ids) {
-  return ids.empty() ? 1 : static_cast<double>(bag_of(ids).size()) / static_cast<double>(ids.size());
+  return ids.empty() ? 1
+                     : static_cast<double>(bag_of(ids).size()) / static_cast<double>(ids.size());
 }
 
 bool repeats_itself(const std::vector<Count>& ids) { return distinct_share(ids) < 0.95; }
@@ -50,7 +51,10 @@ std::optional<RowNames> by_steady_fields(const ScriptPass& pass, const PassLog& 
     std::vector<Count> ids = names.ids(whole);
     if (!whole.ended) ids.resize(std::min(ids.size(), kFirstRows));
     const std::pair shares{matching_share(pass, names, whole), distinct_share(ids)};
-    if (shares.second > 0.5 && shares > best_shares) { best = names; best_shares = shares; }
+    if (shares.second > 0.5 && shares > best_shares) {
+      best = names;
+      best_shares = shares;
+    }
     return shares.first == 1;
   };
   RowNames together{.by = By::fields};
@@ -70,7 +74,7 @@ bool split_one_index(const ScriptPass& pass, const PassLog* whole) {
   std::vector<Count> indices;
   for (const PassLog& log : pass.ranks)
     std::ranges::copy(RowNames{By::index}.ids(log), std::back_inserter(indices));
-  return loader.strategy.at(0) != "torch-iterable" || !repeats_itself(indices);
+  return std::ranges::count(loader.strategy, "torch-iterable") == 0 || !repeats_itself(indices);
 }
 
 bool a_reader_repeats_itself(const ScriptPass& pass, const RowNames& names) {
@@ -80,7 +84,8 @@ bool a_reader_repeats_itself(const ScriptPass& pass, const RowNames& names) {
       for (std::size_t row = 0; row < batch.rows(); ++row)
         by_worker[batch.worker].push_back(names.id(batch, row));
     }
-    if (std::ranges::any_of(by_worker, [](const auto& each) { return repeats_itself(each.second); }))
+    if (std::ranges::any_of(by_worker,
+                            [](const auto& each) { return repeats_itself(each.second); }))
       return true;
   }
   return false;
@@ -144,7 +149,9 @@ RowNames name_rows(const ScriptPass& pass, const PassLog* whole) {
   names.total = std::ssize(expected);
   if (names.by == By::whole_row) return names;
   // A sampler that draws other rows in each run takes a sample, though without replacement.
-  names.is_sample |= names.by == By::index && same_subset && matching_share(pass, names, *whole) < 0.75 && whole->loader.selection == first.loader.selection;
+  names.is_sample |= names.by == By::index && same_subset &&
+                     matching_share(pass, names, *whole) < 0.75 &&
+                     whole->loader.selection == first.loader.selection;
   names.expected = std::move(expected);
   return names;
 }

@@ -16,7 +16,8 @@ std::vector<Count> linked(const std::set<std::vector<Count>>& groups, Count worl
   std::vector<Count> labels(world_size);
   std::iota(labels.begin(), labels.end(), 0);
   for (const std::vector<Count>& group : groups) {
-    for (const Count rank : group) std::ranges::replace(labels, Count{labels[rank]}, Count{labels[group[0]]});
+    for (const Count rank : group)
+      std::ranges::replace(labels, Count{labels[rank]}, Count{labels[group[0]]});
   }
   return labels;
 }
@@ -31,7 +32,8 @@ Count copied_reads(const std::vector<const PassLog*>& logs, const RowNames& name
         by_reader[log->loader.is_stream ? batch.worker : 0].push_back(names.id(batch, row));
     }
     for (const auto& [reader, ids] : by_reader) {
-      if (bag_of(ids).size() >= kFewestCopiedRows && !draws.insert(ids).second) copied += std::ssize(ids);
+      if (bag_of(ids).size() >= kFewestCopiedRows && !draws.insert(ids).second)
+        copied += std::ssize(ids);
     }
   }
   return copied;
@@ -105,12 +107,14 @@ RowTally tally_rows(const std::vector<const PassLog*>& logs, const RowNames& nam
 bool is_strided(const ScriptPass& pass, const RowNames& names) {
   RowBag positions;
   for (const Count id : names.expected) positions.emplace(id, positions.size());
-  const Count stride = std::ssize(pass.ranks) * (pass.loader().is_stream ? std::max<Count>(pass.loader().workers, 1) : 1);
+  const Count stride = std::ssize(pass.ranks) *
+                       (pass.loader().is_stream ? std::max<Count>(pass.loader().workers, 1) : 1);
   return std::ranges::all_of(pass.ranks, [&](const PassLog& log) {
     std::set<Count> remainders;
     for (const Count id : names.ids(log))
       remainders.insert((names.by == RowNames::By::index ? id : positions[id]) % stride);
-    return names.by != RowNames::By::whole_row && std::ssize(remainders) * std::ssize(pass.ranks) <= stride;
+    return names.by != RowNames::By::whole_row &&
+           std::ssize(remainders) * std::ssize(pass.ranks) <= stride;
   });
 }
 

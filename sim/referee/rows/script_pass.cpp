@@ -45,9 +45,8 @@ void keep_passes(RankLogs& logs) {
       const auto site = site_trains.find(log.loader.id.first);
       log.trains = site != site_trains.end() ? site->second : !has_model;
     }
-    std::erase_if(own, [](const PassLog& log) {
-      return log.used == 0 && (log.delivered > 0 || !log.ended);
-    });
+    std::erase_if(
+        own, [](const PassLog& log) { return log.used == 0 && (log.delivered > 0 || !log.ended); });
   }
 }
 
@@ -90,7 +89,8 @@ ScriptPass ScriptPass::with_rows() const {
     if (!log.ended || (log.is_exact && read.used > 0)) continue;
     for (auto batch = log.batches.rbegin(); batch != log.batches.rend() && !batch->step; ++batch)
       batch->step = log.last_step;
-    log.used = std::ranges::count_if(log.batches, [](const LoggedBatch& each) { return each.step.has_value(); });
+    log.used = std::ranges::count_if(log.batches,
+                                     [](const LoggedBatch& each) { return each.step.has_value(); });
   }
   return full;
 }

@@ -10,10 +10,12 @@ namespace {
 
 constexpr std::size_t kMostKeys = 4096;
 
-Finding crossed(Cause cause, std::span<const Count> members, std::span<const Operation* const> met) {
+Finding crossed(Cause cause, std::span<const Count> members,
+                std::span<const Operation* const> met) {
   Finding finding(FindingId::crossed_collectives, Severity::error, cause);
   std::map<Count, const Operation*> by_rank;
-  for (std::size_t member = 0; member < met.size(); ++member) by_rank[members[member]] = met[member];
+  for (std::size_t member = 0; member < met.size(); ++member)
+    by_rank[members[member]] = met[member];
   for (const auto& [rank, operation] : by_rank) {
     finding.ranks.add(rank);
     const std::string keys = fmt::format(" of '{}'", fmt::join(operation->keys, "', '"));

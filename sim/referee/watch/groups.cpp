@@ -7,7 +7,8 @@
 
 namespace lockstep::referee {
 
-void Groups::declare(Count rank, Count number, const std::string& name, std::vector<Count> members) {
+void Groups::declare(Count rank, Count number, const std::string& name,
+                     std::vector<Count> members) {
   const std::set<Count> distinct(members.begin(), members.end());
   if (!distinct.contains(rank) || distinct.size() != members.size() || *distinct.begin() < 0 ||
       *distinct.rbegin() >= std::ssize(ranks_))
@@ -28,7 +29,8 @@ std::size_t Groups::index_of(Count rank, Count number) const {
 
 void Groups::issue(Count rank, std::size_t group, Operation operation) {
   const Count number = operation.number;
-  if (operation.peer && *operation.peer != -1 && std::ranges::count(members(group), *operation.peer) == 0)
+  if (operation.peer && *operation.peer != -1 &&
+      std::ranges::count(members(group), *operation.peer) == 0)
     bad_input("rank {} reports a peer outside its group", rank);
   const auto [entry, is_new] = ranks_[rank].open.emplace(number, Open{group, std::move(operation)});
   if (!is_new) bad_input("rank {} reports one operation twice", rank);
@@ -47,12 +49,14 @@ void Groups::pair_collective(Count rank, Group& group, const Operation& operatio
   for (std::size_t member = 0; member < members.size(); ++member) {
     if (group.unpaired[member].size() <= position) continue;
     met.push_back(&operation_of(members[member], group.unpaired[member][position]));
-    if (mismatch_.empty() && !met.back()->call.pairs_with(operation.call)) group.parts_at = position;
+    if (mismatch_.empty() && !met.back()->call.pairs_with(operation.call))
+      group.parts_at = position;
   }
   if (group.parts_at == position) {
     for (std::size_t member = 0; member < members.size(); ++member) {
       if (group.unpaired[member].size() > position)
-        mismatch_.emplace(members[member], operation_of(members[member], group.unpaired[member][position]));
+        mismatch_.emplace(members[member],
+                          operation_of(members[member], group.unpaired[member][position]));
     }
   }
   if (met.size() < members.size() || position > 0 || group.parts_at == position) return;
@@ -99,7 +103,8 @@ std::vector<Count> Groups::awaited(Count rank, Count number) const {
   const auto position = static_cast<std::size_t>(std::ranges::find(own, number) - own.begin());
   std::vector<Count> ranks;
   for (std::size_t member = 0; member < group.members.size(); ++member) {
-    if (group.members[member] != rank && (operation.peer || group.unpaired[member].size() <= position))
+    if (group.members[member] != rank &&
+        (operation.peer || group.unpaired[member].size() <= position))
       ranks.push_back(group.members[member]);
   }
   return ranks;

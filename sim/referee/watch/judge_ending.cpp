@@ -25,9 +25,10 @@ const Operation* stuck_in(const Watch& watch, Count rank) {
 /// Adds where every rank stands, and how far the furthest had got.
 void add_standings(const Watch& watch, Finding& finding) {
   const auto& parted = watch.groups.mismatch();
-  const bool differ_in_shape = !parted.empty() && std::ranges::all_of(parted, [&](const auto& each) {
-    return each.second.kind == parted.begin()->second.kind || each.second.peer;
-  });
+  const bool differ_in_shape =
+      !parted.empty() && std::ranges::all_of(parted, [&](const auto& each) {
+        return each.second.kind == parted.begin()->second.kind || each.second.peer;
+      });
   std::pair<Count, Count> furthest;
   for (Count rank = 0; rank < std::ssize(watch.ranks); ++rank) {
     const RankState& state = watch.ranks[rank];
@@ -35,7 +36,8 @@ void add_standings(const Watch& watch, Finding& finding) {
     const Operation* operation = stuck_in(watch, rank);
     if (failure != watch.failures.end() && !failure->peer_left) {
       const std::string& summary = failure->summary;
-      add_site(finding.sites, rank, failure->place, summary.substr(0, summary.find_first_of(":\n")));
+      add_site(finding.sites, rank, failure->place,
+               summary.substr(0, summary.find_first_of(":\n")));
     } else if (operation != nullptr) {
       add_site(finding.sites, rank, parted.contains(rank) ? operation->place : state.place,
                operation->words(differ_in_shape));
@@ -49,15 +51,20 @@ void add_standings(const Watch& watch, Finding& finding) {
       add_site(finding.sites, rank, failure->place, "a wait for a rank that has left");
     }
   }
-  if (furthest.first > 0) finding.with(Fact::epoch, furthest.first).with(Fact::step, furthest.second);
+  if (furthest.first > 0)
+    finding.with(Fact::epoch, furthest.first).with(Fact::step, furthest.second);
 }
 
 Outcome judge_failure(const Watch& watch, const Failure& first, Judgement& judgement) {
   if (!first.limit.empty()) {
     judgement.unknown_reasons.insert(UnknownReason::cannot_rehearse);
-    const std::string where = first.place.line == 0 ? "" : fmt::format(" at {}:{}", shown_path(first.place.file), first.place.line);
-    judgement.unobserved = fmt::format("Rank {} stopped{}: {}. {}", first.rank, where,
-                                       first.summary.substr(0, first.summary.find('\n')), first.limit);
+    const std::string where =
+        first.place.line == 0
+            ? ""
+            : fmt::format(" at {}:{}", shown_path(first.place.file), first.place.line);
+    judgement.unobserved =
+        fmt::format("Rank {} stopped{}: {}. {}", first.rank, where,
+                    first.summary.substr(0, first.summary.find('\n')), first.limit);
     return Outcome::unknown;
   }
   Finding& finding = judgement.add(FindingId::rank_error, Severity::error, Cause::observed);
@@ -65,7 +72,8 @@ Outcome judge_failure(const Watch& watch, const Failure& first, Judgement& judge
   finding.traceback = first.traceback;
   std::set<Count> alike;
   for (const Failure& failure : watch.failures) {
-    if (failure.place == first.place && failure.peer_left == first.peer_left) alike.insert(failure.rank);
+    if (failure.place == first.place && failure.peer_left == first.peer_left)
+      alike.insert(failure.rank);
   }
   for (const Count rank : alike) finding.ranks.add(rank);
   add_standings(watch, finding);
@@ -94,7 +102,8 @@ Outcome judge_ending(const Watch& watch, Judgement& judgement) {
       const Operation* operation = stuck_in(watch, rank);
       for (Count peer = 0; peer < std::ssize(watch.ranks); ++peer) {
         if (watch.ranks[peer].phase != Phase::finished || finding.has(Fact::peer)) continue;
-        if (operation != nullptr && std::ranges::count(watch.groups.awaited(rank, operation->number), peer) == 0)
+        if (operation != nullptr &&
+            std::ranges::count(watch.groups.awaited(rank, operation->number), peer) == 0)
           continue;
         finding.id = FindingId::collective_timeout;
         finding.with(Fact::peer, peer).cause = Cause::observed;

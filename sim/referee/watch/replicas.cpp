@@ -42,7 +42,8 @@ std::optional<Finding> Replicas::first_among(bool synced, bool at_end) const {
   for (const auto& [key, agreement] : weights_) {
     if (key.second.has_value() != synced || excused_.contains(key.first)) continue;
     const Cause cause = synced ? Cause::observed : Cause::never_synced;
-    if (auto finding = agreement.finding(FindingId::replicas_diverge, cause, at_end)) return finding;
+    if (auto finding = agreement.finding(FindingId::replicas_diverge, cause, at_end))
+      return finding;
   }
   return std::nullopt;
 }

@@ -6,7 +6,8 @@
 
 namespace lockstep::referee {
 
-void add_site(std::vector<Site>& sites, Count rank, const Place& place, const std::string& operation) {
+void add_site(std::vector<Site>& sites, Count rank, const Place& place,
+              const std::string& operation) {
   const std::string file = shown_path(place.file);
   auto site = std::ranges::find_if(sites, [&](const Site& each) {
     return each.file == file && each.line == place.line && each.operation == operation;

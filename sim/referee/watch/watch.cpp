@@ -14,8 +14,12 @@ namespace {
 using Phase = RankState::Phase;
 
 Failure failure_of(Count rank, const Record& record) {
-  return {rank, record.place(), record.text("summary"), record.text("traceback"),
-          record.text("limit"), record.flag("peer_left")};
+  return {rank,
+          record.place(),
+          record.text("summary"),
+          record.text("traceback"),
+          record.text("limit"),
+          record.flag("peer_left")};
 }
 
 std::string death_words(Count status) {
@@ -50,8 +54,7 @@ void Watch::start(const Record& record) {
   if (record.flag("adopted")) {
     if (!has_spawned) spawner = ranks[0].process;
     // The script has started its own ranks, or another set of them.
-    if (!has_spawned || ranks[rank].phase == Phase::finished)
-      std::ranges::fill(ranks, RankState());
+    if (!has_spawned || ranks[rank].phase == Phase::finished) std::ranges::fill(ranks, RankState());
     has_spawned = true;
   } else if (has_spawned) {
     return;
@@ -112,7 +115,8 @@ void Watch::take_from(Count rank, const std::string& kind, const Record& record)
           .place = record.place(),
           .summary = fmt::format("{} asks for a world size of {}, where {} ranks were started",
                                  record.text("setting"), record.number("ranks"), ranks.size()),
-          .limit = fmt::format("Give --world-size {}, or change that setting.", record.number("ranks"))});
+          .limit = fmt::format("Give --world-size {}, or change that setting.",
+                               record.number("ranks"))});
   }
 }
 
@@ -170,6 +174,8 @@ bool Watch::is_at_rest() const {
   return !spawner || count(Phase::finished) < std::ssize(ranks);
 }
 
-Count Watch::count(Phase phase) const { return std::ranges::count(ranks, phase, &RankState::phase); }
+Count Watch::count(Phase phase) const {
+  return std::ranges::count(ranks, phase, &RankState::phase);
+}
 
 }  // namespace lockstep::referee

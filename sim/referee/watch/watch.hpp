@@ -37,10 +37,13 @@ struct JobFacts {
   std::map<std::string, std::string, std::less<>> settings;
   std::set<std::string> stand_ins;
   std::set<std::vector<Count>> replicas;  ///< Groups over which gradients are reduced.
-  std::set<std::vector<Count>> partners;  ///< Groups that a device mesh names as parts of one model.
+  std::set<std::vector<Count>>
+      partners;  ///< Groups that a device mesh names as parts of one model.
 
   bool has(std::string_view name) const { return settings.contains(name); }
-  std::string of(std::string_view name) const { return has(name) ? settings.find(name)->second : ""; }
+  std::string of(std::string_view name) const {
+    return has(name) ? settings.find(name)->second : "";
+  }
 };
 
 class Watch {

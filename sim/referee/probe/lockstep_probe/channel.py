@@ -6,7 +6,7 @@ import signal
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-# Every process shares this socket. It keeps messages whole, and in the order in which they are sent.
+# Every process shares this socket. It keeps messages whole, and in the order of their sending.
 REFEREE_FD = 3
 LONGEST_TEXT = 8000
 

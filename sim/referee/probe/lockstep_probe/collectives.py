@@ -87,7 +87,9 @@ def _origin() -> Origin:
 
 
 def _flat(value: Any) -> list[torch.Tensor]:
-    return [value] if isinstance(value, torch.Tensor) else [t for part in value for t in _flat(part)]
+    return (
+        [value] if isinstance(value, torch.Tensor) else [t for part in value for t in _flat(part)]
+    )
 
 
 def _shape(tensors: list[torch.Tensor], members: list[int], arguments: dict[str, Any]) -> str:
@@ -169,7 +171,9 @@ def install() -> None:
     library = torch.library.Library("c10d", "IMPL")  # type: ignore[no-untyped-call]
     _library.append(library)
     # A collective that passed unseen could make a broken job look safe.
-    present = {name[6:] for name in torch._C._dispatch_get_all_op_names() if name.startswith("c10d::")}
+    present = {
+        name[6:] for name in torch._C._dispatch_get_all_op_names() if name.startswith("c10d::")
+    }
     if unknown := present - OPERATORS.keys() - {"check_for_nan"}:
         raise NotImplementedError(f"unknown collectives: {sorted(unknown)}")
     for name in OPERATORS:

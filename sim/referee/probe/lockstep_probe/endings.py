@@ -11,10 +11,11 @@ from . import frames
 from .channel import LONGEST_TEXT, orders, send, wait_to_be_killed
 
 _NEEDS_GPU = re.compile(
-    r"not compiled with CUDA|no (NVIDIA driver|CUDA GPUs|accelerator)|CUDA (is|was) not|requires? (a )?(CUDA|GPU)"
-    r"|from the '(CUDA|CPU)' backend|not implemented for '(Half|BFloat16|Float8)|accelerator device"
-    r"|Gloo (backend )?does not support|gloo does not support|ReduceOp\.\w+ with Gloo|'torch\._C' has no attribute '_cuda"
-    r"|(only|must be) (supported |work |used )?(on|with|a) (CUDA|GPU)|[Nn]o supported gpu|GPU.*is not available",
+    r"not compiled with CUDA|no (NVIDIA driver|CUDA GPUs|supported gpu)|CUDA (is|was) not"
+    r"|requires? (a )?(CUDA|GPU)|(only|must be) (supported |work |used )?(on|with|a) (CUDA|GPU)"
+    r"|accelerator device|dummy base class|'torch\._C' has no attribute '_cuda"
+    r"|from the '(CUDA|CPU)' backend|not implemented for '(Half|BFloat16|Float8)"
+    r"|Gloo (backend )?does not support|ReduceOp\.\w+ with Gloo|GPU.*is not available",
     re.IGNORECASE,
 )
 _NEEDS_NETWORK = re.compile(
@@ -37,23 +38,33 @@ def _limit(error: BaseException) -> str:
     if "Read-only file system" in text or getattr(error, "errno", 0) == errno.EROFS:
         return "The script writes outside the sandbox's layer. Name that folder with --scratch."
     if isinstance(error, ImportError):
-        return "This interpreter lacks something that the script imports. Name another with --python."
+        return (
+            "This interpreter lacks something that the script imports. Name another with --python."
+        )
     if isinstance(error, MemoryError) or "can't allocate memory" in text:
         return "The job needs more memory than this machine has. Give it a smaller model or batch."
     if _NEEDS_GPU.search(text):
         return "That has no stand-in on CPU. Give the script a flag that goes without it."
     if _NEEDS_NETWORK.search(text) and os.environ.get("HF_HUB_OFFLINE"):
-        return "The sandbox has no network. Download what the script needs first, or give --network."
+        return (
+            "The sandbox has no network. Download what the script needs first, or give --network."
+        )
     if _SLOW_PEER.search(text):
-        return "A time-out of the script's own ran out, and ranks are slower here than on GPUs. Lengthen it, or make the job smaller."
-    if frames.PROBE in traceback.extract_tb(error.__traceback__)[-1].filename and isinstance(error, AttributeError | KeyError | IndexError):
+        return "The script's own time-out ran out. Ranks are slower here, so make the job smaller."
+    if frames.PROBE in traceback.extract_tb(error.__traceback__)[-1].filename and isinstance(
+        error, AttributeError | KeyError | IndexError
+    ):
         return "The error arose in lockstep's probe, which may not know this release of a library."
     return ""
 
 
 def report_error(error: BaseException) -> None:
     summary = traceback.TracebackException.from_exception(error)
-    shown = [each for each in summary.stack if not each.filename.startswith((frames.PROBE, "<frozen runpy"))]
+    shown = [
+        each
+        for each in summary.stack
+        if not each.filename.startswith((frames.PROBE, "<frozen runpy"))
+    ]
     summary.stack[:] = shown
     users = [each for each in shown if frames.is_users(each.filename)]
     send(

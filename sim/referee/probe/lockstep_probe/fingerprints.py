@@ -12,6 +12,7 @@ import torch
 SAMPLED_ELEMENTS = 2048
 MOST_FIELDS = 8
 _SCALARS = (int, float, str, bytes, type(None), os.PathLike)
+_LEAVES = (torch.Tensor, *_SCALARS)
 
 
 def digest(data: bytes) -> int:
@@ -42,7 +43,7 @@ def of_tensors(tensors: Iterable[torch.Tensor]) -> int:
 
 def leaves(value: Any, depth: int = 4) -> list[Any]:
     """The fields of a sample or a batch, however it nests them. A list of numbers is one field."""
-    if isinstance(value, torch.Tensor) or isinstance(value, _SCALARS) or depth == 0:
+    if isinstance(value, _LEAVES) or depth == 0:
         return [value]
     parts: Iterable[Any]
     if isinstance(value, tuple):

@@ -5,7 +5,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from . import endings
+from . import endings, groups
 from .channel import note, orders
 from .patching import Function, after_import, around, edit_arguments
 
@@ -36,7 +36,7 @@ def _lightning(module: ModuleType) -> None:
         devices = _device_count(arguments.get("devices", "auto"))
         ranks = devices * arguments.get("num_nodes", 1)
         # A job may test on one device what it trained on many.
-        if not orders.reference_rows and not (ranks == 1 and sys.modules["torch"].distributed.is_initialized()):
+        if not orders.reference_rows and not (ranks == 1 and groups.has_met()):
             endings.require_world_size(ranks, "devices")
         arguments.update(accelerator="cpu", devices=min(devices, orders.local_world_size))
         if orders.reference_rows:

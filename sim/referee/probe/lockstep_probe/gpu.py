@@ -1,5 +1,5 @@
 """CPU stand-ins for GPUs. The user's own code is told that there is a GPU for each local rank, so
-that it takes the branches that it takes on a cluster. Installed libraries are told there is none."""
+that it takes the branches that it takes on a cluster. Libraries are told that there is none."""
 
 import contextlib
 import os
@@ -22,10 +22,21 @@ Device = torch.device
 CPU = Device("cpu")
 MEMORY = 80 << 30
 
-_FACTORIES = "zeros_like ones_like empty_like full_like rand_like randn_like randint_like normal from_file hann_window"
+_FACTORIES = """
+    zeros_like ones_like empty_like full_like rand_like randn_like randint_like normal from_file
+    hann_window
+"""
 _TENSOR_FACTORIES = "new_zeros new_ones new_empty new_full new_tensor"
-_NOTHING = "set_device set_device_index set_device_idx set_stream synchronize empty_cache init ipc_collect reset_peak_memory_stats reset_max_memory_allocated reset_max_memory_cached reset_accumulated_memory_stats set_per_process_memory_fraction set_rng_state set_rng_state_all"
-_ZERO = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved memory_cached max_memory_cached utilization"
+_NOTHING = """
+    set_device set_device_index set_device_idx set_stream synchronize empty_cache init
+    ipc_collect reset_peak_memory_stats reset_max_memory_allocated reset_max_memory_cached
+    reset_accumulated_memory_stats set_per_process_memory_fraction set_rng_state
+    set_rng_state_all
+"""
+_ZERO = """
+    memory_allocated max_memory_allocated memory_reserved max_memory_reserved memory_cached
+    max_memory_cached utilization
+"""
 
 
 def is_gpu(device: Any) -> bool:
@@ -89,11 +100,15 @@ def _answer(owner: Any, name: str, answer: Function, for_libraries: Function | N
 
 
 def _install_queries() -> None:
-    properties = SimpleNamespace(name="CPU stand-in", major=8, minor=0, total_memory=MEMORY, multi_processor_count=108)
+    properties = SimpleNamespace(
+        name="CPU stand-in", major=8, minor=0, total_memory=MEMORY, multi_processor_count=108
+    )
     answers: dict[str, Function] = {
         **dict.fromkeys(_NOTHING.split(), lambda: None),
         **dict.fromkeys(_ZERO.split(), int),
-        **dict.fromkeys(("current_device", "current_device_index", "current_device_idx"), _local_rank),
+        **dict.fromkeys(
+            ("current_device", "current_device_index", "current_device_idx"), _local_rank
+        ),
         **dict.fromkeys(("current_stream", "default_stream"), Stream),
         **dict.fromkeys(("stream", "device_index"), contextlib.nullcontext),
         **dict.fromkeys(("mem_get_info", "get_memory_info"), lambda: (MEMORY, MEMORY)),
@@ -116,7 +131,11 @@ def _install_queries() -> None:
     for name in ("range_push", "range_pop", "mark"):
         _answer(torch.cuda.nvtx, name, lambda: None)
     stand_ins = {"Stream": Stream, "Event": Event, "device": Stream}
-    stand_ins |= {name: getattr(torch, name) for name in dir(torch.cuda) if name.endswith("Tensor") and hasattr(torch, name)}
+    stand_ins |= {
+        name: getattr(torch, name)
+        for name in dir(torch.cuda)
+        if name.endswith("Tensor") and hasattr(torch, name)
+    }
     vars(torch.cuda).update(stand_ins)
 
 
@@ -157,13 +176,19 @@ def _install_classes() -> None:
     real = {name: vars(torch).pop(name) for name in ("device", "Generator")}
 
     def stand_in(name: str, make: Function) -> type:
-        methods = {"__call__": lambda _, *args, **keywords: make(*args, **keywords), "__instancecheck__": lambda _, value: isinstance(value, real[name])}
+        methods = {
+            "__call__": lambda _, *args, **keywords: make(*args, **keywords),
+            "__instancecheck__": lambda _, value: isinstance(value, real[name]),
+        }
         return type("StandIn", (type,), methods)(name, (), {})  # type: ignore[no-any-return]
 
     def device(*args: Any, **keywords: Any) -> Any:
         return Device(*(("cuda", *args) if args and type(args[0]) is int else args), **keywords)
 
-    own = {"device": stand_in("device", device), "Generator": stand_in("Generator", lambda *_, **__: real["Generator"]())}
+    own = {
+        "device": stand_in("device", device),
+        "Generator": stand_in("Generator", lambda *_, **__: real["Generator"]()),
+    }
 
     @around(torch, "__getattr__")
     def find(original: Function, name: str) -> Any:

@@ -16,6 +16,7 @@ OTHER_MODEL_DIMENSIONS = ("pp", "pipe", "cp", "context", "sp", "seq")
 
 # Freeing a group or a DDP object after destroy_process_group can deadlock on the GIL.
 kept_alive: list[Any] = []
+tensor_parallel: list[int] = []  # This rank's group of tensor-parallel partners, if it has one.
 _numbers: dict[str, int] = {}
 _members: list[list[int]] = []
 _worlds: list[Any] = []  # The store of each init_process_group.
@@ -33,6 +34,10 @@ def number_of(group: Any) -> int:
     if name not in _numbers:
         _declare(name, dist.get_process_group_ranks(group))
     return _numbers[name]
+
+
+def has_met() -> bool:
+    return bool(_worlds)
 
 
 def members_of(number: int) -> list[int]:
@@ -67,9 +72,6 @@ def _report_mesh(mesh: Any) -> None:
                     tensor_parallel[:] = [number_of(group)]
 
 
-tensor_parallel: list[int] = []  # This rank's group of tensor-parallel partners, if it has one.
-
-
 def install() -> None:
     from torch.distributed import device_mesh
 
@@ -81,9 +83,13 @@ def install() -> None:
         endings.require_world_size(world_size, "init_process_group")
         _use_gloo(arguments)
         arguments.pop("init_method", None)
-        store = dist.FileStore(os.path.join(orders.folder, f"store-{spawn.rounds()}-{len(_worlds)}"), -1)
+        store = dist.FileStore(
+            os.path.join(orders.folder, f"store-{spawn.rounds()}-{len(_worlds)}"), -1
+        )
         if rank != orders.rank:
-            raise RuntimeError(f"rank {orders.rank} tells init_process_group that it is rank {rank}")
+            raise RuntimeError(
+                f"rank {orders.rank} tells init_process_group that it is rank {rank}"
+            )
         _worlds.append(store)
         _numbers.clear()
         arguments.update(store=store, rank=rank, world_size=world_size)

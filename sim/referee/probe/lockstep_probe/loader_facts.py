@@ -7,7 +7,15 @@ from torch.utils.data import ConcatDataset, DistributedSampler, IterableDataset,
 
 from . import fingerprints
 
-_INNER = ("batch_sampler", "sampler", "_sampler", "dataset", "pipeline", "_ex_iterable", "ex_iterable")
+_INNER = (
+    "batch_sampler",
+    "sampler",
+    "_sampler",
+    "dataset",
+    "pipeline",
+    "_ex_iterable",
+    "ex_iterable",
+)
 
 
 def parts(value: Any, depth: int = 6) -> Iterator[Any]:
@@ -23,7 +31,9 @@ def parts(value: Any, depth: int = 6) -> Iterator[Any]:
 def _selection(dataset: Any) -> Any:
     if isinstance(dataset, Subset):
         return sorted(map(int, dataset.indices)), _selection(dataset.dataset)
-    return [_selection(part) for part in dataset.datasets] if isinstance(dataset, ConcatDataset) else 0
+    return (
+        [_selection(part) for part in dataset.datasets] if isinstance(dataset, ConcatDataset) else 0
+    )
 
 
 def _strategy(loader: Any, inner: list[Any]) -> list[str]:
@@ -51,7 +61,14 @@ def _shuffles_shards(dataset: Any, names: set[str]) -> bool:
     stages = getattr(dataset, "pipeline", None)
     if isinstance(stages, list):  # WebDataset shuffles shards before it opens them.
         words = [str(stage) for stage in stages]
-        opens = next((n for n, word in enumerate(words) if "url_opener" in word or "tarfile" in word or "URLOpener" in word), 0)
+        opens = next(
+            (
+                n
+                for n, word in enumerate(words)
+                if "url_opener" in word or "tarfile" in word or "URLOpener" in word
+            ),
+            0,
+        )
         return any("shuffle" in word for word in words[:opens])
     return any("Shuffle" in name for name in names)
 
@@ -66,11 +83,19 @@ def of_loader(loader: Any) -> dict[str, Any]:
         "strategy": _strategy(loader, inner),
         "workers": loader.num_workers,
         "batch_size": next((each["batch_size"] for each in settings if "batch_size" in each), None),
-        "drop_last": any(each.get("drop_last") is True for each in settings if "batch_size" in each),
-        "replaces": any(each.get("replacement") is True for each in settings) or "ResampledShards" in names or "ResampledShardList" in names,
-        "shuffles": any(each.get("shuffle") is True for each in settings) or any("RandomSampler" in name for name in names),
+        "drop_last": any(
+            each.get("drop_last") is True for each in settings if "batch_size" in each
+        ),
+        "replaces": any(each.get("replacement") is True for each in settings)
+        or "ResampledShards" in names
+        or "ResampledShardList" in names,
+        "shuffles": any(each.get("shuffle") is True for each in settings)
+        or any("RandomSampler" in name for name in names),
         # Such a sampler is meant to read the whole dataset once, so no reference run need ask it.
-        "reads_all": any(type(part) is DistributedSampler and part.dataset is loader.dataset for part in inner) and not isinstance(loader.dataset, Subset | ConcatDataset),
+        "reads_all": any(
+            type(part) is DistributedSampler and part.dataset is loader.dataset for part in inner
+        )
+        and not isinstance(loader.dataset, Subset | ConcatDataset),
         "shuffles_shards": is_stream and _shuffles_shards(loader.dataset, names),
     }
     if not isinstance(facts["batch_size"], int):

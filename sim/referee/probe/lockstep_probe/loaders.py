@@ -48,7 +48,9 @@ _at_site: Counter[int] = Counter()
 def _know(loader: Any) -> Known:
     if loader not in _known:
         stack = [(each.f_code.co_filename, each.f_lasti) for each in frames.users_frames()]
-        _known[loader] = Known(fingerprints.digest_of(stack, isinstance(loader.dataset, IterableDataset)))
+        _known[loader] = Known(
+            fingerprints.digest_of(stack, isinstance(loader.dataset, IterableDataset))
+        )
     return _known[loader]
 
 
@@ -65,7 +67,11 @@ def _facts(loader: Any, outer: Any) -> dict[str, Any]:
 
 def _whole_loader(loader: Any) -> Any:
     """A loader of the rows that this one is meant to read: on one worker, and dropping none."""
-    options = {"collate_fn": lambda _: None, "num_workers": min(loader.num_workers, 1), "worker_init_fn": loader.worker_init_fn}
+    options = {
+        "collate_fn": lambda _: None,
+        "num_workers": min(loader.num_workers, 1),
+        "worker_init_fn": loader.worker_init_fn,
+    }
     if isinstance(loader.dataset, IterableDataset):
         return DataLoader(loader.dataset, loader.batch_size and REFERENCE_BATCH, **options)
     if loader.batch_sampler is None:
@@ -121,14 +127,19 @@ def _dispatch(original: Function, dispatcher: Any) -> Iterator[Any]:
         return
     fetched = _dispatching[loader] = Dispatched()
     _know(loader).length_is_used |= _know(dispatcher).length_is_used
-    log = passes.Pass(_facts(loader, dispatcher) | {"strategy": ["accelerate", "dispatch"], "dispatched": True})
+    log = passes.Pass(
+        _facts(loader, dispatcher) | {"strategy": ["accelerate", "dispatch"], "dispatched": True}
+    )
     joined = 1 if dispatcher.split_batches else orders.world_size
     skipped = dispatcher.skip_batches * joined
     for batch in original(dispatcher):
         records = fetched.records[skipped : skipped + joined]
         del fetched.records[: skipped + joined]
         skipped = 0
-        record = {name: [row for each in records for row in each.get(name, ())] for name in ("fields", "indices")}
+        record = {
+            name: [row for each in records for row in each.get(name, ())]
+            for name in ("fields", "indices")
+        }
         sizes = [len(each) for each in fingerprints.tensors_in(batch) if each.ndim]
         log.deliver(batch, record | {"size": sizes[0] if sizes else 0})
         if dispatcher.end_of_dataloader:

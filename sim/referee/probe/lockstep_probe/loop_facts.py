@@ -59,5 +59,6 @@ def install() -> None:
             lambda module: _notes(module, "_call_and_handle_interrupt", "trainer", "lightning"),
         )
     after_import(
-        "transformers.trainer", lambda module: _notes(module.Trainer, "train", "trainer", "hf-trainer")
+        "transformers.trainer",
+        lambda module: _notes(module.Trainer, "train", "trainer", "hf-trainer"),
     )

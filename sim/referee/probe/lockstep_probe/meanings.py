@@ -43,7 +43,10 @@ def _enclosing(node: ast.AST, line: int, column: int | None) -> Iterator[ast.AST
         if not isinstance(child, ast.stmt | ast.expr):
             yield from _enclosing(child, line, column)
             continue
-        first, last = (child.lineno, child.col_offset), (child.end_lineno or 0, child.end_col_offset)
+        first, last = (
+            (child.lineno, child.col_offset),
+            (child.end_lineno or 0, child.end_col_offset),
+        )
         if first[0] <= line <= last[0] and (column is None or first <= (line, column) <= last):
             yield child
             yield from _enclosing(child, line, column)
@@ -58,7 +61,9 @@ def _loop_keys(loop: ast.AST) -> tuple[str, ...]:
     for node in ast.walk(loop):
         if isinstance(node, ast.Subscript):
             keys |= _names(node.slice) & _names(target)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("getattr", ".get", ".log")):
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(
+            ("getattr", ".get", ".log")
+        ):
             keys |= _names(node) & _names(target)
     if isinstance(source, ast.Call) and ast.unparse(source.func).endswith(".values"):
         keys |= _names(source.func)
@@ -86,7 +91,9 @@ def _call_at(code: CodeType, instruction: int, line: int) -> Call:
         for name in _names(node.targets[0]) & _names(call.args[0])
     }
     loops = [node for node in nodes if isinstance(node, (ast.For, ast.While, *_COMPREHENSIONS))]
-    return Call(f"{ast.unparse(call)}{sorted(assigned.items())}", _loop_keys(loops[-1]) if loops else ())
+    return Call(
+        f"{ast.unparse(call)}{sorted(assigned.items())}", _loop_keys(loops[-1]) if loops else ()
+    )
 
 
 def _is_helper(frame: FrameType) -> bool:

@@ -61,8 +61,12 @@ class Pass:
 
     def deliver(self, batch: Any, record: dict[str, Any]) -> None:
         self.log.write(**record)
-        self.pending = [each for each in self.pending[-MOST_PENDING:] if each.held() or not each.tensors]
-        self.pending.append(Batch(self.delivered, list(map(weakref.ref, fingerprints.tensors_in(batch)))))
+        self.pending = [
+            each for each in self.pending[-MOST_PENDING:] if each.held() or not each.tensors
+        ]
+        self.pending.append(
+            Batch(self.delivered, list(map(weakref.ref, fingerprints.tensors_in(batch))))
+        )
         self.delivered += 1
         self.wants_use = True
         state.make_current(self)
@@ -77,7 +81,7 @@ class Pass:
         self.pending.remove(batch)
         self.latest, self.wants_use = batch, False
         self.used += 1
-        state.used_last = self
+        state.used_last, state.has_new_batch = self, True
 
     def use_inputs(self, inputs: set[int]) -> bool:
         """Returns whether any input belongs to a batch of this pass."""
@@ -104,11 +108,16 @@ class State:
     used_last: Pass | None = None
     training: Pass | None = None
     model_is_training: bool = True
+    has_new_batch: bool = False  # Since the latest optimizer step.
     inputs: tuple[int, int] | None = None
 
     def make_current(self, now: Pass) -> None:
         if not self.current or self.current[-1] is not now:
-            others = [each for each in self.current if each is not now and (each.pending or not each.ended)]
+            others = [
+                each
+                for each in self.current
+                if each is not now and (each.pending or not each.ended)
+            ]
             self.current = [*others[-3:], now]
             self.with_gradients = [each for each in self.with_gradients if not each.ended]
 
@@ -167,6 +176,7 @@ def end_step(counts: bool) -> tuple[int, int] | None:
             _use([])
     _learn()
     state.steps += counts
+    state.has_new_batch = False
     for each in state.current:
         each.wants_use |= each.ended
     inputs, state.inputs = state.inputs, None
@@ -183,13 +193,23 @@ def see_collective(kind: str) -> None:
 def install() -> None:
     @around(torch.nn.Module, "_call_impl")
     def call(original: Function, module: Any, /, *args: Any, **keywords: Any) -> Any:
-        if thread.depth or thread.fetching or next(module.parameters(), None) is None or not in_rank():
+        if (
+            thread.depth
+            or thread.fetching
+            or next(module.parameters(), None) is None
+            or not in_rank()
+        ):
             return original(module, *args, **keywords)
         inputs = fingerprints.tensors_in(args) + fingerprints.tensors_in(keywords)
         if torch._C._current_graph_task_id() == -1:
             _use(inputs)
             state.model_is_training = module.training
-        if groups.tensor_parallel and state.inputs is None and state.used_last and state.used_last.latest:
+        if (
+            groups.tensor_parallel
+            and state.inputs is None
+            and state.used_last
+            and state.used_last.latest
+        ):
             batch = state.used_last.latest.held()
             state.inputs = fingerprints.of_tensors(inputs), fingerprints.of_tensors(batch)
         thread.depth += 1

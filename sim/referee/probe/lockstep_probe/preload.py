@@ -9,7 +9,24 @@ from collections.abc import Iterator
 from . import frames
 
 # These keep nothing from import time that differs between ranks, but for what frameworks.py mends.
-LIBRARIES = {"accelerate", "datasets", "lightning", "numpy", "pandas", "pyarrow", "pytorch_lightning", "scipy", "sklearn", "timm", "torch", "torchdata", "torchmetrics", "torchvision", "transformers", "webdataset"}
+LIBRARIES = {
+    "accelerate",
+    "datasets",
+    "lightning",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "pytorch_lightning",
+    "scipy",
+    "sklearn",
+    "timm",
+    "torch",
+    "torchdata",
+    "torchmetrics",
+    "torchvision",
+    "transformers",
+    "webdataset",
+}
 MOST_FILES = 200
 
 
@@ -62,4 +79,8 @@ def preload(file: str) -> bool:
         elif may_import and text.split()[1].partition(".")[0].rstrip(",") in LIBRARIES:
             with contextlib.suppress(Exception):  # The ranks will report it.
                 exec(text, {})
-    return any(word in text for text in read.values() for word in ("spawn(", "start_processes(", "Process("))
+    return any(
+        word in text
+        for text in read.values()
+        for word in ("spawn(", "start_processes(", "Process(")
+    )

@@ -8,7 +8,22 @@ import threading
 import traceback
 from typing import Any, NoReturn
 
-from . import (collectives, endings, frames, frameworks, gpu, groups, loaders, loop_facts, passes, rows, spawn, sync_batch_norm, waits, weights)
+from . import (
+    collectives,
+    endings,
+    frames,
+    frameworks,
+    gpu,
+    groups,
+    loaders,
+    loop_facts,
+    passes,
+    rows,
+    spawn,
+    sync_batch_norm,
+    waits,
+    weights,
+)
 from .channel import in_rank, orders, send, wait_to_be_killed
 from .patching import Function, around
 
@@ -23,7 +38,19 @@ def _finish() -> None:
 
 
 def install() -> None:
-    for part in (gpu, sync_batch_norm, frameworks, waits, groups, collectives, rows, passes, loaders, weights, loop_facts):
+    for part in (
+        gpu,
+        sync_batch_norm,
+        frameworks,
+        waits,
+        groups,
+        collectives,
+        rows,
+        passes,
+        loaders,
+        weights,
+        loop_facts,
+    ):
         part.install()
     spawn.install(_finish)
 
@@ -54,7 +81,9 @@ def run(script: str, is_module: bool) -> NoReturn:
         atexit._run_exitfuncs()
     except BaseException as error:
         if not in_rank():  # The script forked, and this is its child.
-            os._exit(error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1)
+            os._exit(
+                error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
+            )
         traceback.print_exc()
         sys.stdout.flush()
         endings.report_error(error)

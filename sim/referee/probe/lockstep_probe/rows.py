@@ -75,13 +75,17 @@ def _identity(dataset: Any) -> int | None:
                 field
                 for base in bases(dataset)[:SAMPLED_ROWS]
                 for step in range(SAMPLED_ROWS)
-                for field in fingerprints.of_sample(base[(len(base) - 1) * step // (SAMPLED_ROWS - 1)])
+                for field in fingerprints.of_sample(
+                    base[(len(base) - 1) * step // (SAMPLED_ROWS - 1)]
+                )
             ]
 
     try:
         steady = [one for one, other in zip(read(), read(), strict=False) if one == other]
         return fingerprints.digest_of(steady, [len(base) for base in bases(dataset)])
-    except Exception:  # The dataset has other keys than numbers, or a bad row that the job may skip.
+    except (
+        Exception
+    ):  # The dataset has other keys than numbers, or a bad row that the job may skip.
         return None
 
 
@@ -90,7 +94,9 @@ def _unbatched(item: Any) -> list[Any]:
     if isinstance(item, list) and item and isinstance(item[0], dict | tuple):
         return item
     fields = fingerprints.leaves(item)
-    shapes = [(len(each), 0) if isinstance(each, list) else getattr(each, "shape", ()) for each in fields]
+    shapes = [
+        (len(each), 0) if isinstance(each, list) else getattr(each, "shape", ()) for each in fields
+    ]
     if all(shapes) and len({shape[0] for shape in shapes}) == 1 and max(map(len, shapes)) > 1:
         return list(zip(*fields, strict=True))
     return [item]
@@ -119,9 +125,13 @@ def _fetch(original: Function, fetcher: Any, indices: Any) -> Fetched:
             vars(fetcher)["lockstep_bases"] = {id(each): n for n, each in enumerate(bases(dataset))}
             if record["worker"] == 0:
                 record["data"] = _identity(dataset)
-        is_batch = fetcher.auto_collation or isinstance(indices, list) or getattr(indices, "ndim", 0)
+        is_batch = (
+            fetcher.auto_collation or isinstance(indices, list) or getattr(indices, "ndim", 0)
+        )
         numbers = vars(fetcher)["lockstep_bases"]
-        record["indices"] = [_row_number(dataset, each, numbers) for each in (indices if is_batch else [indices])]
+        record["indices"] = [
+            _row_number(dataset, each, numbers) for each in (indices if is_batch else [indices])
+        ]
     return Fetched(batch, record)
 
 

@@ -27,7 +27,10 @@ def _prepare(script: str, is_module: bool) -> None:
     try:
         import torch
     except ImportError as error:
-        send("refused", why=f"{sys.executable} cannot import PyTorch ({error}). Name another interpreter with --python")
+        send(
+            "refused",
+            why=f"{sys.executable} cannot import PyTorch ({error}). Name another with --python",
+        )
         return
     if is_module and not file:
         send("refused", why=f"{sys.executable} has no module named {script}")
@@ -44,7 +47,12 @@ def _prepare(script: str, is_module: bool) -> None:
 
         rank.install()
     except Exception:
-        send("unsupported", torch=torch.__version__, known=known, why=traceback.format_exc()[-LONGEST_TEXT:])
+        send(
+            "unsupported",
+            torch=torch.__version__,
+            known=known,
+            why=traceback.format_exc()[-LONGEST_TEXT:],
+        )
         return
     may_spawn = preload.preload(file)
     gc.freeze()  # Collecting would copy the pages that the ranks share.

@@ -82,7 +82,9 @@ def install(finish: Function) -> None:
         process._Popen = staticmethod(multiprocessing.popen_fork.Popen)
         process._after_fork = staticmethod(contexts.ForkProcess._after_fork)
 
-    @edit_arguments(sys.modules["torch.multiprocessing.spawn"], "start_processes", torch.multiprocessing)
+    @edit_arguments(
+        sys.modules["torch.multiprocessing.spawn"], "start_processes", torch.multiprocessing
+    )
     def start_processes(arguments: dict[str, Any]) -> None:
         if torch.distributed.is_initialized():  # These are a rank's helpers.
             return

@@ -27,11 +27,15 @@ class _Statistics(torch.autograd.Function):
 
 
 def _forward(layer: Any, batch: torch.Tensor) -> Any:
-    if not (layer.training and dist.is_initialized() and dist.get_world_size(layer.process_group) > 1):
+    if not (
+        layer.training and dist.is_initialized() and dist.get_world_size(layer.process_group) > 1
+    ):
         return torch.nn.modules.batchnorm._BatchNorm.forward(layer, batch)
     note("stand_in", "SyncBatchNorm")
     channels = batch.transpose(0, 1).flatten(1).float()
-    local = torch.cat([channels.sum(1), channels.square().sum(1), channels.new_full((1,), channels.shape[1])])
+    local = torch.cat(
+        [channels.sum(1), channels.square().sum(1), channels.new_full((1,), channels.shape[1])]
+    )
     sums = _Statistics.apply(local, layer.process_group)  # type: ignore[no-untyped-call]
     mean, square = (sums[:-1] / sums[-1]).chunk(2)
     variance = (square - mean.square()).clamp(min=0)

@@ -1,4 +1,4 @@
-"""Notices a script that cuts an evaluation's padding from its results, as in `found[:len(data)]`."""
+"""Notices a script that cuts an evaluation's padding from its results, as by `[:len(data)]`."""
 
 from typing import Any
 
@@ -14,10 +14,12 @@ class Locals:
 
     def __init__(self) -> None:
         self.frames = frames.users_frames()[:3]
-        self.before = [{name: id(value) for name, value in each.f_locals.items()} for each in self.frames]
+        self.before = [
+            {name: id(value) for name, value in each.f_locals.items()} for each in self.frames
+        ]
 
     def gained_size(self, rows: int) -> bool:
-        """Whether a variable set since then has one entry a row, or is a tensor that counted them."""
+        """Whether a variable set since then has an entry a row, or is a tensor that counts them."""
         for frame, before in zip(self.frames, self.before, strict=True):
             for name, value in list(frame.f_locals.items()):
                 if type(value) in (list, dict, set, tuple):

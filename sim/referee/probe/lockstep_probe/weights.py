@@ -31,7 +31,7 @@ class Seen:
 _group_of: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
 _seen: "weakref.WeakKeyDictionary[Any, Seen]" = weakref.WeakKeyDictionary()
 _alike: Counter[int] = Counter()
-_first: list[Any] = []  # The optimizer that counts the job's steps.
+_first: list[Any] = []  # The first optimizer to step, for as long as it lives.
 _early_reductions: dict[tuple[int, int], int] = {}
 
 
@@ -52,7 +52,11 @@ def see_collective(kind: str, group: int, tensors: list[torch.Tensor]) -> bool:
     reduces_gradient = False
     for optimizer, seen in list(_seen.items()):
         for parameter in _parameters(optimizer):
-            if kind == "all_reduce" and parameter.grad is not None and _place(parameter.grad) in places:
+            if (
+                kind == "all_reduce"
+                and parameter.grad is not None
+                and _place(parameter.grad) in places
+            ):
                 _group_of.setdefault(parameter, group)
                 note("replicas", group)
                 reduces_gradient = True
@@ -66,7 +70,13 @@ def see_collective(kind: str, group: int, tensors: list[torch.Tensor]) -> bool:
 def _is_nested() -> bool:
     """Whether one optimizer's step is running inside another's, as under ZeRO."""
     file = optimizers.__file__
-    return sum(each.f_code.co_name == "wrapper" and each.f_code.co_filename == file for each in frames.stack()) > 1
+    return (
+        sum(
+            each.f_code.co_name == "wrapper" and each.f_code.co_filename == file
+            for each in frames.stack()
+        )
+        > 1
+    )
 
 
 def _see_averaging(optimizer: Any, seen: Seen) -> None:
@@ -95,6 +105,11 @@ def _hashes(parameters: list[torch.Tensor]) -> tuple[dict[int, int], int]:
     return hashes, fingerprints.digest(b"".join(parts.values()))
 
 
+def _counts(optimizer: Any) -> bool:
+    """Whether this is a step of the job. A second optimizer on the same batch makes no other."""
+    return optimizer is _first[0]() or passes.state.has_new_batch
+
+
 def _before_step(optimizer: Any, *_: Any) -> None:
     if not in_rank() or _is_nested():
         return
@@ -102,7 +117,9 @@ def _before_step(optimizer: Any, *_: Any) -> None:
         parameters = _parameters(optimizer)
         shapes = fingerprints.digest_of([tuple(each.shape) for each in parameters])
         _alike[shapes] += 1
-        _seen[optimizer] = Seen(fingerprints.digest_of(shapes, _alike[shapes]), _hashes(parameters)[1])
+        _seen[optimizer] = Seen(
+            fingerprints.digest_of(shapes, _alike[shapes]), _hashes(parameters)[1]
+        )
         for each in parameters:
             if each.grad is not None and _place(each.grad) in _early_reductions:
                 note("replicas", _group_of.setdefault(each, _early_reductions[_place(each.grad)]))
@@ -110,7 +127,7 @@ def _before_step(optimizer: Any, *_: Any) -> None:
     if not _first or _first[0]() is None:
         _first[:] = [weakref.ref(optimizer)]
     _see_averaging(optimizer, _seen[optimizer])
-    if optimizer is _first[0]() and passes.state.steps == orders.kill_after:
+    if _counts(optimizer) and passes.state.steps == orders.kill_after:
         halt()
 
 
@@ -118,7 +135,7 @@ def _after_step(optimizer: Any, *_: Any) -> None:
     if not in_rank() or _is_nested():
         return
     seen = _seen[optimizer]
-    counts = optimizer is _first[0]()
+    counts = _counts(optimizer)
     hashes, seen.latest = _hashes(_parameters(optimizer))
     hashes.pop(SHARDED, None)
     seen.steps += 1
@@ -126,8 +143,15 @@ def _after_step(optimizer: Any, *_: Any) -> None:
     inputs = passes.end_step(counts)
     if groups.tensor_parallel and inputs:
         fields |= {"partners": groups.tensor_parallel[0], "inputs": inputs[0], "batch": inputs[1]}
-    send("step", optimizer=seen.name, counts=counts, weights=seen.latest,
-         replicated=list(hashes.items()), **frames.site(), **fields)
+    send(
+        "step",
+        optimizer=seen.name,
+        counts=counts,
+        weights=seen.latest,
+        replicated=list(hashes.items()),
+        **frames.site(),
+        **fields,
+    )
     if passes.state.steps == orders.max_steps:
         halt()
 

@@ -1,0 +1,108 @@
+#include "commands/gate_programs.hpp"
+
+#include <filesystem>
+
+#include "commands/script_options.hpp"
+#include "fuzz/campaign.hpp"
+#include "reports/messages/words.hpp"
+#include "reports/verbs/fuzz_report.hpp"
+#include "reports/verbs/script_report.hpp"
+#include "sim/base/output_guard.hpp"
+#include "sim/base/text.hpp"
+#include "sim/explore/scripts/script_command.hpp"
+#include "sim/model/scenario/reading.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+/// Where the program starts: the file's own folder, or `folder` from there.
+std::string folder_of(const Document& document) {
+  const Value* given = document.value.find("folder");
+  const auto folder = std::filesystem::absolute(document.folder.empty() ? "." : document.folder) /
+                      (given != nullptr ? text_of(*given, "folder") : ".");
+  std::error_code missing;
+  if (!std::filesystem::is_directory(folder, missing))
+    bad_input("there is no folder {}", in_quotes(folder.native()));
+  return std::filesystem::canonical(folder);
+}
+
+}  // namespace
+
+std::string program_of(const Document& document) {
+  const Value* run = document.value.find("run");
+  const std::string* name = run != nullptr ? run->as_text() : nullptr;
+  return name != nullptr && (*name == "script" || *name == "subject") ? *name : "";
+}
+
+void GatePrograms::run(const Document& document, GateCase& gate) {
+  if (document.value.find("command") == nullptr) {
+    if (gate.program == "script")
+      bad_input(R"(a script's case needs a command, such as command = "train.py --tiny")");
+    gate.problem =
+        "its subject is a Python function, which gate cannot call: give lockstep.fuzz this corpus";
+  } else if (!request_.options.flag("run_commands")) {
+    gate.problem = "it starts a program, which gate does only with --run-commands";
+  } else if (gate.program == "script") {
+    run_script(document, gate);
+  } else {
+    run_subject(document, gate);
+  }
+}
+
+void GatePrograms::run_script(const Document& document, GateCase& gate) {
+  const Value& file = document.value;
+  const auto number = [&](std::string_view name, Count least, Count most = kMaxCount) {
+    const Value* value = file.find(name);
+    return value != nullptr ? std::optional(whole_number(*value, name, least, most)) : std::nullopt;
+  };
+  if (const KeySet others = flags_.given - KeySet{Key::world_size}; !others.empty())
+    bad_input("{} is not a setting of a script. Put it in the command", info(*others.begin()).name);
+  referee::ScriptJob job = script_job_of(request_.options);
+  explore::set_command(job, text_of(*file.find("command"), "command"));
+  job.folder = folder_of(document);
+  for (const std::string& word : job.command())
+    require_not_output(std::filesystem::path(job.folder) / word);
+  job.policy = gate.policy;
+  job.world_size = flags_.given.empty()
+                       ? number("world_size", 1, referee::kMostScriptRanks).value_or(job.world_size)
+                       : flags_.world_size;
+  job.nodes = number("nnodes", 1, referee::kMostScriptRanks).value_or(job.nodes);
+  job.seed = number("seed", 0).value_or(0);
+  job.max_steps = number("max_steps", 1);
+  job.max_unread = number("max_unread", 0);
+  job.max_repeated = number("max_repeated", 0);
+  if (const Value* restarts = file.find("restarts"))
+    job.restarts = referee::parse_restarts(to_json(*restarts));
+  referee::validate(job);
+
+  if (!rehearser_ || !rehearser_->can_run(job))
+    rehearser_ = std::make_unique<referee::Rehearser>(job);
+  const referee::ScriptResult result =
+      rehearser_->run(job, request_.host.progress("optimizer step"));
+  gate.judgement = result.judgement;
+  gate.report = reports::script_report(result, "").text();
+}
+
+void GatePrograms::run_subject(const Document& document, GateCase& gate) const {
+  const Value& file = document.value;
+  gate.scenario = read_keys(document);
+  fuzz::FuzzGoal goal{.fixed = gate.scenario,
+                      .subject = text_of(*file.find("command"), "command"),
+                      .subject_folder = folder_of(document)};
+  goal.every_promise =
+      file.find("promises") != nullptr && flag_of(*file.find("promises"), "promises");
+  if (const Value* waived = file.find("waive");
+      waived != nullptr && waived->as_array() != nullptr) {
+    for (const Value& name : *waived->as_array())
+      goal.waived.insert(named<Promise>("promise", text_of(name, "waive")));
+  }
+  const fuzz::CampaignResult result = fuzz::run_campaign(goal, {.replay = true});
+  if (result.failures.empty()) return;
+  std::vector<std::string> ids;
+  ids.reserve(result.failures.size());
+  for (const fuzz::Failure& failure : result.failures) ids.push_back(failure.id);
+  gate.problem = "the subject still fails: " + reports::listed(ids);
+  gate.report = reports::fuzz_report(goal, result).text();
+}
+
+}  // namespace lockstep::commands

@@ -1,0 +1,38 @@
+// Gate cases that start a program: the user's script, or a planner that a campaign found broken.
+#pragma once
+
+#include <memory>
+
+#include "commands/command.hpp"
+#include "sim/model/findings/gate_case.hpp"
+#include "sim/model/scenario/documents.hpp"
+#include "sim/referee/rehearsal.hpp"
+
+namespace lockstep::commands {
+
+/// The keys that only such a case has.
+inline constexpr auto kProgramKeys =
+    names("command", "folder", "waive", "promises", "at", "world_size", "nnodes", "restarts",
+          "seed", "max_steps", "max_unread", "max_repeated");
+
+/// "script" or "subject", or empty for a case that lockstep judges by itself.
+std::string program_of(const Document& document);
+
+class GatePrograms {
+ public:
+  /// `flags` are the keys that override those of every file.
+  GatePrograms(const Request& request, const Scenario& flags) : request_(request), flags_(flags) {}
+
+  /// Fills in the case's result. It fails unless the request has `run_commands`.
+  void run(const Document& document, GateCase& gate);
+
+ private:
+  void run_script(const Document& document, GateCase& gate);
+  void run_subject(const Document& document, GateCase& gate) const;
+
+  const Request& request_;
+  const Scenario& flags_;
+  std::unique_ptr<referee::Rehearser> rehearser_;  ///< Of the latest script.
+};
+
+}  // namespace lockstep::commands

@@ -1,0 +1,38 @@
+#include "commands/script_options.hpp"
+
+#include <filesystem>
+
+namespace lockstep::commands {
+
+std::vector<Option> with_script_options(std::vector<Option> own) {
+  using Kind = Option::Kind;
+  own.insert(own.end(),
+             {{"python", Kind::word, "PATH",
+               "The script's interpreter, which has PyTorch (default: python3)"},
+              {"nnodes", Kind::whole, "N", "Nodes for the script's ranks, all on this machine", 1,
+               referee::kMostScriptRanks},
+              {"timeout", Kind::seconds, "SECONDS",
+               "For all that one verdict on a script needs (default: 300)"},
+              {"scratch", Kind::words, "PATH",
+               "Another folder that the script may write in. That is thrown away too"},
+              {.name = "network", .help = "Let the script reach the network"},
+              {.name = "no_sandbox", .help = "Let the script really write and connect"}});
+  return own;
+}
+
+referee::ScriptJob script_job_of(const Options& options) {
+  referee::ScriptJob job;
+  job.python = options.word("python").value_or(job.python);
+  // A gate file's script starts in another folder than this one.
+  if (job.python.find('/') != std::string::npos) job.python = std::filesystem::absolute(job.python);
+  for (const std::string& folder : options.words("scratch"))
+    job.scratch.push_back(std::filesystem::absolute(folder));
+  job.nodes = options.whole("nnodes").value_or(1);
+  job.timeout_s = options.seconds("timeout").value_or(job.timeout_s);
+  job.sandbox = !options.flag("no_sandbox");
+  job.network = options.flag("network");
+  job.policy = options.policy();
+  return job;
+}
+
+}  // namespace lockstep::commands

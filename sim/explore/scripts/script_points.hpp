@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/base/executor.hpp"
+#include "sim/explore/scripts/script_command.hpp"
+
+namespace lockstep::explore {
+
+/// Each block is one point of the script's grid, and gives a SweepBlockResult.
+BlockWorker script_worker(const ScriptCommand& script);
+
+}  // namespace lockstep::explore
