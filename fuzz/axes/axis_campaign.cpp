@@ -159,8 +159,10 @@ class AxisCampaign {
     const std::size_t longest = longest_axis(goal_.grid);
     const auto place = [&] { return result_.failures[index].place; };
     // Most failures also happen with all else at its lowest, on some small size of the data.
-    const Count short_scan = std::min(place()[longest] + 1, kLowestScanned / 2);
-    move_to_first(index, along(Place(place().size()), longest, short_scan));
+    const Count short_scan = std::min(goal_.grid.axes()[longest].size(), kLowestScanned / 2);
+    Place lowest(place().size());
+    lowest[longest] = place()[longest];
+    if (lowest != place()) move_to_first(index, along(lowest, longest, short_scan));
     for (bool has_moved = true; has_moved;) {
       has_moved = false;
       for (std::size_t axis = 0; axis < place().size(); ++axis)
@@ -169,7 +171,9 @@ class AxisCampaign {
       for (std::size_t axis = 0; axis < place().size() && !has_moved; ++axis) {
         if (axis == longest) continue;
         for (const Place& lower : along(place(), axis, place()[axis])) {
-          if (!has_moved) has_moved = move_to_first(index, along(lower, longest, place()[longest]));
+          if (!has_moved)
+            has_moved =
+                move_to_first(index, along(lower, longest, std::max(place()[longest], short_scan)));
         }
       }
     }

@@ -123,7 +123,7 @@ std::optional<Message> word_in_any_start(const Finding& finding, const Scenario&
     case FindingId::resume_repeats_rows: return resumed(finding);
     case FindingId::rank_error:
       return Message{
-          format("{} an error", lowercase(ranks_do(finding.ranks, "has", "have"))),
+          lowercase(ranks_do(finding.ranks, "fails", "fail")),
           format("{}, and not because a peer did: {}", ranks_do(finding.ranks, "fails", "fail"),
                  printable(split(finding.detail, '\n').front()))};
     case FindingId::collective_timeout:

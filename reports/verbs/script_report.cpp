@@ -23,7 +23,7 @@ using referee::ScriptResult;
 using Table = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t kMostPassesShown = 8;
-constexpr std::size_t kMostFilesShown = 6;
+constexpr std::size_t kMostFilesShown = 3;
 
 std::string script_headline(const ScriptResult& result) {
   const Judgement& judgement = result.judgement;

@@ -115,8 +115,11 @@ bool agrees(const Scenario& scenario, const ScriptPass& pass, const PassResult& 
   const check::RowCounts& rows = checked.pass.rows;
   const bool same_rows = seen.is_cut || scenario.strategy == "explicit" ||
                          (seen.unread == rows.unread && seen.repeated == rows.repeated);
-  return checked.counted && checked.judgement.verdict() == result.judgement.verdict() &&
-         same_rows && gives_batches(checked.pass, pass, seen.is_cut);
+  const FindingIds errors = checked.judgement.errors();
+  const bool same_cause = errors.empty() || result.judgement.errors().contains(*errors.begin());
+  return checked.counted && same_cause &&
+         checked.judgement.verdict() == result.judgement.verdict() && same_rows &&
+         gives_batches(checked.pass, pass, seen.is_cut);
 } catch (const InputError&) {
   return false;
 }

@@ -147,6 +147,40 @@ def sampler_indices(build: Build) -> float:
     return float(output(python, rate, "exact")) / float(output(python, rate, "torch"))
 
 
+def in_python(build: Build, measure: str) -> float:
+    return float(
+        output(build.folder.parent / "python/bin/python", HERE / "script_rates.py", measure)
+    )
+
+
+def script_hang(build: Build) -> float:
+    return in_python(build, "hang")
+
+
+def script_small(build: Build) -> float:
+    return in_python(build, "small")
+
+
+def script_watched(build: Build) -> float:
+    return in_python(build, "watched")
+
+
+def script_tiny(build: Build) -> float:
+    return in_python(build, "watched_tiny")
+
+
+def script_ranks(build: Build) -> float:
+    return in_python(build, "many_ranks")
+
+
+def script_sweep(build: Build) -> float:
+    return in_python(build, "sweep")
+
+
+def loader_cases(build: Build) -> float:
+    return in_python(build, "loader_cases")
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -176,6 +210,13 @@ COMPARISONS = [
     Comparison(scale_steps, "simulate, ten times the steps", "ten times the cost"),
     Comparison(scale_keys, "check, ten times the checkpoint keys", "ten times the cost"),
     Comparison(sampler_indices, "ExactBatchSampler", "DistributedSampler in BatchSampler"),
+    Comparison(script_hang, "run, to explain a hang", "torchrun on the healthy job", rounds=3),
+    Comparison(script_small, "run, a small job, after the imports", "one second", rounds=3),
+    Comparison(script_watched, "run, the steps of a small model", "torchrun", rounds=3),
+    Comparison(script_tiny, "the same with one tiny layer", "torchrun", rounds=3),
+    Comparison(script_ranks, "run, memory for 64 ranks", "8 GiB", rounds=3),
+    Comparison(script_sweep, "sweep --run, two threads", "two runs a second", rounds=3),
+    Comparison(loader_cases, "fuzz_loader, no workers", "100 cases a second", rounds=3),
 ]
 
 

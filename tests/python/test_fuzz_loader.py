@@ -78,7 +78,7 @@ DEFECTS = [
         "unread-rows",
         {"world_size": 2, "epoch": 1},
     ),
-    ("length-rounds-down", sampled(Sized), {}, "wrong-length", {"batch_size": 3}),
+    ("length-rounds-down", sampled(Sized), {}, "wrong-length", {"rows": 33, "batch_size": 2}),
     ("saves-ahead", sampled(Sampler), RESUME, "resume-skips-rows", {}),
     ("forgets-its-state", sampled(Sampler), RESUME, "resume-repeats-rows", {}),
     (

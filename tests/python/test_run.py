@@ -181,6 +181,20 @@ def test_steps_after_the_last_checkpoint_are_redone_and_not_reread(workplace):
     assert late.verdict == "unknown" and "never tried" in late.doubts[0].message
 
 
+def test_weights_that_never_change_do_not_hide_a_resume_that_starts_over(workplace):
+    job = script(SAVES_EVERY_THIRD_STEP.replace("lr=0.1", "lr=0").replace("step > done", "True"))
+    result = lockstep.run(
+        job, "{out}", restarts=[{"after_steps": 5, "args": ["--resume"]}], **workplace
+    )
+    assert (result.verdict, result.resume) == ("unsafe", {"skipped": 0, "reread": 24})
+
+
+def test_an_error_that_the_script_turns_into_an_exit_is_still_named(workplace):
+    job = script("try:\n    1 / 0\nexcept Exception:\n    sys.exit(1)")
+    (site,) = lockstep.run(job, **workplace).findings[0].sites
+    assert (site.operation, site.line) == ("ZeroDivisionError", 14)
+
+
 @pytest.mark.parametrize(
     "name, args, keys",
     [

@@ -50,8 +50,9 @@ class PassJudge {
     // A reference run takes time, so an indexed dataset gets one only if it might excuse an error.
     const bool is_indexed = share_dataset(pass);
     Reading reading = read(pass, is_indexed ? nullptr : reference_(pass.loader()));
-    const bool is_in_doubt =
-        !reading.names.total || (!reading.judgement.errors().empty() && !pass.loader().reads_all);
+    const bool is_in_doubt = !reading.names.total ||
+                             reading.names.is_sample != pass.loader().replaces ||
+                             (!reading.judgement.errors().empty() && !pass.loader().reads_all);
     if (is_indexed && is_in_doubt) reading = read(pass, reference_(pass.loader()));
 
     const RowNames& names = reading.names;

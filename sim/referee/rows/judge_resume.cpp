@@ -161,6 +161,8 @@ class Timeline {
     std::ranges::move(history_of(attempt, names_, kept), std::back_inserter(history));
     weights_.resize(kept);
     weights_.insert(weights_.end(), own.begin(), own.end());
+    saved_after_.erase(saved_after_.upper_bound(kept), saved_after_.end());
+    for (const Count step : attempt.watch.saved_after) saved_after_.insert(kept + step);
     steps_ = kept + attempt.watch.ranks[0].steps;
     if (attempt.watch.count(RankState::Phase::halted) > 0) roll_back(history, steps_);
   }
@@ -180,6 +182,9 @@ class Timeline {
       result_.gaps.insert(Gap::unknown_checkpoint);
       for (Count step = steps_; step >= 0; --step) candidates.push_back(step);
     }
+    const auto is_saved = [&](Count step) { return saved_after_.contains(step); };
+    if (attempt.watch.facts.has("loads") && std::ranges::any_of(candidates, is_saved))
+      std::erase_if(candidates, std::not_fn(is_saved));
     const Count step = *std::ranges::min_element(candidates, {}, [&](Count kept) {
       History tried = history;
       roll_back(tried, kept);
@@ -195,6 +200,7 @@ class Timeline {
   const RowNames& names_;
   ScriptResult& result_;
   std::vector<Count> weights_;  ///< After each number of surviving steps.
+  std::set<Count> saved_after_;
   Count steps_ = 0;
 };
 

@@ -140,7 +140,7 @@ RowNames name_rows(const ScriptPass& pass, const PassLog* whole) {
   if (names.by == By::index && same_subset) names.total = first.loader.total;
   names.is_sample = first.loader.replaces;
   if (whole == nullptr) {
-    names.is_sample |= names.by == By::whole_row && a_reader_repeats_itself(pass, names);
+    names.is_sample |= !first.loader.reads_all && a_reader_repeats_itself(pass, names);
     return names;
   }
   std::vector<Count> expected = names.ids(*whole);

@@ -84,6 +84,10 @@ void Watch::fail(Failure failure) {
 void Watch::take_from(Count rank, const std::string& kind, const Record& record) {
   RankState& state = ranks[rank];
   if (kind == "fact") return take_fact(rank, record);
+  if (kind == "saved") {
+    if (keeps_weights_) saved_after.insert(state.steps);
+    return;
+  }
   // What a rank does after it has met the wrong collective is not the job's doing.
   if (state.phase != Phase::running || groups.mismatch().contains(rank)) return;
   if (kind == "error") return fail(failure_of(rank, record));

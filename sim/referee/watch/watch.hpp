@@ -69,7 +69,8 @@ class Watch {
   std::vector<Failure> failures;  ///< In the order in which they happened.
   /// Rank 0's weights before its first optimizer step, and after each, as hashes.
   std::vector<Count> weights;
-  bool has_met = false;  ///< Some rank has begun to look for its peers.
+  std::set<Count> saved_after;  ///< The optimizer steps after which a rank called torch.save.
+  bool has_met = false;         ///< Some rank has begun to look for its peers.
   bool has_spawned = false;
   /// The process that started the ranks, while it runs, if the script starts its own.
   std::optional<Count> spawner;

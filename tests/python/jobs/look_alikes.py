@@ -403,6 +403,21 @@ def repeated_augmentation():
     train(DataLoader(table(), 4, sampler=thrice[RANK::WORLD][: 64 // WORLD]))
 
 
+class RepeatingSampler:
+    def __init__(self, num_replicas, rank):
+        self.num_replicas, self.rank = num_replicas, rank
+
+    def __iter__(self):
+        return (position // 2 for position in range(self.rank, 64, self.num_replicas))
+
+
+@job
+def repeated_augmentation_that_needs_several_ranks():
+    """safe"""
+    assert WORLD > 1
+    train(DataLoader(table(), 4, sampler=RepeatingSampler(WORLD, RANK)))
+
+
 @job
 def sampler_over_a_part():
     """safe"""
@@ -481,7 +496,7 @@ def stream_of_batches():
 
 @job
 def fewer_rows_than_a_batch():
-    """empty-pass unread-rows"""
+    """empty-pass"""
     dataset = table(6)
     train(DataLoader(dataset, 4, sampler=DistributedSampler(dataset), drop_last=True))
 

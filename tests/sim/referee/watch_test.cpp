@@ -4,7 +4,8 @@
 #include <malloc.h>
 
 #include "sim/referee/watch/judge_ending.hpp"
-#include "tests/support/scenarios.hpp"
+#include "tests/support/helpers.hpp"
+#include "tests/support/jobs.hpp"
 
 using namespace lockstep;
 using namespace lockstep::referee;

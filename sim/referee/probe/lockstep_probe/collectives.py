@@ -37,7 +37,6 @@ OPERATORS = {
 }
 REDUCTIONS = ("all_reduce", "reduce", "reduce_scatter")
 MOVES_ACTIVATIONS = ("send", "recv", "all_to_all")
-REDUCE_OPS = ("SUM", "AVG", "PRODUCT", "MIN", "MAX", "BAND", "BOR", "BXOR")
 
 _PLUMBING = ("/distributed_c10d.py", "/c10d_logger.py", "/torch/_ops.py", "/contextlib.py")
 _WRAPPERS = {
@@ -59,6 +58,7 @@ class Origin:
     wrapper: str = ""
     function: str = ""  # The function of torch.distributed that was called, if any.
     in_model: bool = False
+    reduce_op: Any = dist.ReduceOp.SUM  # Older releases hide it from the dispatcher's kernels.
 
 
 @functools.cache
@@ -78,6 +78,8 @@ def _origin() -> Origin:
         if wrapper is None:
             if code.co_filename.endswith(_PLUMBING[0]):
                 origin.function = code.co_name
+                if "op" in code.co_varnames[: code.co_argcount]:
+                    origin.reduce_op = frame.f_locals["op"]
             continue
         # Only DDP's reducer issues a collective straight from the autograd engine.
         origin.wrapper = "DDP" if code.co_name == "_engine_run_backward" else wrapper
@@ -92,15 +94,16 @@ def _flat(value: Any) -> list[torch.Tensor]:
     )
 
 
-def _shape(tensors: list[torch.Tensor], members: list[int], arguments: dict[str, Any]) -> str:
+def _shape(
+    tensors: list[torch.Tensor], members: list[int], origin: Origin, arguments: dict[str, Any]
+) -> str:
     """What every rank must agree on, in words."""
     parts = []
     if tensors:
         types = "+".join(sorted({str(each.dtype).removeprefix("torch.") for each in tensors}))
         parts.append(f"{sum(each.numel() for each in tensors)} {types}")
     if "reduce_op" in arguments:
-        code = arguments["reduce_op"].op()
-        parts.append(REDUCE_OPS[code] if code < len(REDUCE_OPS) else "PREMUL_SUM")
+        parts.append(getattr(origin.reduce_op, "op", origin.reduce_op).name)
     if "root_rank" in arguments:
         parts.append(f"root {members[arguments['root_rank']]}")
     return ", ".join(parts)
@@ -120,7 +123,7 @@ def _report(kind: str, sized: int | None, arguments: dict[str, Any]) -> tuple[in
         note("replicas", group)
     fields: dict[str, Any] = {
         "operation": f"{operation} ({origin.wrapper})" if origin.wrapper else operation,
-        "shape": _shape(tensors, members, arguments),
+        "shape": _shape(tensors, members, origin, arguments),
         **passes.position(),
     }
     if "tag" in arguments:

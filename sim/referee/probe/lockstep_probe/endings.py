@@ -22,6 +22,7 @@ _NEEDS_NETWORK = re.compile(
     r"Network is unreachable|name resolution|Name or service not known|OfflineModeIsEnabled"
     r"|LocalEntryNotFoundError|offline mode|Connection refused"
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PEER_LEFT = re.compile(r"Connection (closed|reset) by peer|Broken pipe|Read error")
 _SLOW_PEER = re.compile(r"Timed out waiting|[Ww]ait timeout|failed to pass monitoredBarrier")
 
@@ -59,6 +60,8 @@ def _limit(error: BaseException) -> str:
 
 
 def report_error(error: BaseException) -> None:
+    if isinstance(error, SystemExit) and error.__context__:  # Hydra, for one, exits on an error.
+        error = error.__context__
     summary = traceback.TracebackException.from_exception(error)
     shown = [
         each
@@ -71,8 +74,8 @@ def report_error(error: BaseException) -> None:
         "error",
         file=users[-1].filename if users else "",
         line=(users[-1].lineno or 0) if users else 0,
-        summary="".join(summary.format_exception_only()).strip()[:1000],
-        traceback="".join(summary.format())[-LONGEST_TEXT:],
+        summary=_COLOUR.sub("", "".join(summary.format_exception_only())).strip()[:1000],
+        traceback=_COLOUR.sub("", "".join(summary.format()))[-LONGEST_TEXT:],
         limit=_limit(error),
         peer_left=isinstance(error, RuntimeError) and bool(_PEER_LEFT.search(str(error))),
     )

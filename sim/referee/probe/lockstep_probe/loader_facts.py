@@ -1,12 +1,16 @@
 """What a DataLoader's own settings say about the rows that it is meant to read."""
 
+import inspect
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from torch.utils.data import ConcatDataset, DistributedSampler, IterableDataset, Subset
 
 from . import fingerprints
+from .rows import fixed_randomness
 
+FIRST_INDICES = 1000
 _INNER = (
     "batch_sampler",
     "sampler",
@@ -73,6 +77,26 @@ def _shuffles_shards(dataset: Any, names: set[str]) -> bool:
     return any("Shuffle" in name for name in names)
 
 
+def _repeats_on_one_rank(sampler: Any) -> bool:
+    """Makes the sampler again for one rank, since a script may refuse to use it in such a job."""
+    own = getattr(sampler, "__dict__", {})
+    if not {"num_replicas", "rank"} <= own.keys() or type(sampler) is DistributedSampler:
+        return False
+    if isinstance(sampler, IterableDataset):
+        return False
+    settings = {
+        name: own[name] for name in inspect.signature(type(sampler)).parameters if name in own
+    }
+    try:
+        with fixed_randomness():
+            indices = list(
+                islice(type(sampler)(**settings | {"num_replicas": 1, "rank": 0}), FIRST_INDICES)
+            )
+        return len(set(indices)) < 0.9 * len(indices)
+    except Exception:  # It takes other arguments than it keeps, or it yields batches.
+        return False
+
+
 def of_loader(loader: Any) -> dict[str, Any]:
     inner = list(parts(loader))
     names = {type(part).__name__ for part in inner}
@@ -86,7 +110,8 @@ def of_loader(loader: Any) -> dict[str, Any]:
         "drop_last": any(
             each.get("drop_last") is True for each in settings if "batch_size" in each
         ),
-        "replaces": any(each.get("replacement") is True for each in settings)
+        "replaces": any(map(_repeats_on_one_rank, inner))
+        or any(each.get("replacement") is True for each in settings)
         or "ResampledShards" in names
         or "ResampledShardList" in names,
         "shuffles": any(each.get("shuffle") is True for each in settings)

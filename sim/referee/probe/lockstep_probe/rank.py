@@ -84,7 +84,8 @@ def run(script: str, is_module: bool) -> NoReturn:
             os._exit(
                 error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
             )
-        traceback.print_exc()
+        if not isinstance(error, SystemExit):
+            traceback.print_exc()
         sys.stdout.flush()
         endings.report_error(error)
         wait_to_be_killed()

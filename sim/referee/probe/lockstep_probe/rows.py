@@ -50,7 +50,7 @@ def _row_number(dataset: Any, index: Any, numbers: dict[int, int]) -> int:
 
 
 @contextmanager
-def _fixed_randomness() -> Iterator[None]:
+def fixed_randomness() -> Iterator[None]:
     numpy: Any = sys.modules.get("numpy")
     states = random.getstate(), torch.get_rng_state(), numpy and numpy.random.get_state()
     random.seed(0)
@@ -70,7 +70,7 @@ def _identity(dataset: Any) -> int | None:
     """A hash that is equal on ranks that hold the same data, from a few rows read twice."""
 
     def read() -> list[int]:
-        with _fixed_randomness():
+        with fixed_randomness():
             return [
                 field
                 for base in bases(dataset)[:SAMPLED_ROWS]

@@ -165,6 +165,18 @@ def install() -> None:
     optimizers.register_optimizer_step_pre_hook(_before_step)
     optimizers.register_optimizer_step_post_hook(_after_step)
 
+    @around(torch, "save")
+    def save(original: Function, /, *args: Any, **keywords: Any) -> Any:
+        result = original(*args, **keywords)
+        send("saved")
+        return result
+
+    @around(torch, "load")
+    def load(original: Function, /, *args: Any, **keywords: Any) -> Any:
+        result = original(*args, **keywords)
+        note("loads")
+        return result
+
     @around(DistributedDataParallel, "__init__")
     def wrap(original: Function, self: Any, *args: Any, **keywords: Any) -> None:
         groups.kept_alive.append(self)
