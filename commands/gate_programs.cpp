@@ -80,7 +80,11 @@ void GatePrograms::run_script(const Document& document, GateCase& gate) {
   const referee::ScriptResult result =
       rehearser_->run(job, request_.host.progress("optimizer step"));
   gate.judgement = result.judgement;
-  gate.report = reports::script_report(result, "").text();
+  const reports::Report report = reports::script_report(result, "");
+  gate.report = report.text();
+  JsonWriter json;
+  json.object([&] { report.json(json); });
+  gate.result = json.take();
 }
 
 void GatePrograms::run_subject(const Document& document, GateCase& gate) const {

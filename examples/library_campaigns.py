@@ -102,7 +102,11 @@ CAMPAIGNS: dict[str, tuple[Callable[[Any], Any], dict[str, Any]]] = {
 
 def campaign(name: str, cases: int = 300) -> lockstep.Result:
     make_loader, more = CAMPAIGNS[name]
-    sizes = {"rows": range(1, 100), "world_size": range(1, 9), "batch_size": range(1, 9)}
+    sizes: dict[str, Any] = {
+        "rows": range(1, 100),
+        "world_size": range(1, 9),
+        "batch_size": range(1, 9),
+    }
     tails = {"max_unread": 64, "max_repeated": 64}
     return lockstep.fuzz_loader(
         make_loader, row_ids=lambda batch: batch, cases=cases, **sizes | tails | more

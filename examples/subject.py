@@ -50,7 +50,7 @@ def plan(job: dict[str, Any]) -> list[list[list[list[int]]]]:
 
 def plan_rest(job: dict[str, Any]) -> list[list[list[list[int]]]]:
     """After a resume, each stretch of rows between those consumed is planned as a source."""
-    consumed = defaultdict(list)
+    consumed: dict[int, list[int]] = defaultdict(list)
     for source, start, end in job["consumed"]:
         consumed[source] += [start, end]
     stretches: list[tuple[int, int, int]] = []

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 
 #include "fuzz/mutants/mutant.hpp"
 #include "fuzz/oracles/oracle.hpp"

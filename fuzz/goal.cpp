@@ -93,8 +93,7 @@ std::unique_ptr<Oracle> oracle_of(const FuzzGoal& goal, const std::atomic<bool>*
   if (goal.subject.empty()) {
     if (!goal.mutant.empty()) return std::make_unique<OwnOracle>(&mutant_named(goal.mutant));
     auto oracle = std::make_unique<OwnOracle>();
-    oracle->reports_known_defects =
-        !(goal.fixed.given & KeySet{Key::scheme, Key::signal_reset}).empty();
+    oracle->asked_about = goal.fixed.given;
     return oracle;
   }
   auto planner = goal.make_planner ? goal.make_planner()

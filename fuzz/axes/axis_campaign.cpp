@@ -82,7 +82,7 @@ class AxisCampaign {
                   const std::function<bool(const Place&, const PointOutcome&)>& visit) {
     if (places.empty()) return;
     std::atomic<bool> is_done = false;
-    const BlockWorker worker = [&](Count index) -> std::any {
+    const auto worker = [&](Count index) -> std::any {
       return is_done ? PointOutcome() : judge(places[index]);
     };
     local_executor().run({.blocks = std::ssize(places),

@@ -50,7 +50,8 @@ void keep_rows_within(const explore::Axis& axis, std::vector<Count>& rows) {
   std::size_t kept = 0;
   for (; kept < rows.size(); ++kept) {
     if (!axis.index_of(Value(rows[kept]))) rows[kept] = *axis.whole(rows[kept] % axis.size());
-    if ((total = saturating_add(total, rows[kept])) > axis.largest()) break;
+    total = saturating_add(total, rows[kept]);
+    if (total > axis.largest()) break;
   }
   rows.resize(kept);
 }

@@ -101,9 +101,9 @@ class FlawedPlanner {
     const Count workers =
         is(Flaw::only_32_workers) ? std::min<Count>(pass_.workers, 32) : pass_.workers;
     Count row = next_row_[source];
-    std::vector<Count> sizes;
+    std::vector<Count> sizes(workers);
     for (Count worker = 0; worker < workers; ++worker)
-      sizes.push_back(rows_for(worker, workers, taken, kept));
+      sizes[worker] = rows_for(worker, workers, taken, kept);
     const auto give = [&](Count worker, Count rows) {
       Count start = row;
       if (is(Flaw::offsets_of_32_bits)) start = static_cast<std::int32_t>(row);

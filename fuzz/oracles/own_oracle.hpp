@@ -19,8 +19,8 @@ class OwnOracle final : public Oracle {
 
   Violations judge(const Scenario& scenario) override;
 
-  /// A faulty ring scheme is expected to fail, unless the user has asked about that very scheme.
-  bool reports_known_defects = false;
+  /// A faulty ring scheme or signal reset is expected to fail, unless its key is among these.
+  KeySet asked_about;
 
  private:
   void judge_job(const Scenario& scenario);

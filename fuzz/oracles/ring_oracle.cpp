@@ -16,7 +16,10 @@ void OwnOracle::judge_ring(const Scenario& scenario) {
   const Count ranks = ring.scenario().world_size;
   const bool alike = std::ranges::adjacent_find(lengths, std::not_equal_to()) == lengths.end();
   const bool loses_tail = scenario.scheme == RingScheme::truncate && lengths[0] % ranks != 0;
-  if (reports_known_defects && alike && verdict == Verdict::unsafe)
+  const bool is_asked_about =
+      (loses_tail && asked_about.contains(Key::scheme)) ||
+      (scenario.signal_reset != SignalReset::subtract && asked_about.contains(Key::signal_reset));
+  if (is_asked_about && alike && verdict == Verdict::unsafe)
     return fail("ring-sum",
                 fmt::format("the ring ends in {}", name_of(result.judgement.findings.front().id)));
   if (!alike || loses_tail) {

@@ -215,7 +215,11 @@ Violations SubjectOracle::judge_answer(const Job& job, Promises asked) {
 /// Asks again, as after a checkpoint at which every worker has delivered a batch.
 void SubjectOracle::judge_resume(const Job& job, Violations& violations) {
   const auto consumed = consumed_rows(parse_json(line_, "line"), job.shape().batch_size);
-  if (consumed.empty()) return;
+  // A planner may split each stretch that is left over all its workers, so the answer grows fast.
+  constexpr std::size_t kMostStretches = 64;
+  if (consumed.empty() || consumed.size() + job.sources() > kMostStretches ||
+      job.shape().world_size * job.shape().num_workers > 64)
+    return;
   Scenario resumed = job.scenario();
   for (const auto& [source, start, end] : consumed)
     resumed.set(Key::checkpoint)

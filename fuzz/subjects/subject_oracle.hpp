@@ -15,8 +15,8 @@ inline constexpr KeySet kSubjectKeys{Key::rows,          Key::world_size, Key::n
 /// The result has every key that a planner or a ring subject is told, and no other.
 Scenario as_subject_sees_it(const Scenario& scenario);
 
-/// Calls `use` with a job whose plan is the subject's answer.
-void with_answered_job(const Scenario& scenario, std::string_view answer,
+/// Calls `use` with a job whose plan is the one in `line`, a subject's answer.
+void with_answered_job(const Scenario& scenario, std::string_view line,
                        const std::function<void(const Job&)>& use);
 
 /// Gives what `judge` does, or else the violation of a subject that fails, or whose latest answer,

@@ -8,6 +8,7 @@
 #include "reports/html/parts.hpp"
 #include "reports/messages/findings.hpp"
 #include "reports/verbs/sections.hpp"
+#include "sim/base/json.hpp"
 #include "sim/base/text.hpp"
 
 namespace lockstep::reports {
@@ -127,9 +128,11 @@ void write_case(JsonWriter& json, const GateCase& gate) {
     json.key("expect").array(gate.expect | gate.expect_errors,
                              [&](FindingId id) { json.value(name_of(id)); });
     if (!gate.problem.empty()) return json.key("findings").array([] {});
-    if (gate.program == "script")
-      return write_judgement(json, gate.judgement, {},
-                             [&](const Finding& finding) { write_sites(json, finding); });
+    if (!gate.result.empty()) {
+      const Value result = parse_json(gate.result, "the result");
+      for (const Member& member : *result.as_object()) json.field(member.name, member.value);
+      return;
+    }
     write_judgement(json, gate.judgement, gate.scenario);
     write_scenario(json, gate.scenario);
   });

@@ -85,6 +85,7 @@ Table passes_table(const ScriptResult& result) {
 
 std::vector<std::string> not_checked(const ScriptResult& result) {
   std::vector<std::string> sentences;
+  sentences.reserve(result.gaps.size() + 1);
   for (const referee::Gap gap : result.gaps) sentences.emplace_back(gap_words(gap));
   sentences.emplace_back(
       "Other sizes of the job and its data. --save-scenario carries this run to `lockstep check`.");

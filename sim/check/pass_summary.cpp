@@ -17,7 +17,7 @@ void PassSummary::add_group(std::span<const BatchRun> rank_batches,
   RankGroup& group = groups_.emplace_back();
   group.first = rank;
   group.ranks = 1;
-  if (declared_steps) group.declared_steps = *declared_steps;
+  group.declared_steps = declared_steps;
   group.stalls = stalls;
   group.first_run = runs_.size();
   group.runs = rank_batches.size();

@@ -11,7 +11,7 @@ void Buffer::fill(Count elements, Sum sum) {
 
 void Buffer::read(RingChunk range, std::vector<Span>& out) const {
   out.clear();
-  const auto copy_from = [&](auto span, auto last) {
+  const auto copy_from = [&](auto span, const auto& last) {
     if (span == last || std::prev(last)->end <= range.start) return false;
     span = std::ranges::upper_bound(span, last, range.start, {}, &Span::end);
     for (; span != last; ++span) {

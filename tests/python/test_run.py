@@ -92,6 +92,31 @@ def test_lightnings_devices_must_be_the_world_size(workplace):
     assert result.verdict == "unknown" and "--world-size 2" in result.doubts[0].message
 
 
+PEEKS = """\
+class Shuffled(torch.utils.data.Sampler):
+    def set_epoch(self, epoch): ...
+    def __iter__(self):
+        return (5 * row % 32 for row in range(dist.get_rank(), 32, 2))
+loader = DataLoader(torch.ones(32, 4), 4, sampler=Shuffled())
+model = torch.nn.LazyLinear(1)
+model(next(iter(loader)))
+model = torch.nn.parallel.DistributedDataParallel(model)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for x in (batch for epoch in range(2) for batch in loader):
+    model(x).sum().backward()
+    optimizer.step()
+"""
+
+
+def test_a_model_run_on_a_peeked_batch_makes_no_pass(workplace):
+    result = lockstep.run(script(PEEKS), **workplace)
+    assert [(each.mode, each.epoch, each.steps) for each in result.passes] == [
+        ("train", 1, [4, 4]),
+        ("train", 2, [4, 4]),
+    ]
+    assert [finding.id for finding in result.findings] == ["same-order"]
+
+
 def test_max_steps_stops_an_endless_job(workplace):
     result = lockstep.run(script("train(10**9)"), max_steps=6, **workplace)
     assert (result.verdict, result.optimizer_steps) == ("safe", 6)
@@ -100,7 +125,7 @@ def test_max_steps_stops_an_endless_job(workplace):
 
 def test_a_slow_rank_is_no_hang_and_the_timeout_shows_its_stack(workplace):
     job = script("if dist.get_rank() == 1:\n    time.sleep(600)\ndist.barrier()")
-    result = lockstep.run(job, timeout=20, **workplace)
+    result = lockstep.run(job, timeout=15, **workplace)
     assert (result.verdict, result.doubts[0].id) == ("unknown", "unfinished")
     assert result.stacks[1] == {"ranks": [1], "frames": ["job.py:14 in <module>"]}
 

@@ -1,6 +1,8 @@
 """`run` on real jobs, against what they did under torchrun."""
 
+import functools
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -11,15 +13,26 @@ SCRIPTS = Path(__file__).parents[1] / "data/scripts"
 CASES = [json.loads(line) for line in (SCRIPTS / "cases.jsonl").read_text().splitlines()]
 
 
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, has_sandbox):
+    """One gate runs all the cases of a script, so that its libraries are imported once."""
+
+    @functools.cache
+    def of_script(script):
+        folder = tmp_path_factory.mktemp("cases")
+        for case in (each for each in CASES if each["script"] == script):
+            gate = {key: case[key] for key in ("name", "world_size", "restarts") if key in case}
+            gate |= {"run": "script", "command": shlex.join([str(SCRIPTS / script), *case["args"]])}
+            (folder / f"{case['name']}.json").write_text(json.dumps(gate))
+        ran = lockstep.gate(folder, run_commands=True, no_sandbox=not has_sandbox)
+        return {case.name: case for case in ran.cases}
+
+    return of_script
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_run_tells_what_really_happened(case, workplace):
-    result = lockstep.run(
-        SCRIPTS / case["script"],
-        *case["args"],
-        world_size=case["world_size"],
-        restarts=case.get("restarts", []),
-        **workplace,
-    )
+def test_run_tells_what_really_happened(case, results):
+    result = results(case["script"])[case["name"]]
     assert (result.verdict, result.outcome) == (case["verdict"], case["outcome"]), result
     errors = {finding.id for finding in result.findings if finding.severity == "error"}
     assert errors & set(case["any_of"]) if "any_of" in case else not errors

@@ -13,7 +13,7 @@ std::string project_path(std::string_view relative) {
 }
 
 void skip_suite(std::string_view reason) {
-  std::cout << "skipped: " << reason << std::endl;
+  std::cout << "skipped: " << reason << '\n' << std::flush;
   std::_Exit(77);
 }
 

@@ -51,7 +51,7 @@ Value listed_value(const KeyInfo& key, std::string_view text) {
 
 }  // namespace
 
-Axis::Axis(std::string_view text, const Scenario* base) : text_(text) {
+Axis::Axis(const Scenario* base, std::string_view text) : text_(text) {
   try {
     const std::size_t equals = text.find('=');
     if (equals == text.npos) bad_input("expected KEY=VALUES, such as world_size=1..8");

@@ -13,10 +13,10 @@ class Axis {
  public:
   /// Parses KEY=VALUES, where a value is A..B, A..B:STEP or whatever the key's flag takes. Throws
   /// an InputError for an invalid value, except for 0, so that a range may start there.
-  Axis(std::string_view text, const Scenario& base) : Axis(text, &base) {}
+  Axis(std::string_view text, const Scenario& base) : Axis(&base, text) {}
 
   /// An axis of any name, whose values are whole numbers or else text. It has no key.
-  explicit Axis(std::string_view text) : Axis(text, nullptr) {}
+  explicit Axis(std::string_view text) : Axis(nullptr, text) {}
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
@@ -65,7 +65,7 @@ class Axis {
     Count at(Count on_axis) const { return first + (on_axis - index) * step; }
   };
 
-  Axis(std::string_view text, const Scenario* base);
+  Axis(const Scenario* base, std::string_view text);
   Part read_any_part(std::string_view text) const;
   Part read_part(std::string_view text, const Scenario& base) const;
   Part read_range(std::string_view text) const;

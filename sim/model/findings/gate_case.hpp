@@ -23,6 +23,7 @@ struct GateCase {
   std::string error;
   std::string problem;  ///< Why a case with a program fails, whatever its findings.
   std::string report;   ///< What the program's own verb prints.
+  std::string result;   ///< The JSON of `run`, for a script.
   Judgement judgement;
 
   /// The expected findings that may be errors. The rest of `expect` must stay warnings.

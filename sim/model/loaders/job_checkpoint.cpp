@@ -68,6 +68,7 @@ Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys) {
 
 void Job::load_checkpoint() {
   std::vector<std::string> names;
+  names.reserve(sources());
   for (Count source = 0; source < sources(); ++source) names.push_back(source_name(source));
   // Results list `rows` in place of `data`, so they need the names to match the checkpoint's keys.
   if (!scenario_.files.empty()) scenario_.set(Key::sources).sources = names;

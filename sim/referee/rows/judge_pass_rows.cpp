@@ -199,7 +199,8 @@ class PassJudge {
     for (const PassLog& log : pass.ranks)
       std::ranges::copy(names.ids(log), std::back_inserter(order));
     std::vector<Count>& before = orders_[pass.loader().id.first];
-    if (order == before && order.size() >= kFewestShuffledRows)
+    const bool is_in_order = std::ranges::is_sorted(names.ids(pass.ranks.front()));
+    if (order == before && !is_in_order && order.size() >= kFewestShuffledRows)
       judgement.add(FindingId::same_order, Severity::warning, Cause::observed);
     before = std::move(order);
   }

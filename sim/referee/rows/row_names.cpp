@@ -127,14 +127,11 @@ RowNames name_rows(const ScriptPass& pass, const PassLog* whole) {
   // Slices of one table can look alike, but then one rank alone has more rows.
   const bool holds_slices =
       whole != nullptr && whole->data != first.data && whole->loader.total != first.loader.total;
-  RowNames names;
-  if (share_dataset(pass) && !holds_slices) {
-    names.by = By::index;
-  } else if (auto steady = whole != nullptr ? by_steady_fields(pass, *whole) : std::nullopt) {
-    names = std::move(*steady);
-  } else if (split_one_index(pass, whole)) {
-    names.by = By::index;
-  }
+  const bool is_shared = share_dataset(pass) && !holds_slices;
+  const auto steady =
+      !is_shared && whole != nullptr ? by_steady_fields(pass, *whole) : std::nullopt;
+  RowNames names = steady.value_or(
+      RowNames{is_shared || split_one_index(pass, whole) ? By::index : By::whole_row});
 
   const bool same_subset = all_alike(pass, [](const PassLog& log) { return log.loader.selection; });
   if (names.by == By::index && same_subset) names.total = first.loader.total;

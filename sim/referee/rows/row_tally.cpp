@@ -67,18 +67,18 @@ RowTally tally_rows(const std::vector<const PassLog*>& logs, const RowNames& nam
   RowBag used;
   std::vector<Count> passed_over;
   for (const PassLog* log : logs) {
-    bool a_later_one_is_used = false;
-    for (auto batch = log->batches.rbegin(); batch != log->batches.rend(); ++batch) {
-      a_later_one_is_used |= batch->step.has_value();
-      for (std::size_t row = 0; row < batch->rows(); ++row) {
-        const Count id = names.id(*batch, row);
-        if (batch->step) {
+    std::vector<Count> unused;  // Rows count as passed over once a later batch is used.
+    for (const LoggedBatch& batch : log->batches) {
+      for (std::size_t row = 0; row < batch.rows(); ++row) {
+        const Count id = names.id(batch, row);
+        if (batch.step) {
           ++used[id];
           ++tally.reads;
-        } else if (a_later_one_is_used) {
-          passed_over.push_back(id);
+        } else {
+          unused.push_back(id);
         }
       }
+      if (batch.step) std::ranges::copy(std::exchange(unused, {}), std::back_inserter(passed_over));
     }
   }
   for (const auto& [id, times] : bag_of(passed_over)) tally.filtered += used.contains(id) ? 0 : 1;

@@ -47,6 +47,10 @@ void keep_passes(RankLogs& logs) {
     }
     std::erase_if(
         own, [](const PassLog& log) { return log.used == 0 && (log.delivered > 0 || !log.ended); });
+    // To run the model on one batch, for its shapes or to warm it up, is a peek too.
+    const auto is_peek = [](const PassLog& log) { return log.used == 1 && !log.is_over(); };
+    const auto after_last_pass = std::find_if_not(own.rbegin(), own.rend(), is_peek).base();
+    own.erase(std::remove_if(own.begin(), after_last_pass, is_peek), after_last_pass);
   }
 }
 

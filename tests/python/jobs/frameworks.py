@@ -123,6 +123,18 @@ def lightning_checkpoint_on_rank_zero():
 
 
 @job
+def lightning_raises_on_one_rank():
+    """rank-error"""
+
+    class Failing(Module):
+        def training_step(self, batch):
+            assert RANK == 0 or self.global_step < 3
+            return super().training_step(batch)
+
+    fit(Failing())
+
+
+@job
 def fabric():
     """safe"""
     fabric = lightning.Fabric(accelerator="cuda", precision="bf16-mixed")

@@ -4,6 +4,7 @@ A job's docstring is its verdict, or else the errors that it must get.
 """
 
 import os
+import pickle
 import random
 import sys
 import threading
@@ -192,7 +193,7 @@ def one_value_from_two_branches():
     """safe"""
     loss = 2.0
     if RANK == 0:
-        print(mean(loss))
+        loss = mean(loss)
     else:
         mean(loss)
 
@@ -277,6 +278,97 @@ def periodic_averaging():
             nn.utils.vector_to_parameters(flat / WORLD, model.parameters())
 
     train(sharded(), model, after=average)
+
+
+@job
+def averaging_at_the_very_end():
+    """safe"""
+    model = nn.Linear(8, 1)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+    train(sharded(), model, optimizer)
+    flat = nn.utils.parameters_to_vector(model.parameters()).detach()
+    dist.all_reduce(flat)
+    nn.utils.vector_to_parameters(flat / WORLD, model.parameters())
+
+
+@job
+def optimizer_for_a_ranks_own_input():
+    """safe"""
+
+    def perturbed(batches):
+        for x, y in batches:
+            shift = torch.zeros_like(x, requires_grad=True)
+            (x + shift).square().sum().backward()
+            torch.optim.SGD([shift], lr=0.1).step()
+            yield x + shift.detach(), y
+
+    train(perturbed(sharded()))
+
+
+@job
+def checkpoint_loaded_by_rank_zero_alone():
+    """replicas-diverge"""
+    model = DDP(nn.Linear(8, 1))
+    if RANK == 0:
+        model.module.load_state_dict(nn.Linear(8, 1).state_dict())
+    train(sharded(), model)
+
+
+def fully_sharded(**options):
+    from torch.distributed.fsdp import fully_shard
+
+    return fully_shard(nn.Linear(8, 1), **options)
+
+
+@job
+def sharded_model_without_a_sampler():
+    """repeated-rows"""
+    train(DataLoader(table(), 4), fully_sharded(mesh=init_device_mesh("cuda", (WORLD,))))
+
+
+@job
+def sharded_checkpoint():
+    """safe"""
+    from torch.distributed import checkpoint
+
+    model = train(sharded(), fully_sharded())
+    checkpoint.save(model.state_dict(), checkpoint_id="saved")
+    checkpoint.async_save(model.state_dict(), checkpoint_id="again").result()
+    checkpoint.load(model.state_dict(), checkpoint_id="saved")
+
+
+@job
+def sharded_weights_gathered_by_rank_zero_alone():
+    """collective-timeout"""
+    model = train(sharded(), fully_sharded())
+    if RANK == 0:
+        print(model.weight.full_tensor())
+
+
+@job
+def pipeline_schedule():
+    """safe"""
+    from torch.distributed import pipelining
+
+    layer = nn.Linear(8, 1 if RANK else 8)
+    stage = pipelining.PipelineStage(layer, RANK, WORLD, torch.device("cuda", RANK))
+    schedule = pipelining.Schedule1F1B(stage, 2, nn.functional.mse_loss)
+    optimizer = torch.optim.SGD(layer.parameters(), lr=0.01)
+    for x, y in DataLoader(table(), 4):
+        schedule.step(target=y) if RANK else schedule.step(x)
+        optimizer.step()
+
+
+@job
+def features_gathered_in_the_forward_pass():
+    """safe"""
+    from torch.distributed.nn.functional import all_reduce
+
+    class Contrastive(nn.Linear):
+        def forward(self, x):
+            return all_reduce(super().forward(x))
+
+    train(sharded(), DDP(Contrastive(8, 1)))
 
 
 @job
@@ -484,6 +576,19 @@ def endless_stream_seeded_alike():
 
 
 @job
+def length_of_all_ranks_together():
+    """wrong-length"""
+
+    class Sized(Stream):
+        def __len__(self):
+            return 64
+
+    loader = DataLoader(Sized(lambda: list(table())[RANK::WORLD]), 4)
+    print(len(loader))
+    train(loader)
+
+
+@job
 def stream_of_batches():
     """safe"""
     x, y = table().tensors
@@ -592,6 +697,7 @@ def gpu_calls():
     device = torch.device(RANK)
     assert device.type == "cuda" and isinstance(device, torch.device)
     start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    assert dist.get_backend() == "nccl" and pickle.loads(pickle.dumps(device)) == device
     start.record()
     with torch.cuda.device(RANK), torch.cuda.stream(torch.cuda.Stream()), nullcontext():
         torch.randn(2, device=device, generator=torch.Generator(device)).pin_memory().to(RANK)

@@ -13,7 +13,7 @@ from .channel import LONGEST_TEXT, orders, send, wait_to_be_killed
 _NEEDS_GPU = re.compile(
     r"not compiled with CUDA|no (NVIDIA driver|CUDA GPUs|supported gpu)|CUDA (is|was) not"
     r"|requires? (a )?(CUDA|GPU)|(only|must be) (supported |work |used )?(on|with|a) (CUDA|GPU)"
-    r"|accelerator device|dummy base class|'torch\._C' has no attribute '_cuda"
+    r"|accelerator device|supported devices|dummy base class|'torch\._C' has no attribute '_cuda"
     r"|from the '(CUDA|CPU)' backend|not implemented for '(Half|BFloat16|Float8)"
     r"|Gloo (backend )?does not support|ReduceOp\.\w+ with Gloo|GPU.*is not available",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import torch
+import torch.cuda.nccl
 import torch.distributed as dist
 import torch.utils._device
 from torch.distributed import device_mesh
@@ -128,6 +129,7 @@ def _install_queries() -> None:
     _answer(torch.cuda, "is_bf16_supported", lambda: True, bool)
     _answer(torch.accelerator, "current_accelerator", lambda: Device("cuda"), lambda: None)
     _answer(dist, "is_nccl_available", lambda: True, bool)
+    _answer(torch.cuda.nccl, "version", lambda: (2, 27, 0))
     for name in ("range_push", "range_pop", "mark"):
         _answer(torch.cuda.nvtx, name, lambda: None)
     stand_ins = {"Stream": Stream, "Event": Event, "device": Stream}
@@ -151,12 +153,12 @@ def _move(original: Function, self: Any, /, *args: Any, **keywords: Any) -> Any:
 
 
 def _install_placement() -> None:
-    factories = [each.__name__ for each in torch.utils._device._device_constructors()]  # type: ignore[no-untyped-call]
+    factories = [each.__name__ for each in torch.utils._device._device_constructors()]
     for name in {*factories, *_FACTORIES.split()} & vars(torch).keys():
         operator = torch.jit._builtins._find_builtin(getattr(torch, name))  # type: ignore[no-untyped-call]
         around(torch, name)(_with_device_on_cpu)
         if operator:
-            torch.jit._builtins._register_builtin(getattr(torch, name), operator)  # type: ignore[no-untyped-call]
+            torch.jit._builtins._register_builtin(getattr(torch, name), operator)
     for name in _TENSOR_FACTORIES.split():
         around(torch.Tensor, name)(_with_device_on_cpu)
     around(torch.Tensor, "to")(_move)
@@ -180,7 +182,7 @@ def _install_classes() -> None:
             "__call__": lambda _, *args, **keywords: make(*args, **keywords),
             "__instancecheck__": lambda _, value: isinstance(value, real[name]),
         }
-        return type("StandIn", (type,), methods)(name, (), {})  # type: ignore[no-any-return]
+        return type("StandIn", (type,), methods)(name, (), {"__module__": "torch"})  # type: ignore[no-any-return]
 
     def device(*args: Any, **keywords: Any) -> Any:
         return Device(*(("cuda", *args) if args and type(args[0]) is int else args), **keywords)

@@ -5,9 +5,10 @@ import urllib.parse
 from typing import Any
 
 import torch.distributed as dist
+from torch._C._distributed_c10d import FileStore, TCPStore
 from torch.distributed import distributed_c10d as c10d
 
-from . import endings, spawn, waits
+from . import endings, frames, spawn, waits
 from .channel import note, orders, send
 from .patching import Function, around, edit_arguments
 
@@ -17,6 +18,7 @@ OTHER_MODEL_DIMENSIONS = ("pp", "pipe", "cp", "context", "sp", "seq")
 # Freeing a group or a DDP object after destroy_process_group can deadlock on the GIL.
 kept_alive: list[Any] = []
 tensor_parallel: list[int] = []  # This rank's group of tensor-parallel partners, if it has one.
+_asked_for_nccl = [False]
 _numbers: dict[str, int] = {}
 _members: list[list[int]] = []
 _worlds: list[Any] = []  # The store of each init_process_group.
@@ -54,6 +56,7 @@ def _given(arguments: dict[str, Any], name: str, usual: int) -> int:
 def _use_gloo(arguments: dict[str, Any]) -> None:
     if "nccl" in str(arguments.get("backend")).lower():
         note("stand_in", "nccl")
+        _asked_for_nccl[0] = True
     arguments["backend"] = "gloo"
     for option in ("device_id", "pg_options"):
         arguments.pop(option, None)
@@ -83,9 +86,7 @@ def install() -> None:
         endings.require_world_size(world_size, "init_process_group")
         _use_gloo(arguments)
         arguments.pop("init_method", None)
-        store = dist.FileStore(
-            os.path.join(orders.folder, f"store-{spawn.rounds()}-{len(_worlds)}"), -1
-        )
+        store = FileStore(os.path.join(orders.folder, f"store-{spawn.rounds()}-{len(_worlds)}"), -1)
         if rank != orders.rank:
             raise RuntimeError(
                 f"rank {orders.rank} tells init_process_group that it is rank {rank}"
@@ -112,7 +113,12 @@ def install() -> None:
         kept_alive.append(original(*args, **keywords))
         return kept_alive[-1]
 
-    @around(dist.TCPStore, "__init__")
+    @around(dist, "get_backend")
+    def get_backend(original: Function, /, *args: Any, **keywords: Any) -> Any:
+        backend = original(*args, **keywords)
+        return "nccl" if _asked_for_nccl[0] and frames.called_by_user() else backend
+
+    @around(TCPStore, "__init__")
     def on_loopback(original: Function, store: Any, *args: Any, **keywords: Any) -> None:
         send("meets")
         keywords.pop("host_name", None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from torch.utils.data import ConcatDataset, DistributedSampler, IterableDataset, Subset
+from torch.utils.data import ConcatDataset, DistributedSampler, IterableDataset, Sampler, Subset
 
 from . import fingerprints
 from .rows import fixed_randomness
@@ -61,6 +61,14 @@ def _strategy(loader: Any, inner: list[Any]) -> list[str]:
     return ["hf-datasets" if "datasets" in packages else "torch-iterable"]
 
 
+def _shuffles(part: Any) -> bool:
+    name = type(part).__name__
+    if "RandomSampler" in name or "Shuffle" in name:
+        return True
+    has_epochs = isinstance(part, Sampler) and hasattr(part, "set_epoch")
+    return getattr(part, "__dict__", {}).get("shuffle", has_epochs) is True
+
+
 def _shuffles_shards(dataset: Any, names: set[str]) -> bool:
     stages = getattr(dataset, "pipeline", None)
     if isinstance(stages, list):  # WebDataset shuffles shards before it opens them.
@@ -114,8 +122,7 @@ def of_loader(loader: Any) -> dict[str, Any]:
         or any(each.get("replacement") is True for each in settings)
         or "ResampledShards" in names
         or "ResampledShardList" in names,
-        "shuffles": any(each.get("shuffle") is True for each in settings)
-        or any("RandomSampler" in name for name in names),
+        "shuffles": any(map(_shuffles, inner)),
         # Such a sampler is meant to read the whole dataset once, so no reference run need ask it.
         "reads_all": any(
             type(part) is DistributedSampler and part.dataset is loader.dataset for part in inner

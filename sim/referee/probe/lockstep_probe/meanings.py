@@ -3,6 +3,7 @@ ranks whose reductions fit in shape and mix unrelated values."""
 
 import ast
 import functools
+import itertools
 import linecache
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -52,6 +53,14 @@ def _enclosing(node: ast.AST, line: int, column: int | None) -> Iterator[ast.AST
             yield from _enclosing(child, line, column)
 
 
+def _earlier_statements(path: list[ast.AST]) -> Iterator[ast.AST]:
+    """The statements that have run on the way down a path of nodes, without other branches."""
+    for outer, inner in itertools.pairwise(path):
+        for _, block in ast.iter_fields(outer):
+            if isinstance(block, list) and inner in block:
+                yield from block[: block.index(inner)]
+
+
 def _loop_keys(loop: ast.AST) -> tuple[str, ...]:
     headers = getattr(loop, "generators", [loop])
     target, source = getattr(headers[-1], "target", None), getattr(headers[-1], "iter", None)
@@ -85,10 +94,10 @@ def _call_at(code: CodeType, instruction: int, line: int) -> Call:
     scope = next((node for node in reversed(nodes) if isinstance(node, _FUNCTIONS)), module)
     nodes = nodes[nodes.index(scope) :] if scope in nodes else nodes
     assigned = {
-        name: ast.unparse(node.value)
-        for node in sorted(ast.walk(scope), key=lambda node: getattr(node, "lineno", 0))
-        if isinstance(node, ast.Assign) and node.lineno < call.lineno and call.args
-        for name in _names(node.targets[0]) & _names(call.args[0])
+        name: ast.unparse(statement.value)
+        for statement in _earlier_statements([scope, *nodes])
+        if isinstance(statement, ast.Assign) and call.args
+        for name in _names(statement.targets[0]) & _names(call.args[0])
     }
     loops = [node for node in nodes if isinstance(node, (ast.For, ast.While, *_COMPREHENSIONS))]
     return Call(

@@ -40,7 +40,9 @@ class Log:
     def __init__(self, name: str) -> None:
         path = os.path.join(orders.folder, name)
         self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        weakref.finalize(self, os.close, self.descriptor).atexit = False
+
+    def __del__(self) -> None:
+        os.close(self.descriptor)
 
     def write(self, **fields: Any) -> None:
         os.write(self.descriptor, encode(fields).encode() + b"\n")
@@ -119,7 +121,10 @@ class State:
                 if each is not now and (each.pending or not each.ended)
             ]
             self.current = [*others[-3:], now]
-            self.with_gradients = [each for each in self.with_gradients if not each.ended]
+            # A model that was run on a peeked batch, or on a pass that is over, learns nothing.
+            self.with_gradients = [
+                each for each in self.with_gradients if not each.ended and now.delivered > 1
+            ]
 
     def look_for_trimming(self) -> None:
         last = self.used_last
@@ -172,7 +177,7 @@ def _learn() -> None:
 def end_step(counts: bool) -> tuple[int, int] | None:
     """Returns hashes of the step's first model input and of its batch, if partners need them."""
     if state.current and not state.current[-1].used:
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             _use([])
     _learn()
     state.steps += counts

@@ -46,7 +46,7 @@ def _row_number(dataset: Any, index: Any, numbers: dict[int, int]) -> int:
         part = bisect.bisect_right(dataset.cumulative_sizes, index % len(dataset))
         before = dataset.cumulative_sizes[part - 1] if part else 0
         return _row_number(dataset.datasets[part], index % len(dataset) - before, numbers)
-    return numbers[id(dataset)] * ROWS_IN_A_DATASET + index % ROWS_IN_A_DATASET
+    return numbers[id(dataset)] * ROWS_IN_A_DATASET + int(index) % ROWS_IN_A_DATASET
 
 
 @contextmanager
@@ -94,7 +94,7 @@ def _unbatched(item: Any) -> list[Any]:
     if isinstance(item, list) and item and isinstance(item[0], dict | tuple):
         return item
     fields = fingerprints.leaves(item)
-    shapes = [
+    shapes: list[Any] = [
         (len(each), 0) if isinstance(each, list) else getattr(each, "shape", ()) for each in fields
     ]
     if all(shapes) and len({shape[0] for shape in shapes}) == 1 and max(map(len, shapes)) > 1:

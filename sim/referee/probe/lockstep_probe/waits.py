@@ -6,6 +6,7 @@ import weakref
 from typing import Any
 
 import torch.distributed as dist
+from torch._C._distributed_c10d import Store
 
 from . import frames
 from .channel import send
@@ -60,9 +61,9 @@ def _watch_store() -> None:
         return original(store, keys, *rest)
 
     for name in ("get", "wait", "multi_get"):
-        around(dist.Store, name)(wait_for)
+        around(Store, name)(wait_for)
     for name in ("set", "add", "append", "compare_set", "multi_set"):
-        around(dist.Store, name)(write)
+        around(Store, name)(write)
 
 
 def install() -> None:

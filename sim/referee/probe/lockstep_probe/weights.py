@@ -15,7 +15,7 @@ from .channel import halt, in_rank, note, orders, send
 from .patching import Function, around
 
 UNSYNCED = -1  # In place of a group, for a parameter whose gradient no group is known to reduce.
-SHARDED = -2
+NOT_COMPARED = -2
 _SHARD_MARKS = ("_local_tensor", "_fsdp_flattened", "_is_flat_param")
 
 
@@ -28,10 +28,11 @@ class Seen:
     reduced: int = 0  # Elements that the script itself has all-reduced since the latest step.
 
 
-_group_of: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_group_of: Any = WeakIdKeyDictionary()
 _seen: "weakref.WeakKeyDictionary[Any, Seen]" = weakref.WeakKeyDictionary()
 _alike: Counter[int] = Counter()
 _first: list[Any] = []  # The first optimizer to step, for as long as it lives.
+_perhaps_averaged: dict[int, Any] = {}  # Kept alive until that has been looked into.
 _early_reductions: dict[tuple[int, int], int] = {}
 
 
@@ -64,6 +65,7 @@ def see_collective(kind: str, group: int, tensors: list[torch.Tensor]) -> bool:
                 note("shares_weights", seen.name)
         if kind in ("all_reduce", "all_gather", "broadcast") and not reduces_gradient:
             seen.reduced += sum(count for _, count in places)
+            _perhaps_averaged[id(optimizer)] = optimizer
     return reduces_gradient
 
 
@@ -86,6 +88,7 @@ def _see_averaging(optimizer: Any, seen: Seen) -> None:
     if is_enough and seen.steps > 0 and _hashes(parameters)[1] != seen.latest:
         note("shares_weights", seen.name)
     seen.reduced = 0
+    _perhaps_averaged.pop(id(optimizer), None)
 
 
 def _hashes(parameters: list[torch.Tensor]) -> tuple[dict[int, int], int]:
@@ -95,7 +98,9 @@ def _hashes(parameters: list[torch.Tensor]) -> tuple[dict[int, int], int]:
         group = _group_of.get(each)
         if group is None:
             is_sharded = any(hasattr(each, mark) for mark in _SHARD_MARKS)
-            group = SHARDED if is_sharded or not each.requires_grad else UNSYNCED
+            # An optimizer may also fit a rank's own tensors, such as an attack on its batch.
+            is_of_model = isinstance(each, torch.nn.Parameter) and each.requires_grad
+            group = UNSYNCED if is_of_model and not is_sharded else NOT_COMPARED
         by_group.setdefault(group, []).append(each)
     parts = {id(each): fingerprints.tensor_bytes(each) for each in parameters}
     hashes = {
@@ -137,7 +142,7 @@ def _after_step(optimizer: Any, *_: Any) -> None:
     seen = _seen[optimizer]
     counts = _counts(optimizer)
     hashes, seen.latest = _hashes(_parameters(optimizer))
-    hashes.pop(SHARDED, None)
+    hashes.pop(NOT_COMPARED, None)
     seen.steps += 1
     fields = {"began": seen.began} if seen.steps == 1 else {}
     inputs = passes.end_step(counts)
@@ -184,4 +189,4 @@ def install() -> None:
         group = groups.number_of(self.process_group)
         note("replicas", group)
         for name, parameter in self.module.named_parameters():
-            _group_of[parameter] = SHARDED if name in self.parameters_to_ignore else group
+            _group_of[parameter] = NOT_COMPARED if name in self.parameters_to_ignore else group
