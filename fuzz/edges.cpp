@@ -73,6 +73,7 @@ constexpr std::array kEdges{
     Edge{"a wrapper other than DDP", Key::wrapper,
          [](S job) { return job.wrapper != WrapperId::ddp; }},
     Edge{"a step limit", Key::limit_batches, [](S job) { return job.limit_batches.has_value(); }},
+    Edge{"ranks that stop together", Key::stop_together, [](S job) { return job.stop_together; }},
     Edge{"a loaded checkpoint", Key::checkpoint, [](S job) { return !job.checkpoint.empty(); }},
     Edge{"a restart on a new shape", Key::restarts,
          [](S job) { return std::ranges::any_of(job.restarts, &Restart::states_shape); }},

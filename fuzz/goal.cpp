@@ -57,9 +57,11 @@ Space unbounded_space(const FuzzGoal& goal) {
     space = {.fixed = fixed,
              .jobs = part != Part::ring,
              .rings = part == Part::ring,
-             .always_restarts = part == Part::resume,
+             .always_restarts = part == Part::resume || part == Part::stream,
              .always_sessions = part == Part::sessions,
              .always_loops = is_of_loops(part)};
+    if (part == Part::stream && !fixed.given.contains(Key::strategy))
+      space.fixed.set(Key::strategy).strategy = strategies::kExactStream.name;
     // Listed batches reach uneven ranks soonest.
     if (is_of_loops(part) && !every_strategy && !fixed.given.contains(Key::strategy)) {
       fixed.set(Key::strategy).strategy = strategies::kExplicit.name;
@@ -67,7 +69,7 @@ Space unbounded_space(const FuzzGoal& goal) {
     }
   }
   require_subject(fixed, space.jobs ? Subject::job : Subject::ring);
-  if (space.jobs && !every_strategy && !fixed.given.contains(Key::strategy))
+  if (space.jobs && !every_strategy && !space.fixed.given.contains(Key::strategy))
     space.fixed.set(Key::strategy).strategy = strategies::kReference.name;
   if (!space.fixed.strategy.empty()) strategy_named(space.fixed.strategy);
   return space;

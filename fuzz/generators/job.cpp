@@ -135,6 +135,7 @@ class JobDrawer {
     if (sets(Key::limit_batches, 2))
       job_.limit_batches =
           job_.declared_steps && draw_.one_in(2) ? BatchLimit{0, 0.5} : BatchLimit{draw_.up_to(12)};
+    if (sets(Key::stop_together, 6)) job_.stop_together = true;
     if (sets(Key::max_unread, 3)) job_.max_unread = draw_.up_to(4);
     if (sets(Key::max_repeated, 3)) job_.max_repeated = draw_.up_to(4);
   }

@@ -24,9 +24,9 @@ Policy policy_for(FindingId id, Policy policy) {
 
 Space space_for(FindingId id, Scenario fixed) {
   const bool is_of_rings = runner_for(id, fixed) == Runner::ring;
-  KeySet excluded{Key::declared_steps, Key::limit_batches, Key::max_unread,
-                  Key::max_repeated,   Key::needs_rows,    Key::checkpoint,
-                  Key::shuffle_shards, Key::timeout_s,     Key::endless};
+  KeySet excluded{Key::declared_steps, Key::limit_batches, Key::max_unread,     Key::max_repeated,
+                  Key::needs_rows,     Key::checkpoint,    Key::shuffle_shards, Key::timeout_s,
+                  Key::endless,        Key::stop_together};
   if (!needs_simulation(id)) excluded = excluded | keys_about(Topic::run);
   if (id != FindingId::session_failed) excluded.insert(Key::session_fails);
   // A shuffle buffer breaks every checkpoint rule, so it would say nothing about the fixed one.

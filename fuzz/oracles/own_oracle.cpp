@@ -61,6 +61,9 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   add_broken_promises(promises_.check(job, job.promises(), kToCheck.budget), violations_);
   // A mutant's plan may run outside its sources, which only the promise checker can handle.
   if (planted != nullptr) return;
+  if (&job.strategy() == &strategies::kExactStream)
+    fail("exact-resume",
+         stream_chain_fault(job, mutant_ != nullptr ? mutant_->left_after : nullptr));
 
   Job calm = calmed(job, kOfTheRun);
   if (mutant_ != nullptr && mutant_->loop != nullptr) {
@@ -131,7 +134,7 @@ void OwnOracle::judge_resume(const Job& job, const simulate::SimulationResult& s
   Count most_dropped = job.shape().world_size * job.shape().batch_size;
   for (const simulate::RestartRecord& restart : simulated.restarts)
     most_dropped = std::max(most_dropped, restart.shape.world_size * restart.shape.batch_size);
-  const bool reads_all = !scenario.limit_batches &&
+  const bool reads_all = !scenario.limit_batches && !scenario.stop_together &&
                          !(job.loop().stops_at_length && scenario.declared_steps) &&
                          !scenario.depends_on_data();
   if (reads_all &&

@@ -40,7 +40,18 @@ class Reader final : public LayoutSink {
   Reader(const Job& job, Count limit, Budget& rows)
       : job_(job), scenario_(job.scenario()), limit_(limit), rows_(rows) {}
 
-  ModelPass read(const PassStart& from) {
+  ModelPass read(PassStart from) {
+    from.to_the_end = true;
+    if (scenario_.stop_together && !scenario_.endless) {
+      read_once(from);
+      common_end_ = fewest_;
+    }
+    return read_once(from);
+  }
+
+ private:
+  ModelPass read_once(const PassStart& from) {
+    pass_ = {};
     rows_.spend(job_.rows_in(from.epoch));
     pass_.reads.assign(job_.rows_in(from.epoch), 0);
     job_.lay_out(from, *this, rows_);
@@ -48,17 +59,20 @@ class Reader final : public LayoutSink {
     return std::move(pass_);
   }
 
- private:
-  std::deque<Batch> batches_of(const RankLayout& layout, const Stream& stream,
+  std::deque<Batch> batches_of(const RankLayout& layout, std::size_t turn,
                                const std::vector<Count>& lap, Count limit) {
+    const Stream& stream = layout.streams[turn];
     std::vector<Count> sizes;
     if (scenario_.endless) {
       rows_.spend(limit);
       sizes.assign(lap.empty() ? 0 : limit, layout.batch_size);
     } else if (!layout.sizes.empty()) {
+      std::size_t number = 0;
       for (const BatchRun& run : layout.sizes) {
         rows_.spend(run.count);
-        sizes.insert(sizes.end(), run.count, run.size);
+        for (Count batch = 0; batch < run.count; ++batch) {
+          if (number++ % layout.streams.size() == turn) sizes.push_back(run.size);
+        }
       }
     } else if (job_.variant().keys.contains(Key::epoch_batches)) {
       rows_.spend(*scenario_.epoch_batches);
@@ -84,7 +98,7 @@ class Reader final : public LayoutSink {
 
   void take(Count rank, RankLayout& layout) override {
     RowModel::Rank& seen = pass_.ranks.emplace_back();
-    if (!scenario_.endless) seen.declared_steps = layout.declared_steps;
+    if (!scenario_.endless && !scenario_.stop_together) seen.declared_steps = layout.declared_steps;
     if (scenario_.declared_steps) seen.declared_steps = scenario_.declared_steps->of(rank);
     Count limit = scenario_.endless && limit_ == kMaxCount
                       ? saturating_mul(*scenario_.max_steps, scenario_.grad_accum)
@@ -104,12 +118,16 @@ class Reader final : public LayoutSink {
     std::vector<std::size_t> lap_rows;
     for (const Stream& stream : layout.streams) {
       const std::vector<Count> lap = one_lap(stream, rows_);
-      queues.push_back(batches_of(layout, stream, lap, limit));
+      queues.push_back(batches_of(layout, queues.size(), lap, limit));
       lap_rows.push_back(lap.size());
       pass_.has_lanes |= stream.lanes > 1;
     }
+    Count in_all = 0;
+    for (const auto& queue : queues) in_all += std::ssize(queue);
+    if (!layout.stalls) fewest_ = std::min(fewest_, in_all);
     const auto any_left = [&] {
-      return std::ranges::any_of(queues, [](const auto& queue) { return !queue.empty(); });
+      return std::ssize(seen.batches) < common_end_ &&
+             std::ranges::any_of(queues, [](const auto& queue) { return !queue.empty(); });
     };
     std::vector<std::size_t> delivered(queues.size());
     for (std::size_t turn = 0; std::ssize(seen.batches) < limit && any_left();
@@ -138,6 +156,8 @@ class Reader final : public LayoutSink {
   const Job& job_;
   const Scenario& scenario_;
   Count limit_;
+  Count fewest_ = kMaxCount;
+  Count common_end_ = kMaxCount;
   Budget& rows_;
   ModelPass pass_;
 };

@@ -1,17 +1,20 @@
-"""A batch sampler that cannot leave ranks out of step. This module needs PyTorch."""
+"""Loaders and a batch sampler that cannot leave ranks out of step. This module needs PyTorch."""
 
-import os
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch.distributed as dist
 from torch.utils.data import Sampler
 
 from lockstep import _native
 from lockstep._arguments import MOST, whole
+from lockstep._callers import calling_framework
+from lockstep._place import place_in_job
 from lockstep._resumed_pass import CountingIterator, ResumedPass
+from lockstep._stop_together import stop_together
+from lockstep._stream.loader import ExactLoader
+from lockstep._stream.sources import ShardError
 
-__all__ = ["ExactBatchSampler"]
+__all__ = ["ExactBatchSampler", "ExactLoader", "ShardError", "stop_together"]
 
 _STATE_VERSION = 1
 _ROWS_AT_ONCE = 1024  # Enough to hide the cost of a call into C++.
@@ -37,9 +40,7 @@ class ExactBatchSampler(Sampler[list[int]]):
         shuffle: bool = True,
         seed: int = 0,
     ) -> None:
-        rank, world_size = _place_in_job(rank, world_size)
-        self._world_size = whole("world_size", world_size, 1)
-        self._rank = whole("rank", rank, 0, self._world_size - 1)
+        self._rank, self._world_size = place_in_job(rank, world_size)
         self._length = whole("length", length)
         self._batch_size = whole("batch_size", batch_size, 1)
         self._min_batch_size = whole("min_batch_size", min_batch_size, 0, self._batch_size)
@@ -69,7 +70,15 @@ class ExactBatchSampler(Sampler[list[int]]):
         left = self._plan(self._rows_done).steps
         return left if self._resumed.owns_length(left) else self._plan(0).steps
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            # A framework asks for `batch_size` or `sampler` as it sets out to rebuild the loader.
+            _refuse(calling_framework())
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
     def __iter__(self) -> Iterator[list[int]]:
+        _refuse(calling_framework())
         # A resume shortens one pass. It is forgotten only when the next begins, so that
         # state_dict still works after the last batch.
         if self._resumed.is_over:
@@ -135,17 +144,9 @@ class ExactBatchSampler(Sampler[list[int]]):
         )
 
 
-def _place_in_job(rank: int | None, world_size: int | None) -> tuple[int, int]:
-    if rank is not None and world_size is not None:
-        return rank, world_size
-    if dist.is_available() and dist.is_initialized():
-        return (
-            dist.get_rank() if rank is None else rank,
-            dist.get_world_size() if world_size is None else world_size,
-        )
-    # To guess "rank 0 of 1" in a larger job would have every rank read the same rows.
-    if rank not in (None, 0) or world_size not in (None, 1) or os.getenv("WORLD_SIZE", "1") != "1":
+def _refuse(framework: str | None) -> None:
+    if framework is not None:
         raise ValueError(
-            "there is no process group: initialise it first, or give rank and world_size"
+            f"ExactBatchSampler is for a plain DataLoader: under {framework} it would be split twice "
+            "or resumed wrongly. Use lockstep.torch.ExactLoader(dataset, batch_size) as the loader"
         )
-    return 0, 1

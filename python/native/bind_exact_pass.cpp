@@ -1,11 +1,13 @@
 #include <lockstep/core/exact.hpp>
+#include <lockstep/core/permutation.hpp>
 #include <optional>
 
 #include "python/native/bindings.hpp"
-#include "python/native/permutation.hpp"
 
 namespace lockstep::python {
 namespace {
+
+using detail::Permutation;
 
 /// The list is filled in place, because appending would cost as much as the shuffle itself.
 nb::object to_list(std::span<const Permutation::Word> rows) {

@@ -10,5 +10,6 @@ namespace nb = nanobind;
 void bind_verbs(nb::module_& module);
 void bind_observation(nb::module_& module);
 void bind_exact_pass(nb::module_& module);
+void bind_exact_stream(nb::module_& module);
 
 }  // namespace lockstep::python

@@ -17,4 +17,5 @@ NB_MODULE(_native, module) {
   bind_verbs(module);
   bind_observation(module);
   bind_exact_pass(module);
+  bind_exact_stream(module);
 }

@@ -125,6 +125,12 @@ std::string loop_words(const Scenario& scenario) {
   }
   if (loop.trains && scenario.trainer == TrainerId::plain)
     parts.emplace_back(scenario.join ? "inside Join" : "no Join");
+  if (scenario.stop_together) {
+    parts.emplace_back(scenario.depends_on_data()
+                           ? "all ranks stop with the first, and their shards are alike in what is "
+                             "kept and what it costs"
+                           : "all ranks stop with the first");
+  }
   if (scenario.mode == Mode::eval && !loop.after_batches.empty())
     parts.emplace_back("metrics are reduced at the end (sync_dist)");
   if (loop.stops_at_length) parts.emplace_back("stops at the loader's length, if it has one");

@@ -59,7 +59,8 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               "Batches that are filtered or cut by cost change with the real rows, and differ "
               "between ranks if that comes after sharding, however many seeds pass. `lockstep "
               "simulate --seeds 100` gives "
-              "the odds for rows drawn at random."};
+              "the odds for rows drawn at random. Under `stop_together` ranks stay in step, but "
+              "the data still decides which rows go unread, and the size of the last batch."};
     case UnknownReason::slow_ranks:
       return {"a rank may outlast the time-out",
               to_simulate("Arithmetic cannot tell whether a rank waits longer than timeout_s for "

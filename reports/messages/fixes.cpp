@@ -21,6 +21,7 @@ constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
      "Launch with a world size of {value} (for torchrun, --nnodes times --nproc-per-node)."},
     {Key::join,
      "Run the loop inside `with Join([ddp_model]):`, from torch.distributed.algorithms.join."},
+    {Key::stop_together, "Loop over `stop_together(loader)`, from lockstep.torch."},
     {Key::limit_batches, "Stop each pass on every rank with `islice(loader, {value})`."},
     {Key::declared_steps,
      "Tell the trainer and its learning-rate schedule that a pass has {value} batches."},
@@ -57,8 +58,11 @@ KeySet real_changes(const Job& before, const explore::Fix& fix) {
 std::optional<std::string> spelled(const Job& after, Key key, const std::string& value) {
   constexpr auto kStages = names("train", "val", "predict");
   const Scenario& scenario = after.scenario();
-  for (const std::span<const Spelling> table :
-       {after.loop().trainer->spellings, after.strategy().spellings, {kDataLoaderSpellings}}) {
+  std::array<std::span<const Spelling>, 3> tables{after.loop().trainer->spellings,
+                                                  after.strategy().spellings, kDataLoaderSpellings};
+  if (after.strategy().ignores_trainer_settings && key != Key::strategy)
+    std::swap(tables[0], tables[1]);
+  for (const std::span<const Spelling> table : tables) {
     for (const Spelling& spelling : table) {
       if (spelling.key != key || spelling.mode.value_or(scenario.mode) != scenario.mode) continue;
       if (!spelling.value.empty() && spelling.value != value) continue;
@@ -68,6 +72,7 @@ std::optional<std::string> spelled(const Job& after, Key key, const std::string&
                          fmt::arg("min_batch_size", after.shape().min_batch_size),
                          fmt::arg("stage", kStages[static_cast<std::size_t>(scenario.mode)]),
                          fmt::arg("batch_size", scenario.batch_size),
+                         fmt::arg("num_workers", scenario.num_workers),
                          fmt::arg("grad_accum", scenario.grad_accum),
                          fmt::arg("least_batch", check::promised_batch(after)));
     }

@@ -37,14 +37,16 @@ Advice for_unequal_steps(const Finding& finding) {
         "Give every rank as many validation batches, or log with `on_step=False, on_epoch=True`."};
   }
   return {
-      "Give every rank as many batches: use `DistributedSampler` or lockstep's "
-      "`ExactBatchSampler`, or equal shards that divide over the ranks. Under DDP, `with "
-      "model.join():` also lets a rank end early.",
+      "Give every rank as many batches: use `DistributedSampler` or lockstep's `ExactLoader`, or "
+      "equal shards that divide over the ranks. If a filter decides the count, use lockstep's "
+      "`stop_together(loader)`. Under DDP, `with model.join():` also lets a rank end early.",
       "Keep `even_batches=True`. For a stream, set "
-      "`DataLoaderConfiguration(dispatch_batches=True)`.",
-      "Give every rank as many rows, or set `limit_train_batches` to what the shortest rank has.",
+      "`DataLoaderConfiguration(dispatch_batches=True)`, or use lockstep's `ExactLoader`.",
+      "Give every rank as many rows, as lockstep's `ExactLoader` does, or set "
+      "`limit_train_batches` "
+      "to what the shortest rank has. If a filter decides the count, use `stop_together(loader)`.",
       "Leave the split to the Trainer: pass it the whole dataset, with `dispatch_batches` on for a "
-      "stream."};
+      "stream. For shards, lockstep's `ExactLoaderMixin` also resumes exactly."};
 }
 
 Advice for_mismatch(const Finding& finding) {

@@ -34,6 +34,9 @@ Allowance unread_allowance(const Job& job, const JobShape& shape, const PassSumm
   if (shape.mode == Mode::train && pass.rows.unread == job.total_rows())
     return {optimizer_step_rows(scenario, shape)};
   const Count budget = base_budget(scenario, shape, job.total_rows());
+  // Whoever stops together gives up the rows by which the data happens to part the ranks.
+  if (shape.mode == Mode::train && job.stops_together() && scenario.depends_on_data())
+    return {std::max(budget, job.total_rows() / 20)};
   if (shape.mode != Mode::train || !pass.workers_drop_last) return {budget};
   return {std::max(budget, std::min(shape.world_size * shape.num_workers * shape.batch_size,
                                     job.total_rows() / 20))};

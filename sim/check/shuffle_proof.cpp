@@ -154,7 +154,7 @@ bool bounds_prove_safe(const Job& job, const Policy& policy, const CheckResult& 
   std::optional<ShuffleBounds> bounds = job.shuffle_bounds(limit.value_or(kMaxCount));
   if (bounds && bounds->same_in_every_order) return true;
 
-  if (!bounds || !limit || scenario.shuffle_buffer > 1) return false;
+  if (!bounds || !limit || scenario.shuffle_buffer > 1 || job.stops_together()) return false;
   if (scenario.endless) {
     if (bounds->fewest_batches == 0) return false;
     bounds->fewest_batches = bounds->most_batches = bounds->full_batches = kMaxCount;

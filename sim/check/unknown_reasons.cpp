@@ -28,17 +28,19 @@ bool may_time_out(const Job& job, const PassSummary& pass) {
 bool verdict_depends_on_data(const Job& job) {
   const Scenario& scenario = job.scenario();
   if (!scenario.depends_on_data()) return false;
-  // A filter before the split leaves equal counts. What is left to chance is the last batch, which
-  // is harmless in a long training pass unless one of these keys makes it matter.
-  constexpr KeySet kStrict{Key::batch_cost_size, Key::declared_steps, Key::max_unread,
-                           Key::max_repeated};
+  // A filter before the split, or stop_together, leaves equal counts. What is left to chance is the
+  // last batch, which is harmless in a long training pass unless one of these keys makes it matter.
+  constexpr KeySet kStrict{Key::declared_steps, Key::max_unread, Key::max_repeated};
   constexpr double kLongPass = 100;
   const JobShape& shape = job.shape();
   const auto turn = static_cast<double>(saturating_mul(
       saturating_mul(shape.world_size * shape.num_workers, shape.batch_size), scenario.grad_accum));
   const bool is_long =
       static_cast<double>(job.total_rows()) * scenario.keep_rate >= kLongPass * turn;
-  return !job.filters_before_split() || !job.loop().trains || !is_long ||
+  const bool stay_in_step =
+      job.stops_together() ||
+      (job.filters_before_split() && !scenario.given.contains(Key::batch_cost_size));
+  return !stay_in_step || !job.when_data_ends().empty() || !job.loop().trains || !is_long ||
          scenario.smallest_batch() > 1 || job.pipeline() || !(scenario.given & kStrict).empty();
 }
 
@@ -54,9 +56,9 @@ bool verdict_depends_on_data(const Job& job) {
   unknown_reason(UnknownReason::restarts, !scenario.restarts.empty());
   unknown_reason(UnknownReason::faults, scenario.faults);
   unknown_reason(UnknownReason::depends_on_data, verdict_depends_on_data(job));
-  unknown_reason(
-      UnknownReason::shuffle_buffer,
-      scenario.shuffle_buffer > 1 && (pass.limit.cut || job.pipeline() || gathers_short_batch));
+  unknown_reason(UnknownReason::shuffle_buffer,
+                 scenario.shuffle_buffer > 1 && (pass.limit.cut || job.stops_together() ||
+                                                 job.pipeline() || gathers_short_batch));
   unknown_reason(UnknownReason::slow_ranks, may_time_out(job, pass));
   if (!judgement.unknown_reasons.contains(UnknownReason::depends_on_data)) return;
   // The real batches depend on the data, so findings about the counted batches are dropped.

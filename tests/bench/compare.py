@@ -147,38 +147,22 @@ def sampler_indices(build: Build) -> float:
     return float(output(python, rate, "exact")) / float(output(python, rate, "torch"))
 
 
-def in_python(build: Build, measure: str) -> float:
-    return float(
-        output(build.folder.parent / "python/bin/python", HERE / "script_rates.py", measure)
-    )
+def in_python(name: str, script: str, measure: str) -> Callable[[Build], float]:
+    """A ratio that a script prints, in the environment that has PyTorch."""
+
+    def ratio(build: Build) -> float:
+        return float(output(build.folder.parent / "python/bin/python", HERE / script, measure))
+
+    ratio.__name__ = name
+    return ratio
 
 
-def script_hang(build: Build) -> float:
-    return in_python(build, "hang")
+def of_scripts(name: str, measure: str) -> Callable[[Build], float]:
+    return in_python(name, "script_rates.py", measure)
 
 
-def script_small(build: Build) -> float:
-    return in_python(build, "small")
-
-
-def script_watched(build: Build) -> float:
-    return in_python(build, "watched")
-
-
-def script_tiny(build: Build) -> float:
-    return in_python(build, "watched_tiny")
-
-
-def script_ranks(build: Build) -> float:
-    return in_python(build, "many_ranks")
-
-
-def script_sweep(build: Build) -> float:
-    return in_python(build, "sweep")
-
-
-def loader_cases(build: Build) -> float:
-    return in_python(build, "loader_cases")
+def of_loader(measure: str) -> Callable[[Build], float]:
+    return in_python(f"loader_{measure}", "loader_rates.py", measure)
 
 
 @dataclass(frozen=True)
@@ -210,13 +194,55 @@ COMPARISONS = [
     Comparison(scale_steps, "simulate, ten times the steps", "ten times the cost"),
     Comparison(scale_keys, "check, ten times the checkpoint keys", "ten times the cost"),
     Comparison(sampler_indices, "ExactBatchSampler", "DistributedSampler in BatchSampler"),
-    Comparison(script_hang, "run, to explain a hang", "torchrun on the healthy job", rounds=3),
-    Comparison(script_small, "run, a small job, after the imports", "one second", rounds=3),
-    Comparison(script_watched, "run, the steps of a small model", "torchrun", rounds=3),
-    Comparison(script_tiny, "the same with one tiny layer", "torchrun", rounds=3),
-    Comparison(script_ranks, "run, memory for 64 ranks", "8 GiB", rounds=3),
-    Comparison(script_sweep, "sweep --run, two threads", "two runs a second", rounds=3),
-    Comparison(loader_cases, "fuzz_loader, no workers", "100 cases a second", rounds=3),
+    Comparison(
+        of_scripts("script_hang", "hang"),
+        "run, to explain a hang",
+        "torchrun on the healthy job",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("script_small", "small"),
+        "run, a small job, after the imports",
+        "one second",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("script_watched", "watched"),
+        "run, the steps of a small model",
+        "torchrun",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("script_tiny", "watched_tiny"),
+        "the same with one tiny layer",
+        "torchrun",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("script_ranks", "many_ranks"), "run, memory for 64 ranks", "8 GiB", rounds=3
+    ),
+    Comparison(
+        of_scripts("script_sweep", "sweep"),
+        "sweep --run, two threads",
+        "two runs a second",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("loader_cases", "loader_cases"),
+        "fuzz_loader, no workers",
+        "100 cases a second",
+        rounds=3,
+    ),
+    Comparison(
+        of_loader("parquet"), "ExactLoader, rows of Parquet", "datasets' streaming", rounds=3
+    ),
+    Comparison(of_loader("tar"), "ExactLoader, rows of tar", "WebDataset", rounds=3),
+    Comparison(of_loader("sequential"), "bytes read in a pass", "the size of the data", rounds=1),
+    Comparison(of_loader("resume"), "bytes read to resume", "the blocks of one window", rounds=1),
+    Comparison(
+        of_loader("planning"), "10^6 shards on 4,096 x 8, to a batch", "one second", rounds=3
+    ),
+    Comparison(of_loader("memory"), "a worker's peak memory", "one window of rows", rounds=1),
 ]
 
 
@@ -227,7 +253,7 @@ def main() -> None:
         if not wanted or any(part in name for part in wanted):
             ratios = [comparison.measure(build) for _ in range(comparison.rounds)]
             spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-            print(f"{name:<16}{median(ratios):>8.2f}x {spread:<21}", end="")
+            print(f"{name:<18}{median(ratios):>8.2f}x {spread:<21}", end="")
             print(f"{comparison.work}, beside {comparison.beside}")
             sys.stdout.flush()
 

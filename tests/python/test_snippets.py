@@ -16,7 +16,7 @@ import webdataset
 from torch.distributed.algorithms.join import Join
 from torch.utils import data
 
-from lockstep.torch import ExactBatchSampler
+from lockstep.torch import ExactBatchSampler, ExactLoader, stop_together
 
 
 def instructions():
@@ -52,18 +52,21 @@ def test_a_snippet_runs(owner, snippets, one_rank, tmp_path, monkeypatch):
         **vars(accelerate),
         "DataLoader": data.DataLoader,
         "ExactBatchSampler": ExactBatchSampler,
+        "ExactLoader": ExactLoader,
         "Join": Join,
         "Trainer": lightning.Trainer,
         "TrainingArguments": lambda **keys: transformers.TrainingArguments(use_cpu=True, **keys),
         "accelerator": accelerate.Accelerator(cpu=True),
         "dataset": stream if owner == "webdataset" else list(range(8)),
         "ddp_model": model,
+        "files": ["shard.tar"],
         "islice": islice,
         "loader": data.DataLoader(range(8)),
         "model": model,
         "pattern": "new-%d.tar",
         "rank": 0,
         "rows": range(8),
+        "stop_together": stop_together,
         "urls": ["shard.tar"],
         "world_size": 1,
     }

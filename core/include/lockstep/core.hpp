@@ -6,6 +6,7 @@
 #pragma once
 
 #include <lockstep/core/exact.hpp>
+#include <lockstep/core/exact_stream.hpp>
 #include <lockstep/core/reference.hpp>
 #include <lockstep/core/resume.hpp>
 #include <lockstep/core/ring.hpp>

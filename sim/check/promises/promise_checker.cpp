@@ -20,8 +20,7 @@ bool lies_within(const Run& run, Count total) {
 Count promised_batch(const Job& job) {
   const JobShape& shape = job.shape();
   const Count threshold = drop_threshold(shape);
-  // Only the exact planner and the loaders built on it resume from an offset.
-  if (job.strategy().resumes != Resumes::by_offset) return threshold;
+  if (!job.strategy().plans_exactly) return threshold;
   if (shape.mode != Mode::train) return 1;
   return std::min(std::max(threshold, job.scenario().smallest_batch()), shape.batch_size);
 }
@@ -46,7 +45,9 @@ const PromiseResult& PromiseChecker::check(const Job& job, Promises promises, Co
   try {
     Budget budget(units);
     if (resumed_) add_consumed(job, coverage_);
-    job.lay_out(resumed_ ? job.start_of(0) : PassStart{}, *this, budget);
+    PassStart from = resumed_ ? job.start_of(0) : PassStart{};
+    from.to_the_end = true;  // The promises are the loader's own.
+    job.lay_out(from, *this, budget);
     if (facts.error.empty()) judge_pass(budget);
   } catch (const OverBudget&) {
     result_.over_budget = true;
@@ -122,11 +123,8 @@ Count PromiseChecker::worker_gap(const RankLayout& layout) {
   budget().spend(workers * std::ssize(batches_));
   for (Count worker = 0; worker < workers; ++worker) {
     Count rows = 0;
-    Count turn = worker;
-    for (const BatchRun& run : batches_) {
-      rows += run.size * round_robin_share(run.count, turn, workers);
-      turn = (turn + workers - run.count % workers) % workers;
-    }
+    for_each_turn(batches_, worker, workers,
+                  [&](Count size, Count count) { rows += size * count; });
     loads.add(0, rows);
   }
   return loads.most - loads.least;

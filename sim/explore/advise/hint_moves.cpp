@@ -81,6 +81,9 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
   if (errors.contains(FindingId::resume_skips_rows) ||
       errors.contains(FindingId::resume_repeats_rows))
     add_resume_moves(direct, job);
+  if (scenario.depends_on_data() && scenario.mode != Mode::predict &&
+      can_set(job, Key::stop_together))
+    add_move(direct, Key::stop_together, &Scenario::stop_together, true);
   if (scenario.batch_cost_size > 0)
     add_move(direct, Key::batch_cost_size, &Scenario::batch_cost_size, 0);
   if (can_set(job, Key::flush_accum) &&
@@ -94,7 +97,7 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
     std::ranges::move(setting_moves(job, checked), std::back_inserter(direct));
     moves.last_resorts = shape_moves(job);
   }
-  const Strategy& soundest = strategy_named(split(job.loop().trainer->loaders, ' ').front());
+  const Strategy& soundest = *loaders_on_offer(job).front();
   if (job.checkpoint() == nullptr) direct.push_back(strategy_move(job, soundest));
   return moves;
 }

@@ -52,6 +52,8 @@ Moves distant_moves(const Job& job);
 
 Move strategy_move(const Job& job, const Strategy& strategy);
 
+/// The strategies that advice may offer for the job, the soundest first.
+std::vector<const Strategy*> loaders_on_offer(const Job& job);
 /// Returns a move to each other strategy that accepts any data.
 Moves strategy_moves(const Job& job);
 

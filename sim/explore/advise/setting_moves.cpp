@@ -30,6 +30,9 @@ std::set<Count> batch_limits(const Job& job, const check::CheckResult& result) {
 bool can_set(const Job& job, Key key) {
   const Loop& loop = job.loop();
   if (key == Key::join && !loop.wrapper->keys.contains(key)) return false;
+  // The Trainer refuses a loader that has no length, unless it is given max_steps.
+  if (key == Key::stop_together && job.scenario().trainer == TrainerId::hf_trainer)
+    return job.scenario().max_steps.has_value();
   return !(job.strategy().never_advised | loop.trainer->never_advised).contains(key);
 }
 

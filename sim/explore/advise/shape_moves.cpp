@@ -178,10 +178,24 @@ Move strategy_move(const Job& job, const Strategy& strategy) {
           }};
 }
 
+std::vector<const Strategy*> loaders_on_offer(const Job& job) {
+  const Scenario& scenario = job.scenario();
+  std::vector<const Strategy*> loaders;
+  // ExactLoader never pads a rank, as predict would need, and trainers take it only for training.
+  const bool suits = scenario.mode == Mode::train ||
+                     (scenario.mode == Mode::eval && scenario.trainer == TrainerId::plain);
+  for (const std::string_view name : split(job.loop().trainer->loaders, ' '))
+    loaders.push_back(&strategy_named(name));
+  if (job.sources() > 1 && suits) {
+    std::erase(loaders, &strategies::kExact);  // It has the same batches, but needs rows by index.
+    loaders.insert(loaders.begin(), &strategies::kExactStream);
+  }
+  return loaders;
+}
+
 Moves strategy_moves(const Job& job) {
   Moves moves;
-  for (const std::string_view name : split(job.loop().trainer->loaders, ' ')) {
-    const Strategy* strategy = &strategy_named(name);
+  for (const Strategy* strategy : loaders_on_offer(job)) {
     const bool keeps_place =
         job.checkpoint() == nullptr || strategy->keys.contains(Key::checkpoint);
     if (strategy != &job.strategy() && keeps_place) moves.push_back(strategy_move(job, *strategy));

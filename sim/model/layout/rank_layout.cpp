@@ -26,13 +26,24 @@ void keep_first_turns(std::span<Count> batches, Count turns) {
   }
 }
 
+BatchSizes RankLayout::sizes_of(Count stream) const {
+  BatchSizes own;
+  for_each_turn(sizes, stream, std::ssize(streams),
+                [&](Count size, Count count) { append_batches(own, size, count); });
+  return own;
+}
+
 void RankLayout::cut_as_listed(Count batch) {
   batch_size = batch;
-  Stream& stream = streams[0];
-  stream.length = 0;
-  stream.pattern = {};
-  for (const BatchRun& run : sizes)
-    stream.length = add_reads(stream.length, multiply_reads(run.size, run.count));
+  const Count turns = std::ssize(streams);
+  for (Count index = 0; index < turns; ++index) {
+    Stream& stream = streams[index];
+    stream.length = 0;
+    stream.pattern = {};
+    for_each_turn(sizes, index, turns, [&](Count size, Count count) {
+      stream.length = add_reads(stream.length, multiply_reads(size, count));
+    });
+  }
   add_up();
 }
 

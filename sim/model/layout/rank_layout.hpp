@@ -19,6 +19,15 @@ inline void append_batches(BatchSizes& batches, Count size, Count count) {
   }
 }
 
+/// Calls visit(size, count) with the batches that fall to one of `takers`, who take turns.
+template <class Runs, class Visit>
+void for_each_turn(const Runs& batches, Count taker, Count takers, Visit visit) {
+  for (const auto& [size, count] : batches) {
+    visit(size, round_robin_share(count, taker, takers));
+    taker = (taker + takers - count % takers) % takers;
+  }
+}
+
 /// Lowers each worker's batch count to its share of the first `turns` batches, taken round-robin.
 void keep_first_turns(std::span<Count> batches, Count turns);
 
@@ -54,7 +63,7 @@ class RankLayout {
   /// The size of a full batch.
   Count batch_size = 0;
 
-  /// The batches of a shared stream that is not simply cut at batch_size.
+  /// The rank's batches, if its streams are not simply cut at batch_size. The streams take turns.
   BatchSizes sizes;
 
   /// What len(loader) says, if it has one.
@@ -83,8 +92,10 @@ class RankLayout {
     totals = sum;
   }
 
-  /// Takes the shared stream's batches from `sizes`.
+  /// Takes the streams' batches from `sizes`.
   void cut_as_listed(Count batch);
+  /// The part of `sizes` that comes from one stream.
+  BatchSizes sizes_of(Count stream) const;
 
   Count batches() const {
     Count total = 0;

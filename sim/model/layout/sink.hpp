@@ -32,6 +32,7 @@ class LayoutSink {
 
   /// Passes the rank to take(). Its layout must already be cut into batches.
   void end_rank() {
+    if (most_batches_ != kMaxCount) layout_.stop_after(most_batches_);
     reads_ = add_reads(reads_, layout_.totals.rows);
     budget_->spend(std::ssize(layout_.streams) + layout_.totals.runs);
     take(rank_++, layout_);
@@ -41,9 +42,10 @@ class LayoutSink {
 
   Budget& budget() { return *budget_; }
 
-  /// Readies the sink for rank 0 of another pass.
-  void begin_pass(Budget& budget) {
+  /// Readies the sink for rank 0 of another pass, in which no rank goes beyond `most_batches`.
+  void begin_pass(Budget& budget, Count most_batches = kMaxCount) {
     budget_ = &budget;
+    most_batches_ = most_batches;
     rank_ = reads_ = 0;
     facts = {};
   }
@@ -72,6 +74,7 @@ class LayoutSink {
   Budget* budget_ = nullptr;
   Count rank_ = 0;
   Count reads_ = 0;
+  Count most_batches_ = kMaxCount;
 };
 
 /// A sink that calls take(rank, layout).

@@ -92,6 +92,16 @@ void Job::bind(const Strategy& strategy) {
   if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_.files, strategy);
 }
 
+Count Job::fewest_batches(PassStart from, Budget& budget) const {
+  Count fewest = kMaxCount;
+  SinkOf sink([&](Count /*rank*/, const RankLayout& layout) {
+    if (!layout.stalls) fewest = std::min(fewest, layout.batches());
+  });
+  from.to_the_end = true;
+  lay_out(from, sink, budget);
+  return fewest;
+}
+
 void stop_shuffling(const Job& job, Scenario& scenario) {
   unset_key(scenario, Key::shuffle_shards);
   if (job.variant().shuffles == nullptr) return;

@@ -106,8 +106,14 @@ class Job {
     return {epoch, epoch == 0 && checkpoint_ ? &checkpoint_->remainder : nullptr};
   }
 
+  /// An endless stream never runs out, so `stop_together` does nothing to it.
+  bool stops_together() const { return scenario_.stop_together && !scenario_.endless; }
+  /// The batches after which `stop_together` ends a pass that no filter shortens, or kMaxCount.
+  Count common_end(const PassStart& from, Budget& budget) const {
+    return stops_together() ? fewest_batches(from, budget) : kMaxCount;
+  }
   void lay_out(const PassStart& from, LayoutSink& sink, Budget& budget) const {
-    sink.begin_pass(budget);
+    sink.begin_pass(budget, from.to_the_end ? kMaxCount : common_end(from, budget));
     (draws_at_random() ? variant_->lay_out_worst_draw : strategy_->lay_out)(pass(from), sink);
   }
 
@@ -131,6 +137,7 @@ class Job {
     return variant_->shuffle_bounds != nullptr ? variant_->shuffle_bounds
                                                : strategy_->shuffle_bounds;
   }
+  Count fewest_batches(PassStart from, Budget& budget) const;
   const Strategy& strategy_for_edit() const;
   void bind(const Strategy& strategy);
   Count listed_rows_in(Count epoch) const;

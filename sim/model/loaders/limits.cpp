@@ -19,7 +19,7 @@ Count batches_allowed(const Job& job, const BatchLimit& limit,
 
 Count trainer_limit(const Job& job, Count rank, Count limit, RankLayout& layout, Count done) {
   const Scenario& scenario = job.scenario();
-  if (scenario.endless) layout.declared_steps.reset();
+  if (scenario.endless || scenario.stop_together) layout.declared_steps.reset();
   if (scenario.endless && limit == kMaxCount)
     limit = saturating_mul(*scenario.max_steps, scenario.grad_accum);
   if (scenario.declared_steps) layout.declared_steps = scenario.declared_steps->of(rank);

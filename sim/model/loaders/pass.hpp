@@ -13,6 +13,7 @@ struct PassStart {
   Count epoch = 0;
   const Remainder* remainder = nullptr;  ///< For Resumes::by_keys; null if nothing is consumed.
   Count offset = 0;                      ///< For Resumes::by_offset.
+  bool to_the_end = false;  ///< Each rank gets all its batches, whatever `stop_together` says.
 };
 
 /// What a strategy is asked to lay out.

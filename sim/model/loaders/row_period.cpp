@@ -31,7 +31,8 @@ RowPeriod row_period(const Job& job) {
   if (!period || is_simulated) return {{longest_round(job)}};
 
   // A fixed length breaks the period, as does a short batch that moves in a pipeline's schedule.
-  const bool fixes_length = scenario.limit_batches || scenario.max_steps || scenario.declared_steps;
+  const bool fixes_length = scenario.limit_batches || scenario.max_steps ||
+                            scenario.declared_steps || scenario.stop_together;
   const bool ragged_moves =
       (period->tail_moves || job.order_matters()) && job.pipeline() && scenario.grad_accum > 1;
   return {*period, !fixes_length && !ragged_moves};

@@ -84,6 +84,10 @@ struct Strategy {
 
   /// What else its users must do if they take another loader.
   std::string_view when_replaced;
+  /// Its batch sizes are ExactPlanner's, so none has fewer rows than the model needs.
+  bool plans_exactly = false;
+  /// It takes its batch size and workers itself, even under a trainer that has such settings.
+  bool ignores_trainer_settings = false;
   Resumes resumes = Resumes::by_batch_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Default: the soundest that applies.
 

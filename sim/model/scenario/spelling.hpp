@@ -12,7 +12,7 @@ struct Spelling {
   Key key;
 
   /// Code goes in backticks, and a test runs it. The text may use the new {value}; {stage}, as in
-  /// Lightning's limit_val_batches; and the fixed job's {batch_size}, {grad_accum},
+  /// Lightning's limit_val_batches; and the fixed job's {batch_size}, {num_workers}, {grad_accum},
   /// {min_batch_size}, {least_batch} (what the model and the threshold need) and {drop_last}, or
   /// {DropLast} in Python's spelling. The text for Key::strategy must give every setting that the
   /// verdict depends on.

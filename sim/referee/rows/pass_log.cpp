@@ -19,6 +19,7 @@ LoaderSettings settings_of(const Record& record) {
           .is_stream = record.flag("stream"),
           .drops_last = record.flag("drop_last"),
           .replaces = record.flag("replaces"),
+          .repeats_in_place = record.flag("repeats_in_place"),
           .shuffles = record.flag("shuffles"),
           .shuffles_shards = record.flag("shuffles_shards"),
           .reads_all = record.flag("reads_all"),

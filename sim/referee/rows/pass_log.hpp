@@ -36,6 +36,9 @@ struct LoaderSettings {
   bool is_stream = false;
   bool drops_last = false;
   bool replaces = false;  ///< It draws rows with replacement.
+  /// It lists each row several times running, as for repeated augmentation, so that ranks share
+  /// rows.
+  bool repeats_in_place = false;
   bool shuffles = false;
   bool shuffles_shards = false;
   bool reads_all = false;   ///< A DistributedSampler is over the whole dataset.

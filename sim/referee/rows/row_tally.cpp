@@ -94,7 +94,8 @@ RowTally tally_rows(const std::vector<const PassLog*>& logs, const RowNames& nam
   // A row that the reference lacks is taken to stand for one that it has.
   if (names.total) tally.unread = std::max<Count>(0, *names.total - (tally.reads - repeated));
   tally.repeated = repeated;
-  if (names.is_sample) tally.copied = copied_reads(logs, names);
+  if (names.is_sample && !logs.empty() && !logs.front()->loader.repeats_in_place)
+    tally.copied = copied_reads(logs, names);
   if (names.by != RowNames::By::whole_row) return tally;
 
   // Whole rows can prove a repeat, and totals a loss, but neither can prove that there is none.

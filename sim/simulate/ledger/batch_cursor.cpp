@@ -9,13 +9,14 @@ namespace lockstep::simulate {
 /// Without a list, the runs are the full batches before each short one, that one, and the rest.
 bool BatchCursor::begin_run() {
   const BatchPattern& pattern = plan_->pattern;
-  const Count runs = listed_->empty() ? 2 * pattern.short_batches + 1 : std::ssize(*listed_);
+  const BatchSizes& listed = plan_->listed;
+  const Count runs = listed.empty() ? 2 * pattern.short_batches + 1 : std::ssize(listed);
   for (; alike_left_ == 0 && runs_begun_ < runs; ++runs_begun_) {
     const Count full =
         runs_begun_ + 1 < runs
             ? pattern.full_before_short
             : pattern.full_batches - pattern.short_batches * pattern.full_before_short;
-    const BatchRun run = !listed_->empty()      ? (*listed_)[runs_begun_]
+    const BatchRun run = !listed.empty()        ? listed[runs_begun_]
                          : runs_begun_ % 2 == 0 ? BatchRun{rules_->batch_size, full}
                                                 : BatchRun{pattern.short_rows, 1};
     alike_rows_ = run.size;

@@ -15,6 +15,7 @@ struct StreamPlan {
   BatchPattern pattern;
   Count batches = 0;      ///< The batches that the rank takes under its batch limit.
   std::uint64_t key = 0;  ///< Seeds the row costs, the filter and the shuffle buffer.
+  BatchSizes listed;      ///< If it is not empty, these are the batches, and not `pattern`.
 };
 
 /// What all the streams of a pass share.
@@ -47,9 +48,8 @@ class BatchCursor {
 
   BatchCursor() = default;
 
-  /// `listed` holds the batch sizes, unless it is empty. All three must outlive the cursor.
-  BatchCursor(const BatchRules& rules, const StreamPlan& plan, const BatchSizes& listed)
-      : rules_(&rules), plan_(&plan), listed_(&listed) {}
+  /// Both must outlive the cursor.
+  BatchCursor(const BatchRules& rules, const StreamPlan& plan) : rules_(&rules), plan_(&plan) {}
 
   /// Advances by one batch and returns its size, or kNoBatch at the end.
   Count next() {
@@ -78,7 +78,6 @@ class BatchCursor {
 
   const BatchRules* rules_ = nullptr;
   const StreamPlan* plan_ = nullptr;
-  const BatchSizes* listed_ = nullptr;
   Count position_ = 0;
   Count alike_rows_ = 0;
   Count alike_left_ = 0;

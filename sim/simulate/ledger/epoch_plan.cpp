@@ -24,7 +24,16 @@ EpochPlan::EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_
             .most_cost = scenario.row_cost.back(),
             .budget = &budget};
   SinkOf sink([&](Count number, RankLayout& layout) { add_rank(number, layout, limit, seed); });
-  lay_out(sink);
+  if (rules_.depends_on_data && job.stops_together()) {
+    // Only a replay of every rank shows which runs out first.
+    job.lay_out(start(), sink, budget);
+    ranks_.clear();
+    streams_.clear();
+    summary.clear();
+  } else if (rules_.needs_replay()) {
+    common_end_ = job.common_end(start(), budget);
+  }
+  job.lay_out(start(), sink, budget);
   summary.loader = sink.facts;
 }
 
@@ -37,11 +46,12 @@ Count EpochPlan::fewest_optimizer_steps() const {
   return fewest;
 }
 
-void EpochPlan::lay_out(LayoutSink& sink) const {
+PassStart EpochPlan::start() const {
   PassStart start = job_.start_of(from_.epoch);
   if (from_.remainder) start.remainder = from_.remainder.get();
   start.offset = from_.offset;
-  job_.lay_out(start, sink, *rules_.budget);
+  start.to_the_end = rules_.needs_replay();
+  return start;
 }
 
 void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uint64_t seed) {
@@ -56,8 +66,10 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
   rules_.drop_under = job_.shape().drop_last ? layout.batch_size : job_.shape().min_batch_size;
   summary.workers_drop_last = layout.workers_drop_last;
   ranks_.push_back({streams_.size(), std::ssize(layout.streams), layout.batches(), layout.shared,
-                    layout.stalls, layout.sizes});
-  for (const Stream& stream : layout.streams) {
+                    layout.stalls});
+  const Count turns = std::ssize(layout.streams);
+  for (Count turn = 0; turn < turns; ++turn) {
+    const Stream& stream = layout.streams[turn];
     const Count uncut =
         layout.sizes.empty() ? stream.cycled_to.value_or(stream.lap) : stream.length;
     // A filter that acts before the split treats every rank alike.
@@ -66,7 +78,9 @@ void EpochPlan::add_rank(Count number, RankLayout& layout, Count limit, std::uin
         (job_.filters_before_split() && rules_.depends_on_data ? ranks_.back().first_stream : 0);
     const std::uint64_t key = scramble(scramble(scramble(seed) + from_.epoch) + index);
     streams_.push_back({endless && stream.lap > 0 ? kMaxCount : uncut, stream.pattern,
-                        layout.shared ? layout.batches() : stream.batches(), key});
+                        layout.sizes.empty() ? stream.batches()
+                                             : round_robin_share(ranks_.back().steps, turn, turns),
+                        key, layout.sizes_of(turn)});
   }
 
   const auto order =
@@ -98,6 +112,7 @@ std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {
       active.erase(active.begin() + static_cast<std::ptrdiff_t>(turn));
       continue;
     }
+    if (rank.steps == common_end_) break;
     if (rank.steps == limit) {
       summary.limit.cut = true;
       break;
@@ -109,6 +124,8 @@ std::span<const BatchRun> EpochPlan::replay(Count number, Count limit) {
     ++active[turn++].second->batches;
     ++rank.steps;
   }
+  if (active.empty() && job_.stops_together() && !rank.stalls)
+    common_end_ = std::min(common_end_, rank.steps);
   summary.limit.missed |= rank.steps < limit;
   return batches;
 }
@@ -133,7 +150,7 @@ void EpochPlan::batches_by_worker(Count number, Count taken, std::vector<Count>&
 
 BatchCursor EpochPlan::cursor(Count number, Count stream, Count batches) const {
   const Rank& rank = ranks_[number];
-  BatchCursor cursor(rules_, streams_[rank.first_stream + stream], rank.listed);
+  BatchCursor cursor(rules_, streams_[rank.first_stream + stream]);
   cursor.skip(batches);
   return cursor;
 }
@@ -150,7 +167,7 @@ void EpochPlan::for_each_stream(
       visit(layout.streams[stream], at);
     }
   });
-  lay_out(sink);
+  job_.lay_out(start(), sink, *rules_.budget);
 }
 
 }  // namespace lockstep::simulate

@@ -34,7 +34,6 @@ class EpochPlan {
     Count steps = 0;  ///< The rank's batches, including those skipped on resume.
     bool shared = false;
     bool stalls = false;
-    BatchSizes listed;
   };
 
   /// No rank goes beyond `limit` batches of the epoch.
@@ -63,7 +62,7 @@ class EpochPlan {
   check::PassSummary summary;
 
  private:
-  void lay_out(LayoutSink& sink) const;
+  PassStart start() const;
   void add_rank(Count number, RankLayout& layout, Count limit, std::uint64_t seed);
   std::span<const BatchRun> replay(Count number, Count limit);
 
@@ -72,6 +71,7 @@ class EpochPlan {
   BatchRules rules_;
   std::vector<Rank> ranks_;
   std::vector<StreamPlan> streams_;
+  Count common_end_ = kMaxCount;  ///< Where `stop_together` ends a pass that is replayed.
   BatchSizes replayed_;
   BatchSizes batches_;
 };

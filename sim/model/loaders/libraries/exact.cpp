@@ -59,6 +59,7 @@ const Strategy kExact{
     .lay_out = lay_out,
     .period = period,
     .spellings = kSpellings,
+    .plans_exactly = true,
     .resumes = Resumes::by_offset,
 };
 

@@ -37,6 +37,13 @@ constexpr auto kSpellings = std::to_array<Spelling>({
      Mode::train},
     {Key::batch_size, "Use `TrainingArguments(per_device_eval_batch_size={value})`."},
     {Key::num_workers, "Use `TrainingArguments(dataloader_num_workers={value})`."},
+    {Key::stop_together,
+     "Return `stop_together(loader)`, from lockstep.torch, in the Trainer's get_train_dataloader."},
+    {Key::strategy,
+     "Put lockstep.transformers.ExactLoaderMixin before Trainer, and give it `ExactLoader(files, "
+     "{batch_size}, num_workers={num_workers}, "
+     "min_batch_size={least_batch}, grad_accum={grad_accum})` as train_dataset.",
+     "exact-stream"},
     {Key::strategy,
      "Give the Trainer a map-style dataset, with batches of {batch_size} on each device and "
      "`TrainingArguments(dataloader_drop_last={DropLast})`."},

@@ -34,6 +34,13 @@ EpochEnding end_epoch(const Loop& /*loop*/, Count batches, std::optional<Count> 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::limit_batches, "Use `Trainer(limit_{stage}_batches={value})`."},
     {Key::world_size, "Make the Trainer's devices times num_nodes {value}."},
+    {Key::stop_together,
+     "Return `stop_together(loader)`, from lockstep.torch, in train_dataloader."},
+    {Key::strategy,
+     "Return `ExactLoader(files, {batch_size}, num_workers={num_workers}, "
+     "min_batch_size={least_batch}, grad_accum={grad_accum})`, from lockstep.torch, in "
+     "train_dataloader.",
+     "exact-stream"},
     {Key::strategy,
      "Load a map-style dataset with `DataLoader(dataset, batch_size={batch_size}, "
      "drop_last={DropLast})`; Lightning adds the DistributedSampler."},

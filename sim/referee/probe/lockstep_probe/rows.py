@@ -89,15 +89,19 @@ def _identity(dataset: Any) -> int | None:
         return None
 
 
-def _unbatched(item: Any) -> list[Any]:
+def _unbatched(item: Any, is_batch: bool) -> list[Any]:
     """The rows of an item that the dataset itself may have batched."""
-    if isinstance(item, list) and item and isinstance(item[0], dict | tuple):
+    if isinstance(item, list) and item and (is_batch or isinstance(item[0], dict | tuple)):
         return item
     fields = fingerprints.leaves(item)
     shapes: list[Any] = [
         (len(each), 0) if isinstance(each, list) else getattr(each, "shape", ()) for each in fields
     ]
-    if all(shapes) and len({shape[0] for shape in shapes}) == 1 and max(map(len, shapes)) > 1:
+    if (
+        all(shapes)
+        and len({shape[0] for shape in shapes}) == 1
+        and (is_batch or max(map(len, shapes)) > 1)
+    ):
         return list(zip(*fields, strict=True))
     return [item]
 
@@ -108,7 +112,11 @@ def _fetch(original: Function, fetcher: Any, indices: Any) -> Fetched:
 
     def see_samples(samples: Any) -> Any:
         is_list = fetcher.auto_collation and isinstance(samples, list)
-        rows = samples if is_list else _unbatched(samples)
+        rows = (
+            samples
+            if is_list
+            else _unbatched(samples, getattr(fetcher.dataset, "yields_batches", False))
+        )
         record["fields"] = [fingerprints.of_sample(row) for row in rows]
         return collate(samples)
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace lockstep::python {
+namespace lockstep::detail {
 
 /// A Feistel network over the next power of two is applied until the result is below `size`.
 class Permutation {
@@ -69,4 +69,4 @@ class Permutation {
   std::array<Word, 6> keys_{};
 };
 
-}  // namespace lockstep::python
+}  // namespace lockstep::detail

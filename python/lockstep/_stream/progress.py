@@ -1,0 +1,44 @@
+"""Where a pass stands: the shapes that it has had, and the batches that it took in each."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from lockstep import _native
+
+
+class Shape(NamedTuple):
+    world_size: int
+    workers: int
+    batch_size: int
+    min_batch_size: int
+    grad_accum: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    epoch: int
+    shards: int  # Those that the pass began with. Any that were appended wait for the next epoch.
+    rows: int
+    stages: tuple[tuple[Shape, int], ...] = ()
+
+    def on(self, shape: Shape) -> "Progress":
+        """The same place, with a last stage of that shape."""
+        stages = tuple(stage for stage in self.stages if stage[1] > 0)
+        is_unchanged = stages and stages[-1][0] == shape
+        return replace(self, stages=stages if is_unchanged else (*stages, (shape, 0)))
+
+    def after(self, batches: int) -> "Progress":
+        shape, taken = self.stages[-1]
+        return replace(self, stages=(*self.stages[:-1], (shape, taken + batches)))
+
+    @property
+    def taken(self) -> int:
+        """In the last stage."""
+        return self.stages[-1][1]
+
+    def plan(self) -> _native.StreamPlan:
+        """Of the last stage."""
+        plan = _native.StreamPlan.of(self.rows, self.stages[0][0])
+        for (_, taken), (shape, _) in zip(self.stages, self.stages[1:], strict=False):
+            plan = plan.resumed(taken, shape)
+        return plan

@@ -1,0 +1,264 @@
+import json
+import random
+from itertools import islice
+
+import pytest
+import torch
+from torch.utils.data import DataLoader
+from torchdata.stateful_dataloader import StatefulDataLoader
+
+import lockstep
+from lockstep.torch import ExactBatchSampler, ExactLoader, ShardError, stop_together
+from shards import write_shard, write_shards
+
+KINDS = ["parquet", "tar", "jsonl"]
+
+
+class Numbers:
+    def __init__(self, rows):
+        self.rows, self.asked = rows, 0
+
+    def read(self, shard, start, stop):
+        self.asked += stop - start
+        return range(sum(self.rows[:shard]) + start, sum(self.rows[:shard]) + stop)
+
+
+def ids(loader, batches=None):
+    return [
+        [int(row) for row in (batch["id"] if isinstance(batch, dict) else batch)]
+        for batch in islice(loader, batches)
+    ]
+
+
+def flat(batches):
+    return sorted(row for batch in batches for row in batch)
+
+
+def saved(loader, *steps):
+    return json.loads(json.dumps(loader.state_dict(*steps)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("num_workers", [0, 2])
+def test_ranks_take_equal_steps_and_each_row_once(kind, num_workers, tmp_path):
+    data = write_shards(tmp_path, kind, [31, 0, 5, 67])
+    ranks = [
+        ids(
+            ExactLoader(data, 4, num_workers=num_workers, rank=rank, world_size=3, shuffle_window=8)
+        )
+        for rank in range(3)
+    ]
+    assert [len(batches) for batches in ranks] == [9, 9, 9]
+    assert flat(sum(ranks, [])) == list(range(103))
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_any_chain_of_resumes_reads_each_row_once(seed):
+    draw = random.Random(seed)
+    data = Numbers([draw.randrange(60) for _ in range(draw.randrange(1, 6))])
+    window, state, read = draw.randrange(1, 40), None, []
+    for steps in [*(draw.randrange(5) for _ in range(draw.randrange(4))), None]:
+        world_size, batch_size, least = draw.randint(1, 4), draw.randint(2, 6), draw.randint(1, 2)
+        shape = {
+            "world_size": world_size,
+            "min_batch_size": least,
+            "grad_accum": draw.randint(1, 3),
+        }
+        loaders = [
+            ExactLoader(data, batch_size, rank=rank, seed=seed, shuffle_window=window, **shape)
+            for rank in range(world_size)
+        ]
+        for loader in loaders if state else ():
+            loader.load_state_dict(state)
+        if loaders[0].epoch > 0:
+            break
+        ranks = [ids(loader, steps) for loader in loaders]
+        state, dropped = saved(loaders[0]), world_size * least - 1
+        assert len(set(map(len, ranks))) == 1
+        assert all(saved(loader) == state for loader in loaders)
+        assert all(least <= len(batch) <= batch_size for batches in ranks for batch in batches)
+        read += sum(ranks, [])
+        if loaders[0].epoch > 0:
+            break
+    assert len(set(flat(read))) == len(flat(read)) >= sum(data.rows) - dropped
+
+
+@pytest.mark.parametrize("steps", [1, 5])
+def test_on_the_same_shape_a_resume_gives_the_same_batches(steps):
+    first, second, whole = (
+        ExactLoader(Numbers([50, 51]), 4, num_workers=3, rank=1, world_size=2) for _ in range(3)
+    )
+    before = ids(first, steps)
+    second.load_state_dict(saved(first))
+    assert len(second) == len(whole)
+    assert before + ids(second) == ids(whole)
+
+
+def test_a_loop_that_fetches_ahead_says_what_it_trained_on():
+    first, second = (ExactLoader(Numbers([40]), 4) for _ in range(2))
+    before = ids(first, 5)
+    second.load_state_dict(saved(first, 3))
+    assert flat(before[:3] + ids(second)) == list(range(40))
+
+
+def test_epochs_follow_each_other_and_a_peek_changes_nothing():
+    loader, other = (ExactLoader(range(40), 4) for _ in range(2))
+    next(iter(loader))
+    first, second = ids(loader), ids(loader)
+    assert (loader.epoch, first) == (2, ids(other))
+    assert first != second
+    loader.set_epoch(1)
+    assert ids(loader) == second
+
+
+def test_a_stored_state_keeps_its_meaning():
+    loader = ExactLoader(Numbers([5, 7]), 3, seed=1, shuffle_window=4)
+    loader.load_state_dict({'version': 1, 'seed': 1, 'shuffle_window': 4, 'shards': 2, 'fingerprint': '4cac8caac648c94550174323e3ecd6f9', 'epoch': 0, 'stages': [[2, 1, 2, 1, 1, 1]]})
+    assert ids(loader) == [[7, 5, 9], [0, 2, 1], [4, 3]]
+
+
+def test_a_late_resume_reads_one_window_for_its_first_batch():
+    first, data = ExactLoader(Numbers([500] * 10), 10, shuffle_window=100), Numbers([500] * 10)
+    ids(first, 475)
+    second = ExactLoader(data, 10, shuffle_window=100)
+    second.load_state_dict(saved(first))
+    next(iter(second))
+    assert data.asked == 100
+
+
+def test_appended_shards_wait_for_the_next_epoch(tmp_path):
+    first = ExactLoader(write_shards(tmp_path, "parquet", [20, 20]), 4)
+    before = ids(first, 3)
+    second = ExactLoader(write_shards(tmp_path, "parquet", [20, 20, 9]), 4)
+    second.load_state_dict(saved(first))
+    assert flat(before + ids(second)) == list(range(40))
+    assert flat(ids(second)) == list(range(49))
+
+
+@pytest.mark.parametrize(
+    ("rows", "keywords", "change", "cause"),
+    [
+        ([20, 21], {}, {}, "other data"),
+        ([20], {}, {}, "other data"),
+        ([20, 20], {"seed": 1}, {}, "seed=0"),
+        ([20, 20], {"shuffle_window": 5}, {}, "shuffle_window=10000"),
+        ([20, 20], {}, {"version": 2}, "version is 2"),
+        ([20, 20], {}, {"stages": [[1, 1, 4, 1, 1, 11]]}, "damaged"),
+        ([20, 20], {}, {"stages": [[1]]}, "damaged"),
+    ],
+)
+def test_a_state_of_another_pass_is_refused(rows, keywords, change, cause):
+    first = ExactLoader(Numbers([20, 20]), 4)
+    ids(first, 2)
+    with pytest.raises(ValueError, match=cause):
+        ExactLoader(Numbers(rows), 4, **keywords).load_state_dict(saved(first) | change)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("harm", ["missing", "truncated", "shorter", "longer"])
+def test_a_harmed_shard_is_named(kind, harm, tmp_path):
+    loader = ExactLoader(write_shards(tmp_path, kind, [30, 30]), 4, num_workers=1)
+    shard = tmp_path / f"001.{kind}"
+    if harm == "missing":
+        shard.unlink()
+    elif harm == "truncated":
+        shard.write_bytes(shard.read_bytes()[: shard.stat().st_size // 2])
+    else:
+        write_shard(shard, range(29 if harm == "shorter" else 31))
+    with pytest.raises(ShardError, match=shard.name):
+        ids(loader)
+
+
+def test_a_parquet_batch_is_a_dict_of_tensors(tmp_path):
+    write_shards(tmp_path, "parquet", [4])
+    (batch,) = ExactLoader(tmp_path, 4, shuffle=False, columns=["x"])
+    assert list(batch) == ["x"]
+    torch.testing.assert_close(batch["x"].float(), torch.tensor([[n / 2, n] for n in range(4)]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_manifest_spares_the_count_and_is_held_to_it(kind, tmp_path):
+    data, manifest = write_shards(tmp_path / "data", kind, [25, 12]), tmp_path / "rows.json"
+    manifest.write_text(json.dumps(lockstep.count(data).to_dict()))
+    assert flat(ids(ExactLoader(data, 4, manifest=manifest))) == list(range(37))
+    write_shards(tmp_path / "data", kind, [25, 11])
+    stale = ExactLoader(data, 4, manifest=manifest)
+    with pytest.raises(ShardError, match=f"001.{kind}"):
+        ids(stale)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "tar"])
+def test_workers_read_from_s3(kind, tmp_path, monkeypatch):
+    import fsspec
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        address = "http://{}:{}".format(*server.get_host_and_port())
+        monkeypatch.setitem(
+            fsspec.config.conf, "s3", {"endpoint_url": address, "key": "a", "secret": "b"}
+        )
+        write_shards(tmp_path, kind, [25, 12])
+        system = fsspec.filesystem("s3")
+        system.mkdir(f"rows-{kind}")
+        system.put(f"{tmp_path}/", f"rows-{kind}", recursive=True)
+        loader = ExactLoader(f"s3://rows-{kind}/*.{kind}", 4, num_workers=2)
+        assert flat(ids(loader)) == list(range(37))
+    finally:
+        server.stop()
+
+
+def test_the_batches_are_those_that_check_predicts():
+    def make_loader(rank, world_size):
+        return ExactLoader(
+            Numbers([500, 501]), 10, rank=rank, world_size=world_size, min_batch_size=2
+        )
+
+    real = lockstep.check_loader(
+        make_loader, 4, rows=1001, row_ids=lambda batch: batch, batch_norm=True
+    )
+    model = lockstep.check(
+        strategy="exact-stream", rows=[500, 501], batch_size=10, world_size=4, batch_norm=True
+    )
+    real.assert_safe()
+    assert (real.steps, real.unread) == (model.steps, model.unread)
+
+
+def test_stop_together_saves_the_state_of_the_batch_that_it_handed_out():
+    first, second = (stop_together(ExactLoader(range(40), 4)) for _ in range(2))
+    before = ids(first, 3)
+    second.load_state_dict(first.state_dict())
+    assert flat(before + ids(second)) == list(range(40))
+
+
+def under_accelerate(sampler):
+    from accelerate.data_loader import prepare_data_loader
+
+    prepare_data_loader(
+        DataLoader(range(40), batch_sampler=sampler), None, 2, 0, even_batches=False
+    )
+
+
+def under_lightning(sampler):
+    import lightning
+
+    class Module(lightning.LightningModule):
+        def training_step(self, batch):
+            pass
+
+        def configure_optimizers(self):
+            pass
+
+    trainer = lightning.Trainer(accelerator="cpu", max_epochs=1, barebones=True)
+    trainer.fit(Module(), DataLoader(range(40), batch_sampler=sampler))
+
+
+def under_torchdata(sampler):
+    list(StatefulDataLoader(range(40), batch_sampler=sampler))
+
+
+@pytest.mark.parametrize("use", [under_accelerate, under_lightning, under_torchdata])
+def test_the_sampler_names_the_loader_where_it_would_go_wrong(use):
+    with pytest.raises(ValueError, match="Use lockstep.torch.ExactLoader"):
+        use(ExactBatchSampler(40, 4))
