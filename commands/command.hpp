@@ -30,6 +30,9 @@ struct Host {
   /// `fuzz` calls this hook to create a planner under test that runs in this process.
   std::function<std::unique_ptr<fuzz::OutsidePlanner>()> make_planner;
 
+  /// This hook says whether the report will be written to a path.
+  std::function<bool(const std::string&)> is_output = [](const std::string&) { return false; };
+
   // These sinks stream output that is too large to keep until the report is written.
   reports::Printer::Write write_trace;
   reports::SweepCsv* sweep_csv = nullptr;

@@ -1,6 +1,7 @@
 #include "commands/command.hpp"
 #include "commands/script_campaign.hpp"
 #include "commands/script_options.hpp"
+#include "commands/state_file.hpp"
 #include "reports/verbs/fuzz_report.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -40,7 +41,9 @@ Answer run(Request& request) {
   Answer answer;
   const Options& options = request.options;
   const bool of_mutants = options.flag("mutants");
-  const fuzz::CampaignOptions campaign{
+  if (options.word("state") && (of_mutants || options.flag("replay")))
+    bad_input("--state takes neither --mutants nor --replay");
+  fuzz::CampaignOptions campaign{
       .cases = options.whole("cases"),
       .seconds = options.seconds("seconds"),
       .threads = request.host.make_planner ? 1 : options.whole("threads").value_or(0),
@@ -63,7 +66,12 @@ Answer run(Request& request) {
     answer.report = reports::mutants_report(result);
     answer.status = status_of(result.verdict());
   } else {
+    StateFile file(request, "fuzz " + to_json(to_value(goal.fixed)));
+    fuzz::CampaignState state;
+    file.load(state);
+    campaign.state = &state;
     const fuzz::CampaignResult& result = answer.keep(fuzz::run_campaign(goal, campaign));
+    file.save(state);
     answer.report = reports::fuzz_report(goal, result);
     answer.status = status_of(result.verdict());
   }
@@ -106,6 +114,7 @@ Command fuzz_command() {
             "Threads in each process (default: one for each core)", 1, kMaxThreads},
            {"corpus", Option::Kind::word, "DIR",
             "Keep failures there as gate files, and try them first"},
+           state_option(),
            {.name = "replay", .help = "Judge the given scenario alone"},
            {"allow", Option::Kind::words, "ID",
             "Waive a promise; with --find or --run, lower a finding to a warning"}}),

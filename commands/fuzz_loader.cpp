@@ -14,8 +14,10 @@ Answer fuzz_loader(const Request& request, const fuzz::JudgePoint& judge,
                                  .seed = request.scenario.seed,
                                  .usual_cases = 300,
                                  .shrink_tries = 600});
+  fuzz::PointOutcomes outcomes;
   fuzz::AxisResult result = fuzz::run_axis_campaign(
-      goal, {.cases = options.whole("cases"), .seconds = options.seconds("seconds"), .threads = 1});
+      goal, {.cases = options.whole("cases"), .seconds = options.seconds("seconds"), .threads = 1},
+      outcomes);
   for (fuzz::AxisFailure& failure : result.failures) failure.replay = replay(failure.place);
   answer.status = status_of(result.verdict());
   answer.report = reports::axis_campaign_report(options.word("subject").value_or(""), goal,

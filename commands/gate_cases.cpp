@@ -1,5 +1,8 @@
 #include "commands/gate_cases.hpp"
 
+#include <numeric>
+#include "commands/gate_sweep.hpp"
+#include "reports/messages/words.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/explore/judge_with.hpp"
@@ -11,8 +14,8 @@
 namespace lockstep::commands {
 namespace {
 
-constexpr auto kGateKeys =
-    names("name", "about", "run", "expect", "expect_errors", "allow", "deny", "seeds", "scenario");
+constexpr auto kGateKeys = names("name", "about", "run", "expect", "expect_errors", "allow", "deny",
+                                 "seeds", "min_rows", "scenario");
 
 FindingIds ids_of(const Value& value, std::string_view key) {
   if (value.as_array() == nullptr)
@@ -30,7 +33,10 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
   } else if (key == "about") {
     gate.about = text_of(value, key);
   } else if (key == "run") {
-    if (gate.program.empty()) gate.runner = named<Runner>("run", text_of(value, key));
+    if (gate.program.empty())
+      gate.runner = static_cast<Runner>(
+          index_of("run", text_of(value, key),
+                   names("check", "simulate", "ring", "sweep", "script", "subject")));
   } else if (key == "expect") {
     gate.expect = ids_of(value, key);
   } else if (key == "expect_errors") {
@@ -41,8 +47,14 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
     policy.deny = policy.deny | ids_of(value, key);
   } else if (key == "seeds") {
     gate.seeds = whole_number(value, key, 1, simulate::kMaxSeeds);
-  } else if (key != "scenario" &&
-             (gate.program.empty() || std::ranges::count(kProgramKeys, key) == 0)) {
+  } else if (key == "min_rows") {
+    if (!gate.program.empty() && gate.program != "sweep")
+      bad_input("min_rows is for a scenario, and not for a {}", gate.program);
+    gate.min_rows = whole_number(value, key, 0, kMaxCount);
+  } else if (std::ranges::count(kSweepKeys, key) > 0) {
+    if (gate.program != "sweep") bad_input(R"({} needs run = "sweep")", key);
+  } else if (key != "scenario" && (gate.program.empty() || gate.program == "sweep" ||
+                                   std::ranges::count(kProgramKeys, key) == 0)) {
     unknown_name("key", key, kGateKeys);
   }
 }
@@ -113,6 +125,28 @@ FindingIds excused_errors(const GateCase& gate, const Scenario& keys, const Poli
   return excused - (ambiguous - errors_as_written(gate, keys, policy));
 }
 
+bool is_sweep(const Document& document) {
+  const Value* run = document.value.find("run");
+  return run != nullptr && run->as_text() != nullptr && *run->as_text() == "sweep" &&
+         document.value.find("scenario") != nullptr;
+}
+
+void hold_to_min_rows(GateCase& gate) {
+  const std::vector<Count>& rows = gate.scenario.rows;
+  const Count total = std::accumulate(rows.begin(), rows.end(), Count{0}, saturating_add);
+  if (total < gate.min_rows)
+    gate.problem = fmt::format("the data has {}, and min_rows is {}",
+                               reports::counted(total, "row"), reports::number(gate.min_rows));
+}
+
+void run_sweep_case(const Document& document, const Policy& own, GateCase& gate) {
+  run_gate_sweep(document, gate);
+  gate.excused = gate.expect_errors;
+  for (const FindingId id : gate.expect) {
+    if (!may_be_warning(id, gate.scenario, own)) gate.excused.insert(id);
+  }
+}
+
 void run_program_case(const Document& document, GatePrograms& programs, const Policy& policy,
                       GateCase& gate) {
   Policy own;
@@ -138,12 +172,15 @@ GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePro
       run_program_case(document, programs, policy, gate);
       return gate;
     }
+    if (is_sweep(document)) gate.program = "sweep";
     gate.scenario = reader.read(document);
     Policy own{.budget = policy.budget};
     read_header(document, gate, own);
     if (reader.flags().given.empty()) migrate_first_corpus(document.value, gate, own);
     gate.policy = {own.allow | policy.allow, own.deny | policy.deny, policy.budget};
+    hold_to_min_rows(gate);
     at_line(document, 0, [&] {
+      if (gate.program == "sweep") return run_sweep_case(document, own, gate);
       gate.scenario = gate.runner == Runner::ring ? ring::Ring(gate.scenario).scenario()
                                                   : Job(gate.scenario).scenario();
       gate.judgement = explore::judge_with(gate.runner, gate.scenario, gate.policy, gate.seeds);

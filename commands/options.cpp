@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sim/base/json_writer.hpp"
 #include "sim/model/findings/policy.hpp"
 
 namespace lockstep::commands {
@@ -24,6 +25,18 @@ void Options::add(const Option& option, const Value& value, std::string_view spe
     if (option.kind == Kind::findings) named_policy(all, {}, {});
     values_[name] = std::move(all);
   }
+}
+
+std::string Options::describe(std::initializer_list<std::string_view> ignored) const {
+  JsonWriter json;
+  json.object([&] {
+    for (const auto& option : values_) {
+      const bool* flag = std::get_if<bool>(&option.second);
+      if (std::ranges::count(ignored, option.first) > 0 || (flag != nullptr && !*flag)) continue;
+      std::visit([&](const auto& value) { json.field(option.first, value); }, option.second);
+    }
+  });
+  return json.take();
 }
 
 Policy Options::policy() const {

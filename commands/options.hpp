@@ -37,6 +37,9 @@ class Options {
     return get<Words>(name).value_or(Words{});
   }
 
+  /// The result is the same text for the same options, leaving out those that are `ignored`.
+  std::string describe(std::initializer_list<std::string_view> ignored) const;
+
   /// The policy comes from the options `allow`, `deny` and `budget`.
   Policy policy() const;
 

@@ -22,6 +22,9 @@ class FileRun {
         printer_(request_.format.value_or(reports::format_for(out)), command.name, writer(output_)),
         sweep_csv_(writer(output_)) {
     request_.format = printer_.format();
+    request_.host.is_output = [this](const std::string& path) {
+      return OutputFile(path).collides_with(output_);
+    };
     if (printer_.format() == reports::Format::csv) request_.host.sweep_csv = &sweep_csv_;
     if (const auto path = request_.options.word("trace")) {
       request_.host.write_trace = writer(trace_.emplace(*path));
@@ -31,7 +34,8 @@ class FileRun {
   }
 
   Status run() {
-    if (command_.paths == Command::Paths::gate_files || command_.paths == Command::Paths::script) {
+    if (command_.paths == Command::Paths::gate_files || command_.paths == Command::Paths::script ||
+        command_.paths == Command::Paths::data) {
       print(command_.answer(request_), "");
       may_have_missed_input_ = status_ == Status::bad_input;
     } else {
@@ -64,6 +68,7 @@ class FileRun {
         document.value = Value();  // The parsed document may be large, so free it now.
         at_line(document, 0, [&] {
           if (trace_ && answers_ > 0) bad_input("--trace takes one scenario, and has the first");
+          if (request.options.word("state") && one_of_many) bad_input("--state takes one scenario");
           print(command_.answer(std::move(request)), place);
         });
       } catch (const InputError& error) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "commands/script_options.hpp"
+#include "commands/state_file.hpp"
 #include "fuzz/corpus.hpp"
 #include "reports/messages/commands.hpp"
 #include "reports/messages/findings.hpp"
@@ -107,7 +108,12 @@ Answer fuzz_script(const Request& request, fuzz::CampaignOptions options) {
       .shrink_tries = kShrinkTries,
       .first = options.corpus.empty() ? std::vector<explore::Place>()
                                       : fuzz::read_corpus_places(options.corpus, command.grid())});
-  fuzz::AxisResult result = fuzz::run_axis_campaign(goal, options);
+  StateFile state(request, "fuzz " + to_json(to_value(request.scenario)) +
+                               named_files(command.base().command()));
+  fuzz::PointOutcomes outcomes;
+  state.load(outcomes);
+  fuzz::AxisResult result = fuzz::run_axis_campaign(goal, options, outcomes);
+  state.save(outcomes);
   for (fuzz::AxisFailure& failure : result.failures) {
     failure.replay = reports::script_command(command.job(failure.place));
     if (!options.corpus.empty()) failure.saved_as = save(options.corpus, command, failure);

@@ -13,7 +13,9 @@
 #include "fuzz/recorded_choices.hpp"
 #include "fuzz/shrinker.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/json_writer.hpp"
 #include "sim/model/scenario/keys.hpp"
+#include "sim/model/scenario/reading.hpp"
 
 namespace lockstep::fuzz {
 namespace {
@@ -28,19 +30,21 @@ class Campaign {
         space_(space_of(goal)),
         oracle_(oracle_of(goal, options.stop)),
         cases_(options.cases.value_or(options.seconds ? kMaxCount : kDefaultCases)),
-        edge_counts_(all_edges().size()) {}
+        edge_counts_(all_edges().size()),
+        state_(options.state != nullptr ? *options.state : own_state_) {}
 
   CampaignResult run() {
     try {
       if (options_.replay) {
         replay();
       } else {
-        try_corpus();
+        state_.has_begun ? restore() : begin();
         if (!ended_) draw_cases();
       }
     } catch (const Interrupted&) {  // The failures found so far are still reported.
     }
     result_.interrupted = is_stopped();
+    save();
     if (result_.ended_by_subject && cases_ != kMaxCount)
       result_.untried = std::max<Count>(cases_ - result_.cases, 0);
     if (result_.cases > 0 && result_.invalid == result_.cases && !result_.interrupted)
@@ -61,12 +65,51 @@ class Campaign {
     return is_stopped() || (options_.seconds && seconds_spent() >= *options_.seconds);
   }
 
-  void judge_as_it_is(const Scenario& scenario) {
+  /// Returns whether the scenario has a failure that was not seen before.
+  bool judge_as_it_is(const Scenario& scenario) {
     const Violations violations = judge(goal_, *oracle_, scenario);
+    const std::size_t known = result_.failures.size();
     ++result_.cases;
     for (const Violation& violation : violations) {
       if (is_new(violation)) add_failure(violation, scenario);
     }
+    return result_.failures.size() > known;
+  }
+
+  void begin() {
+    state_ = {};
+    try_corpus();
+    state_.corpus_cases = result_.cases;
+    state_.has_begun = true;
+  }
+
+  void restore() {
+    result_.invalid = state_.invalid;
+    result_.drawn = state_.sizes;
+    first_refusal_ = state_.first_refusal;
+    for (std::size_t edge = 0; edge < edge_counts_.size(); ++edge)
+      edge_counts_[edge] = state_.edges[std::string(all_edges()[edge].name)];
+
+    for (const auto& [cases, scenario] : state_.corpus_failures) {
+      result_.cases = cases - 1;
+      judge_as_it_is(scenario_from_json(scenario));
+    }
+    for (const Count index : state_.failing_cases) {
+      result_.cases = state_.corpus_cases + index + 1;
+      SeededChoices choices(goal_.fixed.seed, index);
+      for (const Violation& violation : judge(goal_, *oracle_, generate(space_, choices))) {
+        if (is_new(violation)) shrink_and_add(violation, index);
+      }
+    }
+    result_.cases = state_.corpus_cases + state_.drawn_cases;
+  }
+
+  void save() {
+    state_.invalid = result_.invalid;
+    state_.sizes = result_.drawn;
+    state_.first_refusal = first_refusal_;
+    for (std::size_t edge = 0; edge < edge_counts_.size(); ++edge)
+      state_.edges[std::string(all_edges()[edge].name)] = edge_counts_[edge];
   }
 
   void replay() {
@@ -82,37 +125,41 @@ class Campaign {
       if (!is_ring(scenario) || !space_.jobs) override_keys(scenario, space_.fixed);
       if (!space_.is_within_bounds(scenario)) continue;
       try {
-        judge_as_it_is(scenario);
+        if (judge_as_it_is(scenario))
+          state_.corpus_failures.emplace_back(result_.cases, to_json(to_value(scenario)));
       } catch (const InputError&) {  // A campaign with other fixed keys saved this case.
       }
     }
   }
 
   void draw_cases() {
-    const CaseBlocks blocks{goal_, cases_};
+    const CaseBlocks blocks{goal_, cases_, state_.drawn_cases};
+    if (blocks.first >= cases_) return;
     const auto should_end = [this] { return ended_ || should_stop(); };
-    options_.executor->run({.blocks = ceil_div(cases_, kCasesInBlock),
+    options_.executor->run({.blocks = ceil_div(cases_ - blocks.first, kCasesInBlock),
                             .make_worker = [&] { return blocks.worker(should_end, options_.stop); },
                             .merge =
-                                [this](Count block, const std::any& done) {
-                                  return merge(block,
-                                               std::any_cast<const std::vector<CaseResult>&>(done));
+                                [this](Count /*block*/, const std::any& done) {
+                                  return merge(std::any_cast<const std::vector<CaseResult>&>(done));
                                 },
                             .task = goal_.make_planner ? std::any() : blocks},
                            options_.threads);
   }
 
-  bool merge(Count block, const std::vector<CaseResult>& results) {
-    Count index = block * kCasesInBlock;
+  bool merge(const std::vector<CaseResult>& results) {
+    Count& index = state_.drawn_cases;
+    const Count first = index;
     for (const CaseResult& result : results) {
       if (ended_) break;
       ++result_.cases;
       for (std::size_t edge = 0; edge < edge_counts_.size(); ++edge)
         edge_counts_[edge] += static_cast<Count>(result.edges >> edge & 1);
       if (!result.refusal.empty() && result_.invalid++ == 0) first_refusal_ = result.refusal;
+      const std::size_t known = result_.failures.size();
       for (const Violation& violation : result.violations) {
         if (is_new(violation)) shrink_and_add(violation, index);
       }
+      if (result_.failures.size() > known) state_.failing_cases.push_back(index);
       if (space_.is_for_subject && result.refusal.empty()) note_sizes(index);
       ++index;
     }
@@ -120,7 +167,7 @@ class Campaign {
     constexpr Count kCasesToGiveUp = 2000;
     if (result_.invalid == result_.cases && result_.cases >= kCasesToGiveUp) return false;
     // After a stop, up to 64 finished blocks are still merged. A partial block ends the campaign.
-    const bool is_whole = index == (block + 1) * kCasesInBlock;
+    const bool is_whole = index == first + kCasesInBlock;
     return !ended_ && (!should_stop() || (is_whole && late_blocks_++ < 64));
   }
 
@@ -196,6 +243,8 @@ class Campaign {
 
   CampaignResult result_;
   std::vector<Count> edge_counts_;
+  CampaignState own_state_;
+  CampaignState& state_;
   std::set<std::string> seen_;
   std::string first_refusal_;
   std::atomic<bool> ended_ = false;

@@ -36,6 +36,20 @@ struct FuzzGoal {
   Policy policy;
 };
 
+/// What a campaign needs to go on where it ended. Failures are kept as the cases that showed them,
+/// and are judged and shrunk again, so one that has been fixed since is no longer reported.
+struct CampaignState {
+  bool has_begun = false;
+  Count corpus_cases = 0;
+  std::vector<std::pair<Count, std::string>> corpus_failures;  ///< Cases until then, and scenario.
+  Count drawn_cases = 0;
+  std::vector<Count> failing_cases;
+  Count invalid = 0;
+  std::string first_refusal;
+  std::map<std::string, Count> edges;
+  std::map<std::string, std::pair<Count, Count>> sizes;
+};
+
 struct CampaignOptions {
   /// The campaign ends at whichever limit comes first, or after kDefaultCases if neither is set.
   std::optional<Count> cases;
@@ -53,6 +67,10 @@ struct CampaignOptions {
   const std::atomic<bool>* stop = nullptr;
   Progress progress;
   const Executor* executor = &local_executor();
+
+  /// If this is set, the campaign goes on from it and updates it. `cases` then counts from the
+  /// start.
+  CampaignState* state = nullptr;
 };
 
 struct Failure {

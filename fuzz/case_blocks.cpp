@@ -18,12 +18,12 @@ std::uint64_t edges_of(const Scenario& scenario) {
 
 BlockWorker CaseBlocks::worker(std::function<bool()> should_stop,
                                const std::atomic<bool>* stop) const {
-  return [goal = goal, end = cases, space = space_of(goal),
+  return [goal = goal, first = first, end = cases, space = space_of(goal),
           oracle = std::shared_ptr(oracle_of(goal, stop)),
           should_stop = std::move(should_stop)](Count block) mutable -> std::any {
     std::vector<CaseResult> results;
-    for (Count index = block * kCasesInBlock; std::ssize(results) < kCasesInBlock && index < end;
-         ++index) {
+    for (Count index = first + block * kCasesInBlock;
+         std::ssize(results) < kCasesInBlock && index < end; ++index) {
       if (should_stop && should_stop()) break;
       // Each case has its own random stream, so it is the same on whichever thread generates it.
       SeededChoices choices(goal.fixed.seed, index);

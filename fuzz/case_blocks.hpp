@@ -19,6 +19,7 @@ struct CaseResult {
 struct CaseBlocks {
   FuzzGoal goal;
   Count cases = 0;
+  Count first = 0;  ///< The earlier cases were judged by an earlier run.
 
   /// The worker ends a block early once `should_stop` is true. `stop` also interrupts a subject.
   BlockWorker worker(std::function<bool()> should_stop = {},

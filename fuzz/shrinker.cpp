@@ -189,8 +189,8 @@ class Shrinker {
   bool shrink_restarts() {
     bool shrunk = false;
     for (Count index = std::ssize(best_.restarts) - 1; index >= 0; --index) {
-      for (const auto change :
-           {&Restart::world_size, &Restart::num_workers, &Restart::batch_size}) {
+      for (const auto change : {&Restart::world_size, &Restart::num_workers, &Restart::batch_size,
+                                &Restart::grad_accum}) {
         shrunk |= try_keys([&](Scenario& scenario) { (scenario.restarts[index].*change).reset(); });
       }
       shrunk |= try_keys(

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "commands/stored_types.hpp"
 #include "fuzz/case_blocks.hpp"
 #include "sim/base/json_writer.hpp"
 #include "sim/explore/sweep/sweep_blocks.hpp"
@@ -9,25 +10,6 @@
 #include "sim/model/scenario/reading.hpp"
 
 using Json = nlohmann::json;
-
-template <class Enum, std::size_t Size>
-struct nlohmann::adl_serializer<lockstep::EnumSet<Enum, Size>> {
-  static void to_json(Json& json, lockstep::EnumSet<Enum, Size> set) {
-    json = Json::array();
-    for (const Enum value : set) json.push_back(value);
-  }
-  static void from_json(const Json& json, lockstep::EnumSet<Enum, Size>& set) {
-    for (const Json& value : json) set.insert(value.get<Enum>());
-  }
-};
-
-template <class Enum>
-struct nlohmann::adl_serializer<lockstep::explore::CountsBy<Enum>> {
-  static void to_json(Json& json, const lockstep::explore::CountsBy<Enum>& by) { json = by.counts; }
-  static void from_json(const Json& json, lockstep::explore::CountsBy<Enum>& by) {
-    json.get_to(by.counts);
-  }
-};
 
 // Only the fields listed here are sent between processes, so add any new field of these types.
 namespace lockstep::inline model {
@@ -37,15 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Policy, allow, deny, budget)
 
 namespace lockstep::explore {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Method, by, promises, policy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, errors, allowed, broken, unknown_reasons, index, warnings,
-                                   unread, repeated, fewest_batches, most_batches, step_rows,
-                                   counted, sampled, verdict)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnsafeSpan, least, most, stride)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisTally, verdicts, unsafe)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointRange, first, last)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InvalidPoints, reason, first, points)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, verdicts, errors, allowed, broken, unknown_reasons, axes,
-                                   unsafe, best, invalid)
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepBlockResult, tally, points, reasons)
 }  // namespace lockstep::explore
 
@@ -60,33 +34,39 @@ namespace lockstep::cli {
 namespace {
 
 Json write_sweep(const std::any& task) {
-  const auto& [grid, method, lists_points] = std::any_cast<const explore::SweepBlocks&>(task);
+  const auto& [grid, method, lists_points, first_point] =
+      std::any_cast<const explore::SweepBlocks&>(task);
   std::vector<std::string> vary;
   for (const explore::Axis& axis : grid.axes()) vary.push_back(axis.text());
   return {{"base", to_json(to_value(grid.base()))},
           {"files", grid.base().files},
+          {"listed_twice", grid.base().data_notes.listed_twice},
           {"vary", vary},
           {"method", method},
-          {"lists_points", lists_points}};
+          {"lists_points", lists_points},
+          {"first_point", first_point}};
 }
 
 MakeWorker read_sweep(const Json& task) {
   Scenario base = scenario_from_json(task.at("base").get<std::string>());
   task.at("files").get_to(base.files);
+  task.at("listed_twice").get_to(base.data_notes.listed_twice);
   const explore::SweepBlocks blocks{explore::Grid(std::move(base), task.at("vary")),
-                                    task.at("method"), task.at("lists_points")};
+                                    task.at("method"), task.at("lists_points"),
+                                    task.at("first_point")};
   return [blocks] { return blocks.worker(); };
 }
 
 Json write_campaign(const std::any& task) {
-  const auto& [goal, cases] = std::any_cast<const fuzz::CaseBlocks&>(task);
-  Json json{{"goal", goal}, {"cases", cases}, {"fixed", to_json(to_value(goal.fixed))}};
+  const auto& [goal, cases, first] = std::any_cast<const fuzz::CaseBlocks&>(task);
+  Json json{
+      {"goal", goal}, {"cases", cases}, {"first", first}, {"fixed", to_json(to_value(goal.fixed))}};
   if (goal.find) json["find"] = *goal.find;
   return json;
 }
 
 MakeWorker read_campaign(const Json& task) {
-  fuzz::CaseBlocks blocks{task.at("goal"), task.at("cases")};
+  fuzz::CaseBlocks blocks{task.at("goal"), task.at("cases"), task.at("first")};
   blocks.goal.fixed = scenario_from_json(task.at("fixed").get<std::string>());
   if (task.contains("find")) blocks.goal.find = task.at("find").get<FindingId>();
   return [blocks] { return blocks.worker(); };

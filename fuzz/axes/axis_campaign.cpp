@@ -20,12 +20,13 @@ constexpr Count kLowestScanned = 40;
 
 class AxisCampaign {
  public:
-  AxisCampaign(const AxisGoal& goal, const CampaignOptions& options)
+  AxisCampaign(const AxisGoal& goal, const CampaignOptions& options, PointOutcomes& outcomes)
       : goal_(goal),
         options_(options),
         most_cases_(
             std::min(goal.grid.points(),
-                     options.cases.value_or(options.seconds ? kMaxCount : goal.usual_cases))) {}
+                     options.cases.value_or(options.seconds ? kMaxCount : goal.usual_cases))),
+        outcomes_(outcomes) {}
 
   AxisResult run() {
     std::vector<Place> round;
@@ -74,7 +75,8 @@ class AxisCampaign {
     PointOutcome outcome = own(place);
     const std::scoped_lock held(mutex_);
     idle_judges_.push_back(std::move(own));
-    return outcomes_[place] = std::move(outcome);
+    if (!is_stopped()) outcomes_[place] = outcome;  // An interrupted run shows nothing.
+    return outcome;
   }
 
   /// Judges the points in parallel, and visits them in order for as long as `visit` returns true.
@@ -190,14 +192,15 @@ class AxisCampaign {
   Count tries_left_ = 0;
 
   std::mutex mutex_;  ///< Guards the two below.
-  std::map<Place, PointOutcome> outcomes_;
+  PointOutcomes& outcomes_;
   std::vector<JudgePoint> idle_judges_;
 };
 
 }  // namespace
 
-AxisResult run_axis_campaign(const AxisGoal& goal, const CampaignOptions& options) {
-  return AxisCampaign(goal, options).run();
+AxisResult run_axis_campaign(const AxisGoal& goal, const CampaignOptions& options,
+                             PointOutcomes& outcomes) {
+  return AxisCampaign(goal, options, outcomes).run();
 }
 
 }  // namespace lockstep::fuzz

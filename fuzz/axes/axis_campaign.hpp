@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct PointOutcome {
 /// Only one thread at a time calls a judge, so it may keep processes. What it throws ends the
 /// campaign.
 using JudgePoint = std::function<PointOutcome(const explore::Place&)>;
+
+/// A campaign that is given those of an earlier one passes quickly through all that it had done.
+using PointOutcomes = std::map<explore::Place, PointOutcome>;
 
 struct AxisGoal {
   explore::Grid grid;
@@ -60,6 +64,7 @@ struct AxisResult {
 };
 
 /// Given a seed and `cases`, the result is the same on any number of threads.
-AxisResult run_axis_campaign(const AxisGoal& goal, const CampaignOptions& options);
+AxisResult run_axis_campaign(const AxisGoal& goal, const CampaignOptions& options,
+                             PointOutcomes& outcomes);
 
 }  // namespace lockstep::fuzz

@@ -163,6 +163,7 @@ class JobDrawer {
         restart.world_size = job_.num_nodes * draw_.between(1, 4);
       if (draw_.one_in(3)) restart.num_workers = draw_.up_to(4);
       if (draw_.one_in(3)) restart.batch_size = std::max(batch_size(), job_.min_batch_size);
+      if (draw_.one_in(6)) restart.grad_accum = draw_.between(1, 3);
     } while (job_.restarts.size() < 5 && draw_.one_in(2));
   }
 

@@ -39,6 +39,26 @@ std::string checker_disagrees(const check::CheckResult& checked, const RowModel&
   return same ? "" : "the batches differ";
 }
 
+std::string restarts_disagree(const Job& job, const Judgement& checked,
+                              const simulate::SimulationResult& simulated) {
+  if (job.scenario().restarts.empty() || job.shuffles() || !checked.unknown_reasons.empty())
+    return "";
+  if (checked.verdict() != simulated.judgement.verdict())
+    return "the verdicts on the restarted job differ";
+  if (simulated.outcome != Outcome::completed) return "";
+  if (checked.errors() != simulated.judgement.errors())
+    return "the errors of the restarted job differ";
+  for (const FindingId id : {FindingId::resume_skips_rows, FindingId::resume_repeats_rows,
+                             FindingId::unread_rows, FindingId::repeated_rows}) {
+    const auto rows = [id](const Judgement& judgement) {
+      return judgement.find(id) != nullptr ? (*judgement.find(id))[Fact::rows] : 0;
+    };
+    if (rows(checked) != rows(simulated.judgement))
+      return fmt::format("the rows of {} differ", name_of(id));
+  }
+  return "";
+}
+
 std::string plan_disagrees(const Job& job, const RowModel& model) {
   const check::PlanResult listing = check::plan(job);
   if (std::ssize(listing.readers) != (model.raises || job.draws_at_random()
@@ -99,7 +119,7 @@ std::string simulator_disagrees(const Job& job, const simulate::SimulationResult
 std::string ledger_disagrees(const simulate::SimulationResult& simulated,
                              const RestartModel& model) {
   if (!std::ranges::equal(simulated.restarts, model.resumed_from, {},
-                          &simulate::RestartRecord::resumed_from))
+                          &check::RestartRecord::resumed_from))
     return "the checkpoints differ";
   if (simulated.steps != model.batches_taken) return "the steps differ after a restart";
   if (simulated.unread == model.unread && simulated.repeated == model.repeated) return "";

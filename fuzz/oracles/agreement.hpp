@@ -23,4 +23,8 @@ std::string ledger_disagrees(const simulate::SimulationResult& simulated,
 
 bool gets_to_end(Outcome outcome);
 
+/// Where `check` has followed a job's restarts to a verdict, the simulator must find the same.
+std::string restarts_disagree(const Job& job, const Judgement& checked,
+                              const simulate::SimulationResult& simulated);
+
 }  // namespace lockstep::fuzz

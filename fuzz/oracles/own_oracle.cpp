@@ -94,6 +94,7 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   if (simulated.judgement.verdict() == Verdict::unsafe && checked.verdict() == Verdict::safe) {
     fail("checker-disagrees", "it says safe, but the simulator finds an error");
   }
+  if (mutant_ == nullptr) fail("checker-disagrees", restarts_disagree(job, checked, simulated));
   judge_resume(job, simulated);
   judge_sessions(job, simulated);
   if (simulated_calm.judgement.verdict() == Verdict::safe) judge_survival(job, checked, simulated);
@@ -132,7 +133,7 @@ void OwnOracle::judge_resume(const Job& job, const simulate::SimulationResult& s
     return fail("exact-resume", "a resume skips or repeats rows");
 
   Count most_dropped = job.shape().world_size * job.shape().batch_size;
-  for (const simulate::RestartRecord& restart : simulated.restarts)
+  for (const check::RestartRecord& restart : simulated.restarts)
     most_dropped = std::max(most_dropped, restart.shape.world_size * restart.shape.batch_size);
   const bool reads_all = !scenario.limit_batches && !scenario.stop_together &&
                          !(job.loop().stops_at_length && scenario.declared_steps) &&

@@ -33,6 +33,8 @@ class RestartRun {
         scenario.set(Key::world_size).world_size = restart.world_size.value_or(scenario.world_size);
         scenario.num_workers = restart.num_workers.value_or(scenario.num_workers);
         scenario.batch_size = restart.batch_size.value_or(scenario.batch_size);
+        if (restart.grad_accum) scenario.set(Key::global_batch).global_batch.reset();
+        scenario.grad_accum = restart.grad_accum.value_or(scenario.grad_accum);
       });
     }
     if (resumed_from.size() == job_.scenario().restarts.size()) is_killed_at(kMaxCount);

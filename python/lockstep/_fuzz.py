@@ -27,6 +27,7 @@ def fuzz(
     seconds: float | None = None,
     threads: Whole = None,
     corpus: str | PathLike[str] | None = None,
+    state: str | PathLike[str] | None = None,
     replay: bool = False,
     run: str | None = None,
     vary: Mapping[str, Iterable[object]] | None = None,
@@ -52,6 +53,7 @@ def fuzz(
         "seconds": seconds,
         "threads": threads,
         "corpus": corpus,
+        "state": state,
         "replay": replay,
     }
     if not callable(subject):

@@ -35,6 +35,7 @@ class LoopKeywords(PolicyKeywords, total=False):
     broadcast_buffers: bool | None
     pipeline: bool | None
     join: bool | None
+    stop_together: bool | None
     coverage: Literal["once", "trim", "sample"] | None
     max_unread: Whole
     max_repeated: Whole

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from lockstep import _native
 from lockstep._axes import axis_text, named_axis_text
-from lockstep._keywords import JobKeywords, Paths, RingKeywords, Whole
+from lockstep._keywords import JobKeywords, RingKeywords, Whole
 from lockstep._request import Base, ScriptKeywords, answer, request, script_options
 from lockstep._result import Result
 
@@ -53,7 +53,9 @@ def sweep(
     vary: Mapping[str, Iterable[object]] | None = None,
     by: Literal["check", "simulate", "ring"] = "check",
     every_row_count: bool = False,
+    every_restart: bool = False,
     promises: bool = False,
+    state: str | PathLike[str] | None = None,
     threads: Whole = None,
     run: str | None = None,
     **keywords: Unpack[ScriptKeywords],
@@ -74,6 +76,8 @@ def sweep(
         "simulate": by == "simulate",
         "ring": by == "ring",
         "every_row_count": every_row_count,
+        "every_restart": every_restart,
+        "state": state,
         "promises": promises,
         "threads": threads,
     }
@@ -99,9 +103,3 @@ def gate(
     if gated.is_bad_input:
         raise ValueError("\n".join(filter(None, gated.notes)))
     return Result("gate", gated)
-
-
-def count(*data: Paths, csv_separator: str | None = None, csv_header: bool | None = None) -> Result:
-    """Counts the rows of files, and prints as a manifest. Each argument is one entry of `data`."""
-    keys = {"data": data, "csv_separator": csv_separator, "csv_header": csv_header}
-    return answer("count", None, keys)

@@ -78,7 +78,9 @@ class ExactBatchSampler(Sampler[list[int]]):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __iter__(self) -> Iterator[list[int]]:
-        _refuse(calling_framework())
+        if framework := calling_framework():
+            # Lightning buries an error from here under one of its own, so the first batch raises.
+            return iter(lambda: _refuse(framework), None)
         # A resume shortens one pass. It is forgotten only when the next begins, so that
         # state_dict still works after the last batch.
         if self._resumed.is_over:
@@ -147,6 +149,7 @@ class ExactBatchSampler(Sampler[list[int]]):
 def _refuse(framework: str | None) -> None:
     if framework is not None:
         raise ValueError(
-            f"ExactBatchSampler is for a plain DataLoader: under {framework} it would be split twice "
-            "or resumed wrongly. Use lockstep.torch.ExactLoader(dataset, batch_size) as the loader"
+            f"ExactBatchSampler is for a plain DataLoader: under {framework} it would be split "
+            "twice or resumed wrongly. "
+            "Use lockstep.torch.ExactLoader(dataset, batch_size) as the loader"
         )

@@ -30,10 +30,12 @@ class FunctionPlanner final : public fuzz::OutsidePlanner {
 };
 
 commands::Answer run(const std::string& verb, const std::string& json) {
-  return run_interruptibly(
-      [&command = commands::command_named(verb), json](const Progress& progress) {
-        return command.answer(read_request(command, json, progress));
-      });
+  return run_interruptibly([&command = commands::command_named(verb), json](
+                               const Progress& progress, const CatchInterrupts& catch_interrupts) {
+    commands::Request request = read_request(command, json, progress);
+    if (request.options.word("state")) request.host.catch_interrupts = catch_interrupts;
+    return command.answer(std::move(request));
+  });
 }
 
 /// The campaign runs on the calling thread, because only that thread may call the function.

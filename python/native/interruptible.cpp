@@ -18,19 +18,31 @@ bool ready_soon(const std::future<commands::Answer>& answer) {
 
 }  // namespace
 
-commands::Answer run_interruptibly(std::function<commands::Answer(const Progress&)> work) {
+commands::Answer run_interruptibly(
+    std::function<commands::Answer(const Progress&, const CatchInterrupts&)> work) {
   const auto interrupted = std::make_shared<std::atomic<bool>>(false);
-  std::packaged_task<commands::Answer()> task([interrupted, work = std::move(work)] {
-    return work([&](Count, Count) {
-      if (*interrupted) throw Interrupted();
-    });
+  const auto ends_itself = std::make_shared<std::atomic<bool>>(false);
+  std::packaged_task<commands::Answer()> task([interrupted, ends_itself, work = std::move(work)] {
+    return work(
+        [&](Count, Count) {
+          if (*interrupted && !*ends_itself) throw Interrupted();
+        },
+        [&] {
+          *ends_itself = true;
+          return interrupted.get();
+        });
   });
   std::future<commands::Answer> answer = task.get_future();
   std::thread(std::move(task)).detach();
   while (!ready_soon(answer)) {
     if (PyErr_CheckSignals() == 0) continue;
     *interrupted = true;
-    throw nanobind::python_error();
+    nanobind::python_error error;
+    // Work that ends by itself saves its state first. A second Ctrl-C does not wait for that.
+    while (*ends_itself && !ready_soon(answer)) {
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+    }
+    throw std::move(error);
   }
   return answer.get();
 }

@@ -40,6 +40,7 @@ commands::Request read_request(const commands::Command& command, std::string_vie
       request.files.push_back(text_of(path, "a path"));
     return request;
   }
+  if (command.paths == Paths::data) return request;
   const Value& base = *call.find("base");
   const std::string* path = base.as_text();
   request.scenario =

@@ -34,9 +34,9 @@ constexpr auto kLooks = std::to_array<Look>({{"clear", "safe"},
 std::string_view look_of(const explore::HeatCell& cell) {
   if (cell.example_verdict == explore::PointVerdict::safe) return "clear";
   if (cell.example_verdict == explore::PointVerdict::unknown) return "dotted";
-  if (cell.example_verdict == explore::PointVerdict::invalid) return "void";
+  if (!explore::is_judged(cell.example_verdict)) return "void";
   const Count unsafe = cell.verdicts[explore::PointVerdict::unsafe];
-  const Count valid = cell.verdicts.total() - cell.verdicts[explore::PointVerdict::invalid];
+  const Count valid = judged(cell.verdicts);
   if (unsafe == valid) return "u5";
   const double share = static_cast<double>(unsafe) / static_cast<double>(valid);
   return share <= 0.05 ? "u1" : share <= 0.25 ? "u2" : share <= 0.6 ? "u3" : "u4";
@@ -68,7 +68,7 @@ std::string bin_words(const explore::Axis& axis, const explore::Bins& bins, Coun
 }  // namespace
 
 std::string HeatCells::command(const explore::HeatCell& cell) {
-  if (cell.example_verdict == explore::PointVerdict::invalid) return "";
+  if (!explore::is_judged(cell.example_verdict)) return "";
   // Commands with many sources are slow to build, so none is built after a few were too long.
   if (book_.bytes() < kRoomForCommands && long_commands_ < kMostLongCommands) {
     std::string words = point_command(sweep_, cell.example);

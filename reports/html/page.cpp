@@ -41,8 +41,9 @@ Markup report_body(const Report& report) {
 }
 
 std::string html_page(const Markup& body, std::string_view verb) {
-  // Quotes in users' text are escaped, so only a heat map can match this attribute.
-  const bool scripted = body.html.find("data-phrases=\"") != std::string::npos;
+  // Quotes in users' text are escaped, so only our own markup can match these attributes.
+  const bool scripted = body.html.find("data-phrases=\"") != std::string::npos ||
+                        body.html.find("data-sortable=\"") != std::string::npos;
   return markup(kPage, verb, assets(".css"), body, Markup{scripted ? "'unsafe-inline'" : "'none'"},
                 scripted ? markup("<script>\n{}</script>\n", assets(".js")) : Markup{})
       .html;

@@ -27,8 +27,9 @@ std::string shape_words(const Job& job) {
                               : shape.min_batch_size > 0
                                   ? format(", min_batch_size {}", shape.min_batch_size)
                                   : "";
-  return format("{} of {}, batches of {}{}; sources {}", counted(shape.world_size, "rank"),
+  return format("{} of {}, batches of {}{}; {} {}", counted(shape.world_size, "rank"),
                 counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
+                counted(job.sources(), "source") + ",",
                 job.draws_at_random() ? "drawn at random"
                 : job.shuffles()      ? "shuffled"
                                       : "in the order given");
@@ -63,6 +64,14 @@ std::string batch_words(const Loop& loop) {
   if (loop.each_batch.contains(Activity::gather)) return "one gather on every batch";
   return loop.each_batch.contains(Activity::metrics) ? "one collective on every batch"
                                                      : "the loop gathers nothing between batches";
+}
+
+std::string session_words(const Scenario& scenario) {
+  if (!scenario.session_ttl_s) return "never expires: give session_ttl_s";
+  return format("lives {} s; {}", *scenario.session_ttl_s,
+                scenario.session_refresh_s
+                    ? format("rank 0 renews its own every {} s", *scenario.session_refresh_s)
+                    : "none is renewed");
 }
 
 /// Paths with a data file's extension come first, because skipping those matters most.
@@ -154,11 +163,16 @@ Assumptions assumptions(const Job& job) {
   for (const std::string_view assumes : {job.strategy().assumes, job.variant().assumes}) {
     if (!assumes.empty()) loader += format("; {}", assumes);
   }
-  return with_data_notes({{"loader", loader},
-                          {"shape", shape_words(job)},
-                          {"loop", loop},
-                          {"model", model_words(job)}},
-                         job.scenario());
+  const Scenario& scenario = job.scenario();
+  Assumptions assumed{
+      {"loader", loader}, {"shape", shape_words(job)}, {"loop", loop}, {"model", model_words(job)}};
+  if (!scenario.restarts.empty() || scenario.faults) {
+    assumed.push_back(
+        {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),
+                          counted(scenario.checkpoint_every, "step"))});
+  }
+  if (scenario.has_sessions()) assumed.push_back({"session", session_words(scenario)});
+  return with_data_notes(std::move(assumed), scenario);
 }
 
 }  // namespace lockstep::reports

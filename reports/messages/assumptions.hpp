@@ -8,6 +8,10 @@
 
 namespace lockstep::reports {
 
+/// Text and CSV show what a job costs only if the user has given one of these.
+inline constexpr KeySet kCostKeys{Key::global_batch, Key::compute_ms, Key::compute_ms_per_row,
+                                  Key::read_ms};
+
 struct Assumption {
   std::string topic;
   std::string words;

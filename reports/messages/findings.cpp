@@ -26,9 +26,23 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               "The verdict depends on which loader splits the rows, so it is never guessed. Name "
               "yours with --strategy; `lockstep strategies` shows the code that each stands for."};
     case UnknownReason::over_budget:
-      return {"the work budget ran out",
-              "This scenario needs more work than --budget allows, or too much memory, so it was "
-              "not judged to the end."};
+      if (judgement.limit == Limit::machine_memory)
+        return {"this machine ran out of memory",
+                "The scenario was not judged to the end. It needs a machine with more memory."};
+      if (judgement.limit == Limit::size) {
+        return {"the scenario is over a limit of size",
+                "It was not judged to the end, and no --budget would change that. Judge a smaller "
+                "job with the same remainders: "
+                "fewer sources (see source_per), fewer ranks or workers, or a resume in the same "
+                "shape."};
+      }
+      return {
+          "the work budget ran out",
+          fmt::format(
+              "This scenario needs more than the {} units of work that it was allowed, so it was "
+              "not judged to the end. "
+              "A larger --budget gives it more time, and so does a job with fewer steps or ranks.",
+              number(judgement.policy.budget))};
     case UnknownReason::join_with_accumulation:
       return {"Join may not survive gradient accumulation",
               "With unequal steps, Join and grad_accum above 1, some real runs completed and "
@@ -36,7 +50,9 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
     case UnknownReason::shuffled_shards:
       return {"another order of the sources may fail",
               "The sources are shuffled, and their order can change the outcome. No order was "
-              "found to fail, but not all are proven safe. A larger --budget tries more orders."};
+              "found to fail, but not all are proven safe. A larger --budget tries more orders, "
+              "which proves it only for a few sources. Equal shards or the exact-stream loader "
+              "make the order irrelevant."};
     case UnknownReason::random_draws:
       return {"an unlucky draw may break the budget",
               "The loader draws its shards at random, so some passes may keep within max_unread "
@@ -46,11 +62,12 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               to_simulate("Arithmetic cannot tell when a short batch comes, which matters under a "
                           "step limit, a pipeline or a gather.")};
     case UnknownReason::sessions:
-      return {"read sessions take time",
-              to_simulate("Arithmetic cannot tell whether a session throttles or times out.")};
+      return {
+          "read sessions take time",
+          to_simulate("Arithmetic cannot tell whether a session throttles, times out or expires.")};
     case UnknownReason::restarts:
       return {"the job is restarted",
-              to_simulate("One pass cannot tell what a resume skips or repeats.")};
+              to_simulate("Here, what a resume skips or repeats depends on chance or on timing.")};
     case UnknownReason::faults:
       return {"faults are switched on",
               to_simulate("Arithmetic cannot tell what a stall or a killed rank does.")};
@@ -97,6 +114,12 @@ std::string headline(const Judgement& judgement, const Scenario& scenario,
   const Count warnings = std::ssize(judgement.findings);
   return warnings == 0 ? fmt::format("SAFE: {}", all_well)
                        : fmt::format("SAFE, with {}", counted(warnings, "warning"));
+}
+
+std::string listed_twice_words(const std::string& first, Count files) {
+  return fmt::format(
+      "The manifest names {} more than once{}.", in_quotes(first),
+      files > 1 ? fmt::format(", and {} too", counted(files - 1, "other file")) : "");
 }
 
 std::string source_words(const Scenario& scenario, Count source) {

@@ -26,6 +26,9 @@ std::optional<Message> word_pass_finding(const Finding& finding, const Scenario&
 std::optional<Message> word_run_finding(const Finding& finding, const Scenario& scenario);
 std::optional<Message> word_ring_finding(const Finding& finding, const Scenario& scenario);
 
+/// The sentence names the first of so many files that a manifest has more than once.
+std::string listed_twice_words(const std::string& first, Count files);
+
 /// The result is the source's name if the user gave one, or else a label such as "source 3".
 std::string source_words(const Scenario& scenario, Count source);
 

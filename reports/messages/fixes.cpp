@@ -37,8 +37,10 @@ constexpr auto kDataLoaderSpellings = std::to_array<Spelling>({
      "consumed"},
     {Key::checkpoint_rule, "Save the epoch, and the batches that were trained on since it began.",
      "step-count"},
+    {Key::session_refresh_s, "Renew the read sessions every {value} seconds."},
+    {Key::session_ttl_s, "Open read sessions that live for {value} seconds."},
     {Key::shuffle_buffer, "Shuffle before the rows are split, and not in a buffer."},
-    {Key::restarts, "Resume with the same ranks, workers and batch size."},
+
     {Key::batch_cost_size, "Cut batches by rows, and not by cost."},
 });
 
@@ -81,7 +83,7 @@ std::optional<std::string> spelled(const Job& after, Key key, const std::string&
 }
 
 std::string reshard_words(const Job& after) {
-  if (after.strategy().group_files != nullptr) return "Read all the rows as one table.";
+  if (after.strategy().source_per == SourcePer::entry) return "Read all the rows as one table.";
   const std::vector<Count>& rows = after.scenario().rows;
   const auto [least, most] = std::ranges::minmax(rows);
   const std::string lead = "Write the data again as " + counted(std::ssize(rows), "file");
@@ -94,7 +96,14 @@ std::string reshard_words(const Job& after) {
   return fmt::format("{} of {}.{}", lead, counted(most, "row"), how ? " " + *how : "");
 }
 
-std::string sentence(const Job& after, Key key) {
+std::string sentence(const Job& before, const Job& after, Key key) {
+  if (key == Key::restarts) {
+    const bool is_sooner =
+        !std::ranges::equal(before.scenario().restarts, after.scenario().restarts, {},
+                            &Restart::downtime_s, &Restart::downtime_s);
+    return is_sooner ? "Resume at once, or else start the pass again."
+                     : "Resume with the same ranks, workers and batch size.";
+  }
   if (key == Key::rows) return reshard_words(after);
   const std::string value = value_words(after.scenario(), key);
   return spelled(after, key, value)
@@ -124,7 +133,7 @@ std::vector<std::string> library_words(const Job& before, const explore::Fix& fi
   // The instruction for a new loader already includes these settings.
   if (!fix.keeps_loader())
     keys = keys - KeySet{Key::batch_size, Key::drop_last, Key::min_batch_size};
-  for (const Key key : keys) sentences.push_back(sentence(after, key));
+  for (const Key key : keys) sentences.push_back(sentence(before, after, key));
   if (!fix.keeps_loader() && !before.strategy().when_replaced.empty())
     sentences.emplace_back(before.strategy().when_replaced);
   return sentences;

@@ -260,6 +260,10 @@ std::optional<Message> word_in_any_epoch(const Finding& finding, const Scenario&
     case FindingId::repeated_rows: return repeated_rows(finding, scenario);
     case FindingId::wrong_length: return wrong_length(finding, scenario);
     case FindingId::loader_error: return loader_error(finding, scenario);
+    case FindingId::duplicate_file:
+      return Message{"the manifest names a file twice",
+                     listed_twice_words(finding.detail, finding[Fact::elements]) +
+                         " Its rows were counted each time, as if they were new."};
     case FindingId::ignored_setting: return ignored_setting(finding, scenario);
     case FindingId::ragged_microbatches:
       return Message{"the pipeline cannot run a step",

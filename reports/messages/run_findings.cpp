@@ -93,6 +93,25 @@ Message resume(const Finding& finding, const Scenario& scenario) {
       format("{} resume reads {} again that surviving steps had trained on{}.", when, rows, which)};
 }
 
+Message expired(const Finding& finding, const Scenario& scenario) {
+  const double life = scenario.session_ttl_s.value_or(0);
+  if (finding.cause == Cause::at_restore) {
+    return {
+        "the job cannot resume, because a read session has expired",
+        format("The checkpoint of restart {} names the session of {}, which lives {} s from its "
+               "last renewal and is dead by then. "
+               "A new session may give the rows in another order, so the reader refuses to go on.",
+               finding[Fact::restart], source_words(scenario, finding[Fact::source]), life)};
+  }
+  return {
+      "the job crashes, because a read session expires",
+      format("Rank {} reads from a session {}, after its {} s are up. {}", finding.ranks.front(),
+             place_words(finding, scenario), life,
+             finding.cause == Cause::restored ? "The session was restored from a checkpoint, and "
+                                                "rank 0 renews only those that it opened itself."
+                                              : "Nothing renews it in time.")};
+}
+
 std::string fetch_words(const Finding& finding, const Scenario& scenario) {
   return format("{} {} asks for the row count of {}",
                 scenario.session_counts == SessionCounts::per_worker ? "A worker of rank" : "Rank",
@@ -153,6 +172,7 @@ std::optional<Message> word_run_finding(const Finding& finding, const Scenario& 
                             "service allows {} a second.",
                             fetch_words(finding, scenario), number(finding[Fact::requests]),
                             scenario.session_rate)};
+    case FindingId::session_expired: return expired(finding, scenario);
     case FindingId::session_failed:
       return Message{"the job crashes, because a read session fails",
                      format("{}, and the session fails. Other ranks see only a time-out or a "

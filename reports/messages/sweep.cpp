@@ -17,10 +17,6 @@ std::string range_words(const explore::Axis& axis, Count first, Count last) {
                      printable(axis.label(last)));
 }
 
-Count judged(const explore::CountsBy<explore::PointVerdict>& counts) {
-  return counts.total() - counts[explore::PointVerdict::invalid];
-}
-
 double unsafe_share(const explore::CountsBy<explore::PointVerdict>& counts) {
   return static_cast<double>(counts[explore::PointVerdict::unsafe]) /
          static_cast<double>(judged(counts));
@@ -99,6 +95,7 @@ std::string unsafe_values_words(const explore::Axis& axis, const explore::Tally&
   Count hidden = tally.verdicts[explore::PointVerdict::unsafe];
   for (const auto& [first, last] : tally.unsafe) {
     if (axis.is_range()) {
+      if (std::ssize(parts) == kMostListed / 2) break;
       parts.push_back(range_words(axis, first, last));
       hidden -= last - first + 1;
       continue;
@@ -138,6 +135,13 @@ std::string varied_words(const explore::Grid& grid) {
   std::vector<std::string> varied;
   for (const explore::Axis& axis : grid.axes()) varied.push_back(printable(axis.text()));
   return fmt::format("{}", fmt::join(varied, " "));
+}
+
+bool asks_about_cost(const explore::Grid& grid) {
+  bool asks = false;
+  for (const Key key : kCostKeys)
+    asks |= grid.base().given.contains(key) || grid.axis(key) != nullptr;
+  return asks;
 }
 
 Assumptions sweep_assumptions(const explore::Sweep& sweep) {

@@ -25,6 +25,9 @@ std::string varied_words(const explore::Grid& grid);
 /// The line counts the invalid points and gives the first reason. The tally must have some.
 std::string invalid_points_line(const explore::Tally& tally);
 
+/// Whether the user has given or varied a time or a global batch.
+bool asks_about_cost(const explore::Grid& grid);
+
 Assumptions sweep_assumptions(const explore::Sweep& sweep);
 
 }  // namespace lockstep::reports

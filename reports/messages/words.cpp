@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <cmath>
 
 #include "sim/base/text.hpp"
 
@@ -41,6 +42,19 @@ std::string percent(double share) {
   if (value > 0 && value < 0.01) return "under 0.01%";
   if (value > 99.5 && value < 100) return "over 99%";
   return value >= 10 ? fmt::format("{:.0f}%", value) : fmt::format("{:.2g}%", value);
+}
+
+std::string rounded(double value) {
+  if (value >= 1e15) return fmt::format("{:.2e}", value);
+  if (value >= 100 || value <= 0) return number(std::llround(value));
+  return value < 1e-3 ? fmt::format("{:.6f}", value) : fmt::format("{:.3g}", value);
+}
+
+double duration_unit(double seconds) { return seconds < 120 ? 1 : seconds < 7200 ? 60 : 3600; }
+
+std::string duration_words(double seconds) {
+  const double unit = duration_unit(seconds);
+  return rounded(seconds / unit) + (unit == 1 ? " s" : unit == 60 ? " min" : " h");
 }
 
 std::string rank_numbers(const RankSet& ranks) {

@@ -25,6 +25,15 @@ inline std::string percent(Count part, Count whole) {
   return percent(static_cast<double>(part) / static_cast<double>(whole));
 }
 
+/// "0.4 s", "12 min", "3.5 h".
+std::string duration_words(double seconds);
+
+/// The seconds in the unit that duration_words picks.
+double duration_unit(double seconds);
+
+/// "0.0123", "45.6", "1,234".
+std::string rounded(double value);
+
 /// "0-3, 8, 12 and 90 more".
 std::string rank_numbers(const RankSet& ranks);
 

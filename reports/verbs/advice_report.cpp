@@ -48,11 +48,14 @@ std::string options_text(const Job& job, const explore::Advice& advice) {
       advice.cut_short ? "\nThe search reached its limit of work, so some changes were not tried.\n"
                        : "";
   if (advice.options.empty()) {
-    return "\nNo change was found that `check` can call safe.\n" + note +
+    return fmt::format("\nNo change was found that `{}` can call safe.\n", name_of(advice.by)) +
+           note +
            hints_text(job.scenario(), explore::find_hints(job.scenario(), advice.judgement,
-                                                          explore::retry_with(Runner::check)));
+                                                          explore::retry_with(advice.by)));
   }
-  std::string text = "\nOptions, each checked to be safe; the fewest rows lost or doubled first\n";
+  std::string text =
+      fmt::format("\nOptions, each {} to be safe; the fewest rows lost or doubled first\n",
+                  advice.by == Runner::check ? "checked" : "simulated and found");
   Count place = 0;
   for (const explore::Fix& fix : advice.options)
     text += "\n" + option_text(fmt::format("  {}. ", ++place), job, fix);
@@ -133,6 +136,7 @@ Report advice_report(const Job& job, const explore::Advice& advice) {
                 write_judgement(json, advice.judgement, job.scenario());
                 json.key("options").array(
                     advice.options, [&](const explore::Fix& fix) { write_option(json, job, fix); });
+                json.field("judged_by", name_of(advice.by));
                 if (advice.cut_short) json.field("cut_short", true);
                 write_assumptions(json, assumptions(job));
                 write_scenario(json, job.scenario());

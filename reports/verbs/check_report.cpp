@@ -2,6 +2,7 @@
 
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/verbs/measures.hpp"
 #include "reports/verbs/pass_sections.hpp"
 #include "reports/verbs/sections.hpp"
 
@@ -31,11 +32,23 @@ std::string pass_text(const Job& job, const check::CheckResult& result) {
                      ranks_table(result.pass));
 }
 
-void write_counts(JsonWriter& json, const Job& job, const check::PassSummary& pass) {
+std::string history_text(const Job& job, const check::CheckResult& result) {
+  if (!result.history || result.history->restarts.empty()) return "";
+  const std::string rows = job.draws_at_random()
+                               ? ""
+                               : fmt::format("{}: {} unread, {} repeated",
+                                             job.loop().epochs > 1 ? ", in the worst epoch" : "",
+                                             number(result.unread()), number(result.repeated()));
+  return fmt::format("\nThat is the job unbroken. Across its restarts{}\n{}", rows,
+                     restarts_text(result.history->restarts));
+}
+
+void write_counts(JsonWriter& json, const Job& job, const check::CheckResult& result) {
+  const check::PassSummary& pass = result.pass;
   write_batches(json, pass);
   if (!job.draws_at_random()) {
-    json.field("unread", pass.rows.unread);
-    json.field("repeated", pass.rows.repeated);
+    json.field("unread", result.unread());
+    json.field("repeated", result.repeated());
   }
   write_declared_steps(json, pass);
   json.field("loader_len", pass.loader.loader_len);
@@ -66,8 +79,8 @@ Markup pass_tiles(const Job& job, const check::CheckResult& result) {
   std::vector<Tile> each{{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
                          {steps, "steps on " + counted(job.shape().world_size, "rank")}};
   if (!job.draws_at_random()) {
-    each.push_back({number(pass.rows.unread), "unread"});
-    each.push_back({number(pass.rows.repeated), "repeated"});
+    each.push_back({number(result.unread()), "unread"});
+    each.push_back({number(result.repeated()), "repeated"});
   }
   return tiles(each);
 }
@@ -80,7 +93,9 @@ Markup check_html(const Job& job, const check::CheckResult& result,
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(), check_headline(job, judgement)) +
          findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
-         pass_figures(job, result, selection) + middle + assumptions_html(assumptions(job)) +
+         pass_figures(job, result, selection) +
+         paragraphs_html(measures_text(job.scenario(), judgement) + history_text(job, result)) +
+         middle + assumptions_html(assumptions(job)) +
          (advice.empty() ? hints_html(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
@@ -89,13 +104,14 @@ std::string check_text(const Job& job, const check::CheckResult& result, std::st
   const Judgement& judgement = result.judgement;
   return fmt::format(
       "{}\n{}{}{}{}{}", check_headline(job, judgement), findings_text(judgement, job.scenario()),
-      pass_text(job, result), middle, assumptions_text(assumptions(job)),
+      pass_text(job, result) + measures_text(job.scenario(), judgement) + history_text(job, result),
+      middle, assumptions_text(assumptions(job)),
       advice.empty() ? hints_text(job.scenario(), hints_of(job, judgement)) : advice);
 }
 
 void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
   write_judgement(json, result.judgement, job.scenario());
-  if (result.counted) write_counts(json, job, result.pass);
+  if (result.counted) write_counts(json, job, result);
   if (result.epochs) json.field("epochs", *result.epochs);
   if (!result.pass.loader.error.empty()) json.field("error", result.pass.loader.error);
   write_assumptions(json, assumptions(job));

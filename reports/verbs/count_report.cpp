@@ -4,12 +4,16 @@
 #include "reports/messages/assumptions.hpp"
 #include "reports/messages/escapes.hpp"
 #include "reports/messages/words.hpp"
+#include "sim/base/text.hpp"
+#include "sim/model/datasets/manifest.hpp"
 #include "sim/model/datasets/manifest_columns.hpp"
 
 namespace lockstep::reports {
 namespace {
 
-bool has_entries(const std::vector<DataFile>& files) { return files.back().entry > 0; }
+bool has_entries(const std::vector<DataFile>& files) {
+  return !files.empty() && files.back().entry > 0;
+}
 
 std::string manifest_csv(const std::vector<DataFile>& files) {
   const bool any_begins_empty = std::ranges::any_of(files, &DataFile::begins_empty);
@@ -59,21 +63,69 @@ void write_files(JsonWriter& json, const std::vector<DataFile>& files) {
 
 }  // namespace
 
-Report count_report(const std::vector<DataFile>& files,
-                    const std::vector<std::string>& passed_over) {
-  return {.text = [&] { return manifest_csv(files); },
+Report count_report(const Dataset& data) {
+  const auto mark = [&] {
+    return fmt::format("{}: {} of {} not counted\n", kInterruptedMark, number(data.uncounted),
+                       counted(data.uncounted + std::ssize(data.files), "file"));
+  };
+  const auto csv = [&data, mark] {
+    return (data.uncounted > 0 ? mark() : "") + manifest_csv(data.files);
+  };
+  return {.text = csv,
           .json =
               [&](JsonWriter& json) {
-                write_files(json, files);
-                if (!passed_over.empty()) json.field("passed_over", passed_over);
+                if (data.uncounted > 0) json.field("interrupted", true);
+                write_files(json, data.files);
+                if (!data.passed_over.empty()) json.field("passed_over", data.passed_over);
               },
           .html =
-              [&] {
-                return (files_html(files) +
-                        paragraphs_html(capitalised(passed_over_words(passed_over))))
+              [&data, mark] {
+                if (data.uncounted > 0)
+                  return banner(Verdict::unknown, "UNKNOWN:" + mark().substr(1)).html;
+                return (files_html(data.files) +
+                        paragraphs_html(capitalised(passed_over_words(data.passed_over))))
                     .html;
               },
-          .csv = [&] { return manifest_csv(files); }};
+          .csv = csv};
+}
+
+Report verify_report(const ManifestChanges& changes) {
+  const Verdict verdict = changes.files.empty() ? Verdict::safe : Verdict::unsafe;
+  const auto text = [&] {
+    constexpr std::size_t kMostShown = 50;
+    if (changes.files.empty())
+      return fmt::format("MATCHES: all {} of the manifest\n", counted(changes.listed, "file"));
+    std::vector<std::vector<std::string>> rows{{"file", "manifest", "now"}};
+    for (const auto& [path, listed, now, error] :
+         std::span(changes.files).first(std::min(kMostShown, changes.files.size())))
+      rows.push_back(
+          {printable(path), listed ? number(*listed) : "not listed", now ? number(*now) : error});
+    return fmt::format("CHANGED: the manifest is wrong about {}\n\n{}",
+                       counted(std::ssize(changes.files), "file"), columns("  ", rows));
+  };
+  return {.text = text,
+          .json =
+              [&changes, verdict](JsonWriter& json) {
+                json.field("verdict", name_of(verdict));
+                json.field("listed", changes.listed);
+                json.key("changed").array(changes.files, [&](const ManifestChanges::File& file) {
+                  json.object([&] {
+                    json.field("path", file.path);
+                    json.field("listed", file.listed ? Value(*file.listed) : Value());
+                    json.field("rows", file.now ? Value(*file.now) : Value());
+                    if (!file.now) json.field("error", file.error);
+                  });
+                });
+              },
+          .cases =
+              [text, verdict] {
+                const std::string details = text();
+                return std::vector<Case>{{.status = verdict == Verdict::safe ? Case::Status::passed
+                                                                             : Case::Status::failed,
+                                          .verdict = verdict,
+                                          .summary = details.substr(0, details.find('\n')),
+                                          .details = details}};
+              }};
 }
 
 }  // namespace lockstep::reports

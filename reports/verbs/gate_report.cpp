@@ -29,7 +29,8 @@ std::string outcome_words(const GateCase& gate) {
   if (const FindingIds ids = gate.unexpected() & expected; !ids.empty())
     reasons.push_back("did not expect " + id_words(ids) + " as an error");
   if (!gate.missing().empty()) reasons.push_back("did not find " + id_words(gate.missing()));
-  if (gate.judgement.verdict() == Verdict::unknown) reasons.emplace_back("the verdict is unknown");
+  if (gate.judgement.verdict() == Verdict::unknown || reasons.empty())
+    reasons.emplace_back("the verdict is unknown");
   return listed(reasons);
 }
 
@@ -42,6 +43,8 @@ explore::Hints hints_of(const GateCase& gate) {
 std::string details(const GateCase& gate) {
   if (!gate.error.empty()) return paragraph("  ", gate.error);
   std::string text = gate.about.empty() ? "" : paragraph("  ", printable(gate.about));
+  if (!gate.problem.empty() && (gate.program.empty() || gate.program == "sweep"))
+    text += paragraph("  ", capitalised(gate.problem) + ".");
   if (!(gate.unexpected() & gate.expect).empty()) {
     text += paragraph("  ",
                       "An id in `expect` excuses no error that flags or new data may have brought. "

@@ -2,6 +2,7 @@
 
 #include "reports/messages/fixes.hpp"
 #include "reports/messages/orders.hpp"
+#include "reports/verbs/measures.hpp"
 #include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::reports {
@@ -101,6 +102,7 @@ void write_judgement(JsonWriter& json, const Judgement& judgement, const Scenari
     write_finding(json, finding, scenario, more);
   });
   if (judgement.orders) write_orders(json, *judgement.orders);
+  if (judgement.measures) write_measures(json, *judgement.measures);
   if (judgement.unknown_reasons.empty()) return;
   json.key("doubts").array(judgement.unknown_reasons, [&](UnknownReason unknown_reason) {
     json.object([&] {
@@ -127,6 +129,7 @@ void write_scenario(JsonWriter& json, const Scenario& scenario) {
   }
   if (!scenario.data_notes.passed_over.empty())
     json.field("passed_over", scenario.data_notes.passed_over);
+  if (!scenario.rows.empty()) json.field("source_count", std::ssize(scenario.rows));
   json.field("scenario", to_value(scenario));
 }
 

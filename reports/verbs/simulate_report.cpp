@@ -7,6 +7,7 @@
 #include "reports/html/parts.hpp"
 #include "reports/messages/commands.hpp"
 #include "reports/messages/run_findings.hpp"
+#include "reports/verbs/measures.hpp"
 #include "reports/verbs/sections.hpp"
 
 namespace lockstep::reports {
@@ -49,9 +50,41 @@ std::string batches_words(const std::vector<Count>& counts) {
   return listed(parts);
 }
 
+/// The command that does answer for a job that is too long to simulate.
+std::string way_out_command(const Job& job, const simulate::SimulationResult& result) {
+  const Policy policy{result.judgement.policy.allow, result.judgement.policy.deny};
+  if (check::check_job(job, policy).judgement.verdict() != Verdict::unknown)
+    return scenario_command("check", job.scenario(), policy);
+
+  // A question of timing needs events, so the job is cut to a few steps around each restart.
+  Scenario shorter = job.scenario();
+  constexpr Count kEvents = 2'000'000;
+  const Count steps = std::clamp<Count>(
+      kEvents / shorter.world_size / shorter.grad_accum / (1 + std::ssize(shorter.restarts)) / 100,
+      2, 100);
+  for (Restart& restart : shorter.restarts)
+    restart.after_steps = std::min(restart.after_steps, steps);
+  if (shorter.checkpoint_every > steps) shorter.checkpoint_every = steps;
+  shorter.set(Key::max_steps).max_steps =
+      std::min(shorter.max_steps.value_or(kMaxCount), steps * (1 + std::ssize(shorter.restarts)));
+  return scenario_command("simulate", shorter, policy);
+}
+
+std::string way_out_text(const Job& job, const simulate::SimulationResult& result) {
+  constexpr std::size_t kLongestCommand = 2000;
+  if (result.judgement.verdict() != Verdict::unknown) return "";
+  const std::string command = way_out_command(job, result);
+  const bool checks = command.starts_with("lockstep check");
+  return format("\n{}\n  {}\n",
+                checks ? "Arithmetic answers this, at any number of steps"
+                       : "A shorter job answers what does not depend on its length",
+                command.size() <= kLongestCommand ? command
+                : checks                          ? "the same command, with check for simulate"
+                                                  : "the same command, with a small --max-steps");
+}
+
 std::string run_text(const Job& job, const simulate::SimulationResult& result) {
-  constexpr std::size_t kMostRestarts = 6;
-  if (result.outcome == Outcome::unknown) return "";
+  if (result.outcome == Outcome::unknown) return way_out_text(job, result);
   std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
                             simulate::seconds_in(result.time), counted(result.events, "event"));
   const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
@@ -60,16 +93,7 @@ std::string run_text(const Job& job, const simulate::SimulationResult& result) {
                                       counted(result.unread, "row"), number(result.repeated)));
   if (job.scenario().session_counts != SessionCounts::off)
     line(counted(result.count_requests, "request") + " for row counts");
-  for (std::size_t index = 0; index < std::min(result.restarts.size(), kMostRestarts); ++index) {
-    const auto& [killed_after, resumed_from, shape, by_fault] = result.restarts[index];
-    line(format(
-        "restart {}: killed{} after step {}, resumed from step {} on {} of {}, batches of {}",
-        index + 1, by_fault ? " by a fault" : "", number(killed_after), number(resumed_from),
-        counted(shape.world_size, "rank"), counted(shape.num_workers, "worker"),
-        number(shape.batch_size)));
-  }
-  if (result.restarts.size() > kMostRestarts)
-    line(format("{} in all", counted(std::ssize(result.restarts), "restart")));
+  text += restarts_text(result.restarts);
   std::vector<std::string> faults;
   faults.reserve(result.faults.size());
   for (const auto& [kind, times] : result.faults)
@@ -111,11 +135,7 @@ Assumptions run_assumptions(const Job& job) {
   assumed.push_back(
       {"times", format("about {} ms to load a batch and {} ms to process it; a time-out of {} s",
                        scenario.read_ms, scenario.compute_ms, scenario.timeout_s)});
-  if (!scenario.restarts.empty() || scenario.faults) {
-    assumed.push_back(
-        {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),
-                          counted(scenario.checkpoint_every, "step"))});
-  }
+
   return assumed;
 }
 
@@ -124,7 +144,8 @@ std::string simulate_text(const Job& job, const simulate::SimulationResult& resu
   const Judgement& judgement = result.judgement;
   std::string text =
       format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kAllWell, result.outcome),
-             findings_text(judgement, job.scenario()), run_text(job, result), odds_text(result),
+             findings_text(judgement, job.scenario()), run_text(job, result),
+             odds_text(result) + measures_text(job.scenario(), judgement),
              assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
     const std::string command = repeat_command(job, result);
@@ -162,6 +183,8 @@ void write_wait(JsonWriter& json, const simulate::Wait& wait) {
 void write_simulation(JsonWriter& json, const Job& job, const simulate::SimulationResult& result) {
   write_judgement(json, result.judgement, job.scenario());
   json.field("outcome", name_of(result.outcome));
+  if (result.outcome == Outcome::unknown && result.judgement.verdict() == Verdict::unknown)
+    json.field("try", way_out_command(job, result));
   if (result.outcome != Outcome::unknown) {
     json.field("steps", result.steps);
     if (!job.draws_at_random()) {

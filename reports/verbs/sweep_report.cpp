@@ -1,6 +1,8 @@
 #include "reports/verbs/sweep_report.hpp"
 
+#include "reports/figures/shapes_figure.hpp"
 #include "reports/messages/sweep.hpp"
+#include "reports/verbs/measures.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/base/text.hpp"
 
@@ -16,13 +18,37 @@ void write_first_unsafe(JsonWriter& json, const explore::Sweep& sweep,
   write_place(json, sweep.grid(), sweep.grid().place(point));
 }
 
-void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::Tally& tally) {
+void write_point(JsonWriter& json, const explore::Grid& grid, const explore::Point& point) {
+  json.object([&] {
+    write_place(json.key("at"), grid, grid.place(point.index));
+    if (point.counted && !point.sampled) {
+      json.field("unread", point.unread);
+      json.field("repeated", point.repeated);
+    }
+    if (!point.measured) return;
+    json.field("grad_accum", point.grad_accum);
+    write_measures(json, point.measures);
+  });
+}
+
+/// For a sweep of restarts alone: the stretches of steps after which a restart fails.
+void write_restart_steps(JsonWriter& json, const explore::Axis& axis, const explore::Tally& tally) {
+  json.key("failing_steps").array(tally.unsafe, [&](const explore::PointRange& range) {
+    json.value({*axis.whole(range.first), *axis.whole(range.last)});
+  });
+}
+
+void write_sweep(JsonWriter& json, const explore::Sweep& sweep,
+                 const explore::SweepResult& result) {
+  const explore::Tally& tally = result.tally;
+  const explore::Grid& grid = sweep.grid();
   const auto write_count = [&](auto id, Count points) { json.field(name_of(id), points); };
-  json.field("verdict", name_of(tally.verdict()));
+  json.field("verdict", name_of(result.verdict()));
+  json.field("interrupted", result.interrupted);
   json.field("points", tally.verdicts.total());
   for (const explore::PointVerdict verdict :
        {explore::PointVerdict::safe, explore::PointVerdict::unsafe, explore::PointVerdict::unknown,
-        explore::PointVerdict::invalid}) {
+        explore::PointVerdict::invalid, explore::PointVerdict::skipped}) {
     write_count(verdict, tally.verdicts[verdict]);
   }
   json.key("counts").object([&] {
@@ -32,14 +58,12 @@ void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::T
   if (tally.allowed.total() > 0)
     json.key("allowed").object([&] { tally.allowed.for_each(write_count); });
   write_first_unsafe(json, sweep, tally);
-  json.key("best").array(tally.best, [&](const explore::Point& point) {
-    json.object([&] {
-      write_place(json.key("at"), sweep.grid(), sweep.grid().place(point.index));
-      if (!point.counted || point.sampled) return;
-      json.field("unread", point.unread);
-      json.field("repeated", point.repeated);
-    });
-  });
+  const auto write = [&](const explore::Point& point) { write_point(json, grid, point); };
+  json.key("best").array(tally.best, write);
+  json.key("frontier").array(by_time(tally.frontier), write);
+  if (tally.frontier.is_cut) json.field("frontier_cut", true);
+  if (grid.axes().size() == 1 && grid.axes()[0].places_restart() && grid.axes()[0].is_range())
+    write_restart_steps(json, grid.axes()[0], tally);
   if (!tally.invalid.empty()) {
     json.key("invalid_reasons").array(tally.invalid, [&](const explore::InvalidPoints& kind) {
       json.object([&] {
@@ -60,11 +84,11 @@ void write_sweep(JsonWriter& json, const explore::Sweep& sweep, const explore::T
   write_assumptions(json, sweep_assumptions(sweep));
 }
 
-std::vector<Case> sweep_case(const explore::Sweep& sweep, const explore::Tally& tally) {
-  Case test{.verdict = tally.verdict(), .details = sweep_text(sweep, tally)};
+std::vector<Case> sweep_case(const explore::Sweep& sweep, const explore::SweepResult& result) {
+  Case test{.verdict = result.verdict(), .details = sweep_text(sweep, result)};
   if (test.verdict != Verdict::safe) test.status = Case::Status::failed;
   test.summary = test.details.substr(0, test.details.find('\n'));
-  tally.errors.for_each([&](FindingId id, Count) { test.errors.insert(id); });
+  result.tally.errors.for_each([&](FindingId id, Count) { test.errors.insert(id); });
   return {test};
 }
 
@@ -78,9 +102,9 @@ void write_place(JsonWriter& json, const explore::Grid& grid, const explore::Pla
 }
 
 Report sweep_report(const explore::Sweep& sweep, const explore::SweepResult& result) {
-  return {.text = [&] { return sweep_text(sweep, result.tally); },
-          .json = [&](JsonWriter& json) { write_sweep(json, sweep, result.tally); },
-          .cases = [&] { return sweep_case(sweep, result.tally); },
+  return {.text = [&] { return sweep_text(sweep, result); },
+          .json = [&](JsonWriter& json) { write_sweep(json, sweep, result); },
+          .cases = [&] { return sweep_case(sweep, result); },
           .html = [&] { return sweep_html(sweep, result); }};
 }
 

@@ -1,8 +1,10 @@
 #include <numeric>
 
 #include "reports/figures/heat_figures.hpp"
+#include "reports/figures/shapes_figure.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/messages/sweep.hpp"
+#include "reports/verbs/measures.hpp"
 #include "reports/verbs/sections.hpp"
 #include "reports/verbs/sweep_report.hpp"
 #include "sim/base/text.hpp"
@@ -13,10 +15,22 @@ namespace {
 using fmt::format;
 using Row = std::vector<std::string>;
 
-std::string sweep_headline(const explore::Sweep& sweep, const explore::Tally& tally) {
-  const Count points = tally.verdicts.total();
-  const bool sizes_alone = sweep.row_counts() && sweep.grid().axes().size() == 1;
-  const std::string all = counted(points, sizes_alone ? "size" : "point");
+std::string sweep_headline(const explore::Sweep& sweep, const explore::SweepResult& result) {
+  const explore::Tally& tally = result.tally;
+  const Count points = tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped];
+  const std::vector<explore::Axis>& axes = sweep.grid().axes();
+  const char* noun = axes.size() > 1            ? "point"
+                     : sweep.row_counts()       ? "size"
+                     : axes[0].places_restart() ? "restart"
+                                                : "point";
+  const std::string all = counted(points, noun);
+  if (result.interrupted) {
+    return format("{}: interrupted after {} of {}, with {} unsafe",
+                  result.verdict() == Verdict::unsafe ? "UNSAFE" : "UNKNOWN",
+                  number(tally.verdicts.total()), counted(sweep.grid().points(), noun),
+                  number(tally.verdicts[explore::PointVerdict::unsafe]));
+  }
+  if (points == 0) return "UNKNOWN: every point was skipped";
   const auto some = [&](std::string_view title, explore::PointVerdict verdict,
                         std::string_view what) {
     const Count count = tally.verdicts[verdict];
@@ -48,7 +62,7 @@ std::string odds_words(Count some, Count points) {
 }
 
 std::string failing_words(const explore::Tally& tally) {
-  const Count points = tally.verdicts.total();
+  const Count points = tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped];
   const Count unsafe = tally.verdicts[explore::PointVerdict::unsafe];
   const Count unjudged = points - unsafe - tally.verdicts[explore::PointVerdict::safe];
   if (unjudged == 0) return "fails for " + odds_words(unsafe, points);
@@ -59,7 +73,7 @@ std::string failing_words(const explore::Tally& tally) {
 
 std::string odds_text(const explore::Sweep& sweep, const explore::Tally& tally) {
   const std::optional<explore::RowCountRange>& range = sweep.row_counts();
-  if (!range) return "";
+  if (!range || tally.verdicts.total() < sweep.grid().points()) return "";
   const std::string sizes = format("a last source of {} to {} rows", number(range->first),
                                    number(range->first + range->sizes - 1));
   if (!range->whole_period) {
@@ -75,23 +89,32 @@ std::string odds_text(const explore::Sweep& sweep, const explore::Tally& tally) 
                                      extent));
 }
 
+/// Shares are of the points that were not skipped.
+std::string share_words(const explore::Tally& tally, Count count) {
+  return percent(
+      count,
+      std::max<Count>(tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped], 1));
+}
+
 std::string counts_text(const explore::Tally& tally) {
   const Count points = tally.verdicts.total();
   std::vector<Row> rows;
   const auto row = [&](std::string name, Count count) {
-    rows.push_back({std::move(name), number(count), percent(count, points)});
+    rows.push_back({std::move(name), number(count), share_words(tally, count)});
   };
   const auto detail = [&](std::string_view note) {
     return [&, note](auto id, Count count) { row(format("  {}{}", name_of(id), note), count); };
   };
   tally.verdicts.for_each([&](explore::PointVerdict verdict, Count count) {
+    if (verdict == explore::PointVerdict::skipped)
+      return rows.push_back({"skipped", number(count), ""});
     row(std::string(name_of(verdict)), count);
     if (verdict == explore::PointVerdict::unknown) tally.unknown_reasons.for_each(detail(""));
     if (verdict != explore::PointVerdict::unsafe) return;
     tally.errors.for_each(detail(""));
     tally.broken.for_each(detail(" (a broken promise)"));
   });
-  return tally.verdict() == Verdict::safe ? "" : "\n" + columns("  ", rows);
+  return tally.verdicts[explore::PointVerdict::safe] == points ? "" : "\n" + columns("  ", rows);
 }
 
 std::string pattern_text(const explore::Grid& grid, const explore::Tally& tally) {
@@ -114,6 +137,9 @@ std::string pattern_text(const explore::Grid& grid, const explore::Tally& tally)
 std::string best_text(const explore::Sweep& sweep, const explore::Tally& tally) {
   if (tally.best.empty() || sweep.method().by == Runner::ring) return "";
   if (sweep.row_counts() && tally.verdict() == Verdict::safe) return "";
+  if (sweep.grid().axes().back().places_restart()) return "";
+  if (compares_shapes(sweep) && asks_about_cost(sweep.grid()))
+    return frontier_text(sweep, tally.frontier);
   const explore::Grid& grid = sweep.grid();
   std::vector<Row> rows(1);
   for (const explore::Axis& axis : grid.axes()) rows[0].emplace_back(axis.name());
@@ -155,8 +181,9 @@ std::string first_unsafe_text(const explore::Sweep& sweep, const explore::Tally&
 Markup counts_html(const explore::Tally& tally) {
   std::vector<Tile> each;
   const auto add = [&](auto id, Count count) {
-    each.push_back(
-        {number(count), format("{} ({})", name_of(id), percent(count, tally.verdicts.total()))});
+    each.push_back({number(count), name_of(id) == "skipped" ? "skipped: no such shape"
+                                                            : format("{} ({})", name_of(id),
+                                                                     share_words(tally, count))});
   };
   tally.verdicts.for_each(add);
   tally.errors.for_each(add);
@@ -167,8 +194,9 @@ Markup counts_html(const explore::Tally& tally) {
 
 }  // namespace
 
-std::string sweep_text(const explore::Sweep& sweep, const explore::Tally& tally) {
-  return format("{}\n{}{}{}{}{}{}{}", sweep_headline(sweep, tally), odds_text(sweep, tally),
+std::string sweep_text(const explore::Sweep& sweep, const explore::SweepResult& result) {
+  const explore::Tally& tally = result.tally;
+  return format("{}\n{}{}{}{}{}{}{}", sweep_headline(sweep, result), odds_text(sweep, tally),
                 counts_text(tally), pattern_text(sweep.grid(), tally), best_text(sweep, tally),
                 invalid_text(sweep.grid(), tally), assumptions_text(sweep_assumptions(sweep)),
                 first_unsafe_text(sweep, tally));
@@ -178,11 +206,12 @@ std::string sweep_html(const explore::Sweep& sweep, const explore::SweepResult& 
   const explore::Tally& tally = result.tally;
   const Markup repeat =
       tally.unsafe.empty() ? Markup{} : command_html(point_command(sweep, tally.unsafe[0].first));
-  return (banner(tally.verdict(), sweep_headline(sweep, tally)) +
+  return (banner(result.verdict(), sweep_headline(sweep, result)) +
           markup("<p>{}</p>", odds_text(sweep, tally)) + counts_html(tally) +
-          paragraphs_html(pattern_text(sweep.grid(), tally)) +
+          shapes_figure(sweep, result) + paragraphs_html(pattern_text(sweep.grid(), tally)) +
           heat_figures(sweep, result.heat_maps) +
-          paragraphs_html(best_text(sweep, tally) + invalid_text(sweep.grid(), tally)) +
+          paragraphs_html((compares_shapes(sweep) ? "" : best_text(sweep, tally)) +
+                          invalid_text(sweep.grid(), tally)) +
           assumptions_html(sweep_assumptions(sweep)) + section("First unsafe point", repeat))
       .html;
 }

@@ -11,7 +11,14 @@ namespace lockstep::inline base {
 /// One unit is about one planned interval or one simulated event.
 inline constexpr Count kDefaultBudget = 1'000'000'000;
 
+/// What a scenario ran out of. Only `work` grows with the budget.
+enum class Limit { work, size, machine_memory };
+
 struct OverBudget : std::exception {
+  explicit OverBudget(Limit reached = Limit::work) : limit(reached) {}
+
+  Limit limit;
+
   const char* what() const noexcept override { return "the work budget is spent"; }
 };
 
@@ -34,7 +41,7 @@ class Budget {
   /// Throws OverBudget if a table of `entries` would exceed 256 MiB, whatever the work budget.
   template <class Entry>
   static void hold(std::size_t entries) {
-    if (entries > (std::size_t{256} << 20) / sizeof(Entry)) throw OverBudget();
+    if (entries > (std::size_t{256} << 20) / sizeof(Entry)) throw OverBudget(Limit::size);
   }
 
  private:

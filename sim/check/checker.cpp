@@ -45,20 +45,35 @@ const CheckResult& Checker::check_given_order(const Job& job, const Policy& poli
   result_.counted = false;
   result_.batch_limit = kMaxCount;
   result_.epochs.reset();
+  result_.history.reset();
+  judgement.measures.reset();
   try {
     Budget budget(policy.budget);
     check_epochs(job, budget);
     collectives_.judge(job, epochs_, budget, judgement);
+    if (result_.counted) judgement.measures = measure(job, result_.pass);
+    if (!job.scenario().restarts.empty()) check_restarts(job, budget);
     judge_settings(job, judgement);
     judgement.work = policy.budget - budget.left();
-  } catch (const OverBudget&) {
-    judgement.unknown_reasons.insert(UnknownReason::over_budget);
+  } catch (const OverBudget& over) {
+    judgement.give_up(over.limit);
   } catch (const std::bad_alloc&) {
-    judgement.unknown_reasons.insert(UnknownReason::over_budget);
+    judgement.give_up(Limit::machine_memory);
   }
   add_unknown_reasons(job, result_.pass, judgement);
   judgement.conclude(policy);
   return result_;
+}
+
+void Checker::check_restarts(const Job& job, Budget& budget) {
+  Judgement& judgement = result_.judgement;
+  Judgement followed;
+  result_.history = follow_restarts(job, collectives_, budget, followed);
+  if (!result_.history) return judgement.unknown_reasons.insert(UnknownReason::restarts);
+  judgement.findings = std::move(followed.findings);
+  judgement.unknown_reasons = followed.unknown_reasons;
+  if (judgement.measures)
+    judgement.measures->set_shares(result_.unread(), result_.repeated(), job.rows_in(0));
 }
 
 /// Identical epochs are judged once.

@@ -6,6 +6,7 @@
 #include "sim/check/judge.hpp"
 #include "sim/check/judge_collectives.hpp"
 #include "sim/check/pass_reader.hpp"
+#include "sim/check/restarts.hpp"
 
 namespace lockstep::check {
 
@@ -20,12 +21,19 @@ struct CheckResult {
   Count batch_limit = kMaxCount;
   /// The epochs that the slowest rank begins, if the trainer goes round the data until `max_steps`.
   std::optional<Count> epochs;
+
+  /// What the job did across its restarts. The findings are then of this, and not of `pass`.
+  std::optional<History> history;
+
+  Count unread() const { return history ? history->most_unread : pass.rows.unread; }
+  Count repeated() const { return history ? history->most_repeated : pass.rows.repeated; }
 };
 
 /// A Checker reuses its buffers from job to job, so that a sweep rarely allocates.
 class Checker {
  public:
-  explicit Checker(Matcher matcher = first_parting) : collectives_(matcher) {}
+  explicit Checker(Matcher matcher = first_parting, Detail detail = Detail::rows)
+      : reader_(detail), collectives_(matcher) {}
 
   /// The result lasts until the next call.
   const CheckResult& check(const Job& job, const Policy& policy = {});
@@ -34,6 +42,7 @@ class Checker {
 
  private:
   void check_epochs(const Job& job, Budget& budget);
+  void check_restarts(const Job& job, Budget& budget);
 
   PassReader reader_;
   CheckResult result_;

@@ -62,6 +62,16 @@ void Coverage::add(const Stream& stream, Count from, Count to) {
   });
 }
 
+void Coverage::add_alike(const Stream& stream, Count to, Count ranks) {
+  stream.for_each_run(0, to, [&](const Run& run, Count times) {
+    if (run.stride == 0) return store({Run::range(run.first, run.count * ranks), times});
+    const Count rest = run.count % run.block;
+    const Count whole = run.count - rest;
+    store({Run::strided(run.first, whole * ranks, run.block * ranks, run.stride), times});
+    if (rest > 0) store({Run::strided(run.row(whole), rest * ranks, rest, run.block), times});
+  });
+}
+
 void Coverage::store(const Band& band) {
   constexpr std::size_t kWorthCompacting = 1 << 16;
   if (band.count == 0 || (!stored_.empty() && stored_.back().merge(band))) return;
@@ -85,15 +95,16 @@ std::span<const Band> Coverage::bands() {
   return stored_;
 }
 
-RowCounts Coverage::count(Count total, Budget& budget) {
+RowCounts Coverage::count(Count total, Budget& budget, const Renumbering* renumbering) {
   // In the usual case every run extended a frontier, and the frontiers alone give the counts.
-  if (!stored_.empty() || !strided_frontiers_.empty()) return count_bands(total, budget);
+  if (!stored_.empty() || !strided_frontiers_.empty() || renumbering != nullptr)
+    return count_bands(total, budget, renumbering);
   Count row = 0;
   Count reads = 0;
   Count first_unread = 0;
   for (const auto [source_start, first, end] : frontiers_) {
     if (first == end) continue;
-    if (first < row) return count_bands(total, budget);
+    if (first < row) return count_bands(total, budget, renumbering);
     row = end;
     reads += end - first;
     if (first == first_unread) first_unread = end;
@@ -101,10 +112,13 @@ RowCounts Coverage::count(Count total, Budget& budget) {
   return {reads, total - reads, 0, reads > 0 ? 1 : 0, reads < total ? first_unread : kMaxCount};
 }
 
-RowCounts Coverage::count_bands(Count total, Budget& budget) {
+RowCounts Coverage::count_bands(Count total, Budget& budget, const Renumbering* renumbering) {
   RowCounts counts;
-  const auto tally = [&counts](Count first, Count rows, Count times) {
+  const auto tally = [&](const Run& cell, Count times) {
+    const Count rows = cell.count;
     if (rows == 0) return;
+    const Count first =
+        renumbering != nullptr && times != 1 ? renumbering->lowest_real_row(cell) : cell.first;
     counts.reads = saturating_add(counts.reads, saturating_mul(rows, times));
     counts.max_reads = std::max(counts.max_reads, times);
     if (times == 0) {
@@ -121,16 +135,15 @@ RowCounts Coverage::count_bands(Count total, Budget& budget) {
   for (const Band& band : all) {
     if (band.stride != 0 || band.first < row) {
       counts = {};
-      overlay({&all, 1}, total, budget, [&](const Band& cell, const Depths& depths) {
-        tally(cell.first, cell.count, depths[0]);
-      });
+      overlay({&all, 1}, total, budget,
+              [&](const Band& cell, const Depths& depths) { tally(cell, depths[0]); });
       return counts;
     }
-    tally(row, band.first - row, 0);
-    tally(band.first, band.count, band.times);
+    tally(Run::range(row, band.first - row), 0);
+    tally(band, band.times);
     row = band.first + band.count;
   }
-  tally(row, total - row, 0);
+  tally(Run::range(row, total - row), 0);
   return counts;
 }
 

@@ -5,6 +5,7 @@
 
 #include "sim/check/overlay.hpp"
 #include "sim/model/layout/band.hpp"
+#include "sim/model/layout/renumbering.hpp"
 #include "sim/model/layout/stream.hpp"
 
 namespace lockstep::check {
@@ -32,6 +33,9 @@ class Coverage {
   /// Adds the stream's rows at positions [from, to).
   void add(const Stream& stream, Count from, Count to);
 
+  /// Adds the rows before position `to` for each of `ranks` that are alike. See end_ranks.
+  void add_alike(const Stream& stream, Count to, Count ranks);
+
   /// Adds rows without trying to extend a frontier.
   void store(const Band& band);
 
@@ -39,7 +43,8 @@ class Coverage {
   std::span<const Band> bands();
 
   /// Counts the reads, unread rows and repeats among rows [0, total).
-  RowCounts count(Count total, Budget& budget);
+  /// With a renumbering, the first unread and repeated rows are given by their real numbers.
+  RowCounts count(Count total, Budget& budget, const Renumbering* renumbering = nullptr);
 
  private:
   struct Frontier {
@@ -49,7 +54,7 @@ class Coverage {
   };
 
   std::size_t source_of(Count row);
-  RowCounts count_bands(Count total, Budget& budget);
+  RowCounts count_bands(Count total, Budget& budget, const Renumbering* renumbering);
 
   std::vector<Frontier> frontiers_ = std::vector<Frontier>(1);
   std::vector<Band> strided_frontiers_;

@@ -17,6 +17,9 @@ void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgeme
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,
                 Judgement& judgement);
 
+/// Returns the cost of a pass that a PassReader has read.
+Measures measure(const Job& job, const PassSummary& pass);
+
 /// Reports ignored settings and rows that a checkpoint skips. For shuffled shards it adds an
 /// unknown reason, which judge_orders may then remove.
 void judge_settings(const Job& job, Judgement& judgement);

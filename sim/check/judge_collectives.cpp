@@ -54,15 +54,16 @@ Finding unequal_steps_finding(const Loop& loop, const PassSummary& pass) {
 }
 
 void CollectiveJudge::judge(const Job& job, std::span<const EpochGroup> epochs, Budget& budget,
-                            Judgement& judgement) {
+                            Judgement& judgement, const std::optional<Restart>& from) {
   job_ = &job;
+  from_ = from;
   epochs_ = epochs;
   budget_ = &budget;
   if (const auto uneven = std::ranges::find_if(epochs, is_uneven); uneven != epochs.end())
     return report_unequal_steps(*uneven, judgement);
   if (!gathers() && !job.loop().stops_at_length) return;
   find_distinct_ranks(0);
-  const std::optional<Parting> parted = parting();
+  const std::optional<Parting> parted = parting(from_);
   if (!parted) return;
   Finding& finding = judgement.add(FindingId::collective_mismatch, Severity::error);
   finding.with(Fact::epoch, parted->one.call.epoch)
@@ -78,7 +79,7 @@ void CollectiveJudge::report_unequal_steps(const EpochGroup& first_uneven, Judge
   const Loop& loop = job_->loop();
   find_distinct_ranks(
       std::ranges::min_element(first_uneven.pass->groups(), {}, &RankGroup::steps)->first);
-  std::optional<Parting> parted = parting();
+  std::optional<Parting> parted = parting(from_);
   const bool drifts = !parted && !loop.joins && loop.epochs > 1 && (parted = drift());
 
   // The latest uneven pass before the parting is the one to blame.
@@ -102,7 +103,8 @@ void CollectiveJudge::report_unequal_steps(const EpochGroup& first_uneven, Judge
   }
   const Scenario& scenario = job_->scenario();
   const bool may_restart = loop.trains || scenario.faults || !scenario.restarts.empty();
-  if (finding.severity == Severity::warning && !loop.joins && may_restart) try_restarts(finding);
+  if (finding.severity == Severity::warning && !loop.joins && may_restart && !from_)
+    try_restarts(finding);
   // Unequal counts are ordinary in inference, so there only their harm is reported.
   if (scenario.mode != Mode::predict || finding.parting)
     judgement.findings.push_back(std::move(finding));
@@ -172,10 +174,13 @@ std::optional<Parting> CollectiveJudge::parting(const std::optional<Restart>& fr
 
 /// Finds where one rank begins an epoch while another still mixes values of the one before.
 std::optional<Parting> CollectiveJudge::drift() {
-  return earliest(kMixesValues | Calls{Activity::next_epoch}, [](const Parting& found) {
-    return kMixesValues.contains(found.one.call.what) ||
-           kMixesValues.contains(found.other.call.what);
-  });
+  return earliest(
+      kMixesValues | Calls{Activity::next_epoch},
+      [](const Parting& found) {
+        return kMixesValues.contains(found.one.call.what) ||
+               kMixesValues.contains(found.other.call.what);
+      },
+      from_);
 }
 
 /// A restart resets the wrapper and puts all ranks at one batch. That shows only in the batches at

@@ -28,24 +28,24 @@ class CollectiveJudge {
  public:
   explicit CollectiveJudge(Matcher matcher) : matcher_(matcher) {}
 
-  /// Adds `unequal-steps`, or `collective-mismatch` if ranks part although their counts are equal.
-  void judge(const Job& job, std::span<const EpochGroup> epochs, Budget& budget,
-             Judgement& judgement);
-
- private:
   /// A point from which all ranks may be restarted.
   struct Restart {
     TraceStart start;
     Count batches = 0;  ///< Those of the epoch that are done.
   };
 
+  /// Adds `unequal-steps`, or `collective-mismatch` if ranks part although their counts are equal.
+  /// With `from`, the epochs are those of one attempt of a restarted job.
+  void judge(const Job& job, std::span<const EpochGroup> epochs, Budget& budget,
+             Judgement& judgement, const std::optional<Restart>& from = {});
+
+ private:
   bool gathers() const { return job_->loop().each_batch.contains(Activity::gather); }
   void find_distinct_ranks(Count reference);
   void trace(Count rank, Calls kept, const std::optional<Restart>& from, Trace& trace);
   template <class Counts>
-  std::optional<Parting> earliest(Calls kept, Counts counts,
-                                  const std::optional<Restart>& from = {});
-  std::optional<Parting> parting(const std::optional<Restart>& from = {});
+  std::optional<Parting> earliest(Calls kept, Counts counts, const std::optional<Restart>& from);
+  std::optional<Parting> parting(const std::optional<Restart>& from);
   std::optional<Parting> drift();
   void try_restarts(Finding& finding);
   void report_unequal_steps(const EpochGroup& first_uneven, Judgement& judgement);
@@ -54,6 +54,7 @@ class CollectiveJudge {
   const Job* job_ = nullptr;
   std::span<const EpochGroup> epochs_;
   Budget* budget_ = nullptr;
+  std::optional<Restart> from_;
   Count reference_ = 0;       // The rank that the others are compared with.
   std::vector<Count> ranks_;  // One rank of each other kind.
   std::vector<RankEpochs> rank_epochs_;

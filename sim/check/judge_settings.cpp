@@ -39,9 +39,15 @@ void judge_settings(const Job& job, Judgement& judgement) {
       finding.with(Fact::elements, std::ssize(checkpoint->unmatched)).detail =
           checkpoint->unmatched.front();
     }
-    if (job.checkpoint_rule() != CheckpointRule::consumed)
+    // A ledger's count of skipped rows already covers these.
+    if (job.checkpoint_rule() != CheckpointRule::consumed &&
+        judgement.find(FindingId::resume_skips_rows) == nullptr)
       skipped_by_checkpoint(job, *checkpoint, judgement);
   }
+  if (const auto& twice = job.scenario().data_notes.listed_twice; !twice.empty())
+    judgement.add(FindingId::duplicate_file, Severity::warning)
+        .with(Fact::elements, std::ssize(twice))
+        .detail = twice.front();
   if (job.has_other_orders()) judgement.unknown_reasons.insert(UnknownReason::shuffled_shards);
 }
 

@@ -5,14 +5,26 @@
 
 namespace lockstep::check {
 
+/// With `counts`, a finding's `source` and `row` mean nothing. Finding them can take the longest.
+enum class Detail { counts, rows };
+
 /// Builds a PassSummary from a job's layout, and reuses its buffers from pass to pass.
 class PassReader : private LayoutSink {
  public:
+  explicit PassReader(Detail detail) : detail_(detail) {}
+
   /// Each rank stops at `limit` batches. If the loader raises, only `summary.loader` is valid.
   void read(const Job& job, Count epoch, Count limit, PassSummary& summary, Budget& budget);
 
  private:
-  void take(Count rank, RankLayout& layout) override;
+  void take(Count rank, RankLayout& layout) override { add_ranks(rank, 1, layout); }
+  void take_alike(Count first, Count ranks, RankLayout& layout) override {
+    add_ranks(first, ranks, layout);
+  }
+  bool takes_alike_ranks() const override;
+  void add_ranks(Count rank, Count ranks, RankLayout& layout);
+
+  Detail detail_;
 
   const Job* job_ = nullptr;
   Count limit_ = kMaxCount;

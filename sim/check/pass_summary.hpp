@@ -30,6 +30,7 @@ class PassSummary {
     fewest_batches = smallest_batch = kMaxCount;
     batch_size = most_batches = widest_gap = 0;
     rows = {};
+    work = {};
     skewed_ranks.clear();
     workers_drop_last = false;
     limit = {};
@@ -39,25 +40,26 @@ class PassSummary {
 
   /// Ranks must be added in order, from 0.
   void add_rank(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,
-                bool stalls = false, Count batches_past_length = 0) {
+                bool stalls = false, Count batches_past_length = 0, Count ranks = 1) {
     if (!groups_.empty()) {
       RankGroup& last = groups_.back();
       if (std::ranges::equal(batches(last), rank_batches) &&
           last.declared_steps == declared_steps && last.stalls == stalls &&
           last.batches_past_length == batches_past_length) {
-        ++last.ranks;
+        last.ranks += ranks;
         return;
       }
     }
     add_group(rank_batches, declared_steps, stalls);
     groups_.back().batches_past_length = batches_past_length;
+    groups_.back().ranks = ranks;
   }
 
   /// Marks the rank as skewed if its workers' row counts differ by more than a batch.
-  void add_worker_gap(Count rank, const RankTotals& totals) {
+  void add_worker_gap(Count rank, const RankTotals& totals, Count ranks = 1) {
     const Count gap = totals.most_rows - totals.fewest_rows;
     if (gap <= batch_size) return;
-    skewed_ranks.add(rank);
+    skewed_ranks.add(rank, ranks);
     widest_gap = std::max(widest_gap, gap);
   }
 
@@ -92,6 +94,13 @@ class PassSummary {
   bool workers_drop_last = false;
 
   LimitEffect limit;
+
+  /// What the time of the pass depends on.
+  struct Work {
+    Count rows = 0;
+    Count most_rank_rows = 0;
+    Count most_stream_batches = 0;  ///< Of the workers that have a stream to themselves.
+  } work;
 
  private:
   void add_group(std::span<const BatchRun> rank_batches, const std::optional<Count>& declared_steps,

@@ -150,6 +150,7 @@ class WorstCase {
 
 bool bounds_prove_safe(const Job& job, const Policy& policy, const CheckResult& given) {
   const Scenario& scenario = job.scenario();
+  if (!scenario.restarts.empty() && !resumes_in_place(job)) return false;
   const std::optional<Count> limit = batch_limit(job);
   std::optional<ShuffleBounds> bounds = job.shuffle_bounds(limit.value_or(kMaxCount));
   if (bounds && bounds->same_in_every_order) return true;

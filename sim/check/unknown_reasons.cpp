@@ -6,11 +6,13 @@ bool may_time_out(const Job& job, const PassSummary& pass) {
   const Scenario& scenario = job.scenario();
   const Loop& loop = job.loop();
   // Default times are a guess, so they are used only for unequal ranks that run freely.
-  constexpr KeySet kTimes{Key::read_ms, Key::compute_ms, Key::timeout_s};
+  constexpr KeySet kTimes{Key::read_ms, Key::compute_ms, Key::compute_ms_per_row, Key::timeout_s};
   const bool timed = !(scenario.given & kTimes).empty();
   const bool runs_freely = !loop.trains && !loop.meets_on_every_batch();
   if (scenario.world_size == 1 || (!timed && !runs_freely)) return false;
-  const double batch_ms = 1.5 * (scenario.read_ms + scenario.compute_ms);
+  const double batch_ms =
+      1.5 * (scenario.read_ms + scenario.compute_ms +
+             scenario.compute_ms_per_row * static_cast<double>(pass.batch_size));
   const double timeout_ms = scenario.timeout_s * 1000;
   double batches = 1;
   if (runs_freely && loop.meets_after_epochs()) {
@@ -52,8 +54,8 @@ bool verdict_depends_on_data(const Job& job) {
   };
   const bool gathers_short_batch =
       job.loop().each_batch.contains(Activity::gather) && pass.smallest_batch < pass.batch_size;
-  unknown_reason(UnknownReason::sessions, scenario.session_counts != SessionCounts::off);
-  unknown_reason(UnknownReason::restarts, !scenario.restarts.empty());
+  unknown_reason(UnknownReason::sessions, scenario.has_sessions());
+
   unknown_reason(UnknownReason::faults, scenario.faults);
   unknown_reason(UnknownReason::depends_on_data, verdict_depends_on_data(job));
   unknown_reason(UnknownReason::shuffle_buffer,

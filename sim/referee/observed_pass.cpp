@@ -134,6 +134,7 @@ JudgedPass judge_pass(Scenario scenario, const ObservedPass& pass, RowIds ids,
     return judged;
   }
   judged.result = check::check_job(judged.job, policy);
+  judgement.measures.reset();  // They are of the listed sizes, and not of the real rows.
   try {
     if (judged.result.counted) judge_real_rows(judged, pass, ids, earlier, policy);
   } catch (const OverBudget&) {

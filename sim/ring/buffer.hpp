@@ -24,15 +24,17 @@ class Buffer {
   /// Adds `sum` to each element of a valid range, or overwrites them if `adds` is false.
   void write(RingChunk range, Sum sum, bool adds, Count world_size);
 
-  std::size_t spans() const { return before_.size() + after_.size(); }
+  std::size_t spans() const { return spans_.size() - (after_ - before_); }
 
  private:
   void split_at(Count element);
   void append(Span span);
 
-  // The two stacks meet at the last write. The next write is usually near, so few spans move.
-  std::vector<Span> before_;
-  std::vector<Span> after_;
+  // The spans are [0, before_) and those from after_ on, with a gap between them at the last write.
+  // The next write is usually near, so few spans move.
+  std::vector<Span> spans_;
+  std::size_t before_ = 0;
+  std::size_t after_ = 0;
 };
 
 }  // namespace lockstep::ring

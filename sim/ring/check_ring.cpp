@@ -120,8 +120,8 @@ RingResult check_ring(const RingProtocol& protocol, const Policy& policy, Choice
   list_chunks(protocol, result);
   try {
     judge_and_run(protocol, policy.budget, order, result);
-  } catch (const OverBudget&) {
-    result.judgement.unknown_reasons.insert(UnknownReason::over_budget);
+  } catch (const OverBudget& over) {
+    result.judgement.give_up(over.limit);
     result.outcome = Outcome::unknown;
     if (result.orders == 0) infer_wrong_sum(protocol.world_size(), result.judgement);
   }

@@ -24,6 +24,16 @@ Count fewest_passes(const RingProtocol& protocol) {
   return fewest;
 }
 
+/// Whether some chunk of the rank takes more than one tile. None is longer than in the first pass.
+bool splits_chunks(const RingProtocol& protocol, Count rank) {
+  const RingPartition partition = protocol.ring().partition(rank);
+  for (Count index = 0; index < protocol.world_size(); ++index) {
+    const RingChunk chunk = partition.chunk(index, 0);
+    if (chunk.end - chunk.start > protocol.ring().scenario().tile) return true;
+  }
+  return false;
+}
+
 /// The rounds and tiles of one order, over all ranks.
 Count work(const RingProtocol& protocol, const Extent& extent) {
   const Ring& ring = protocol.ring();
@@ -34,7 +44,7 @@ Count work(const RingProtocol& protocol, const Extent& extent) {
   const Count passes = std::min(protocol.passes(longest), fewest_passes(protocol) + 1);
   Count each_round = saturating_mul(passes - extent.first_pass, protocol.world_size());
   if (protocol.rounds() == 0) return saturating_mul(extent.calls, each_round);
-  if (extent.moves == RingMoves::tiles) {
+  if (extent.moves == RingMoves::tiles && splits_chunks(protocol, longest)) {
     const Count end = ring.partition(longest).chunk(protocol.world_size() - 1, passes - 1).end;
     const Count elements = end - pass_start(ring, extent.first_pass);
     each_round = saturating_add(each_round, elements / ring.scenario().tile);
@@ -51,6 +61,8 @@ Count first_distinct_pass(const RingProtocol& protocol) {
 std::optional<Extent> choose_extent(const RingProtocol& protocol, Count budget) {
   const Count most = allowance(budget);
   const Count ample = most / 4;  // Tile detail and extra orders get only part of the budget.
+  // A large ring may take ten times as long, since the choice is then between that and no verdict.
+  const Count most_for_any = std::min({budget, 10 * most, Count{1} << 29});
   const Count calls = protocol.ring().scenario().calls;
   const Count few_calls = std::min(calls, kRepeats);
   const Count late_pass = first_distinct_pass(protocol);
@@ -59,9 +71,12 @@ std::optional<Extent> choose_extent(const RingProtocol& protocol, Count budget) 
                         Extent{RingMoves::tiles, few_calls, late_pass},
                         Extent{RingMoves::chunks, few_calls, late_pass}}) {
     const Count needed = work(protocol, extent);
-    if (needed > (extent.moves == RingMoves::tiles ? ample : most)) continue;
+    if (needed > (extent.moves == RingMoves::tiles ? ample : most_for_any)) continue;
+    if (extent.moves == RingMoves::chunks &&
+        needed == work(protocol, {RingMoves::tiles, few_calls, late_pass}))
+      extent.moves = RingMoves::tiles;
     extent.orders = 1 + ample / needed;
-    extent.budget = 3 * most;
+    extent.budget = 3 * std::max(most, needed);
     return extent;
   }
   return std::nullopt;

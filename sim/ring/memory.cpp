@@ -34,7 +34,8 @@ Memory::Memory(const RingProtocol& protocol, Count first_element)
 }
 
 void Memory::load(Count rank, Count call) {
-  buffers_[rank].fill(ring_.elements(rank), {static_cast<std::int32_t>(call), places_[rank], 1});
+  buffers_[rank].fill(ring_.elements(rank), {static_cast<std::int32_t>(call),
+                                             static_cast<std::int16_t>(places_[rank]), 1});
 }
 
 void Memory::transfer(Count rank, RingChunk range, Count peer, Count shift, bool adds) {
@@ -55,7 +56,7 @@ void Memory::transfer(Count rank, RingChunk range, Count peer, Count shift, bool
       reached = span.end;
     }
   }
-  Budget::hold<Span>(buffer.spans() * world_size_);
+  Budget::hold<Span>(buffer.spans() * world_size_ / 2);
 }
 
 void Memory::verify(Count rank, Count call) {
@@ -65,7 +66,8 @@ void Memory::verify(Count rank, Count call) {
   std::optional<Finding> found;
   Count start = first_element_;
   for (const auto& [end, sum] : spans_) {
-    const Cause cause = sum.flaw == Cause::plain && sum.call != call ? Cause::other_call : sum.flaw;
+    const Cause cause =
+        sum.flaw() == Cause::plain && sum.call != call ? Cause::other_call : sum.flaw();
     if (cause != Cause::plain || sum.count != world_size_) {
       if (!found) {
         found.emplace(FindingId::ring_wrong_sum, Severity::error, cause);

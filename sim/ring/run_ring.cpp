@@ -224,8 +224,10 @@ class RingRunner {
 
 RingRun run_ring(const RingProtocol& protocol, const Extent& extent, Order& order,
                  Judgement& judgement) {
-  // A rank may come to hold a span for each chunk, on either of its buffer's stacks.
-  Budget::hold<Span>(2 * protocol.world_size() * protocol.world_size());
+  // Each rank has a span for each chunk and three signals for each peer, which is 1 GiB at this
+  // size.
+  constexpr Count kMostRanks = 5000;
+  if (protocol.world_size() > kMostRanks) throw OverBudget(Limit::size);
   return RingRunner(protocol, extent, judgement).run(order);
 }
 

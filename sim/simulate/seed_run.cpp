@@ -4,7 +4,7 @@
 
 #include "sim/check/judge.hpp"
 #include "sim/check/unknown_reasons.hpp"
-#include "sim/model/scenario/keys.hpp"
+
 #include "sim/simulate/actors/attempt.hpp"
 #include "sim/simulate/diagnosis.hpp"
 
@@ -41,10 +41,12 @@ class SeedRun {
         attempt.kill_step = kill;
         attempt.checkpoint_step = kill - kill % job_.scenario().checkpoint_every;
       }
-      run_attempt(attempt);
+      world_.sessions.begin_attempt(attempt, static_cast<Count>(index));
+      if (!attempt.crashed) run_attempt(attempt);
       if (!is_killed(attempt)) return finish(attempt);
 
-      result_.time = attempt.now();
+      world_.sessions.end_attempt(attempt.now());
+      result_.time = attempt.now() + (scripted ? ticks_in(restarts[index].downtime_s) : 0);
       for (const Rank& rank : attempt.ranks)
         attempt.trace(rank.span(Activity::killed), attempt.now(), attempt.now());
       if (scripted) job = &reshaped[index];
@@ -118,7 +120,7 @@ class SeedRun {
     result_.events += simulated;
     attempt.budget.spend(simulated);
     if (attempt.now() > EventQueue::kNever / 64)
-      throw OverBudget();  // This stops the run long before the clock overflows.
+      throw OverBudget(Limit::size);  // This stops the run long before the clock overflows.
     return simulated == most;
   }
 
@@ -150,9 +152,7 @@ class SeedRun {
     const Count restarts = std::ssize(result_.restarts);
     const bool ended = result_.outcome == Outcome::completed || result_.outcome == Outcome::drifted;
     if (!ended || restarts >= std::ssize(job_.scenario().restarts)) return;
-    result_.judgement.add(FindingId::ignored_setting, Severity::warning, Cause::unreached_restart)
-        .with(Fact::restart, restarts + 1)
-        .detail = info(Key::restarts).name;
+    result_.judgement.findings.push_back(check::unreached_restart(restarts + 1));
   }
 
   SimulationResult finish(Attempt& attempt) {
@@ -164,6 +164,8 @@ class SeedRun {
     result_.steps = std::move(totals.steps);
     result_.unread = totals.unread;
     result_.repeated = totals.repeated;
+    result_.most_unread = totals.most_unread;
+    result_.most_repeated = totals.most_repeated;
     result_.count_requests = world_.sessions.requests();
     result_.hash = scramble(result_.hash);
     for (const Fault kind : world_.faults.kinds())
@@ -177,17 +179,8 @@ class SeedRun {
     if (totals.unequal_steps)
       explain_unequal_steps(job_, std::move(*totals.unequal_steps), result_);
 
-    Judgement settings;
-    check::judge_settings(job_, settings);
-    // The ledger's count of skipped rows covers those that the scenario's own checkpoint skips.
-    std::ranges::copy_if(settings.findings, std::back_inserter(result_.judgement.findings),
-                         [&](const Finding& finding) {
-                           return finding.id == FindingId::ignored_setting ||
-                                  result_.judgement.find(finding.id) == nullptr;
-                         });
+    check::judge_settings(job_, result_.judgement);
     note_unreached_restart();
-    result_.judgement.unknown_reasons =
-        result_.judgement.unknown_reasons | settings.unknown_reasons;
     if (check::verdict_depends_on_data(job_))
       result_.judgement.unknown_reasons.insert(UnknownReason::depends_on_data);
     result_.judgement.conclude(options_.policy);

@@ -12,36 +12,13 @@
 namespace lockstep::simulate {
 namespace {
 
-/// The job as it is after each restart.
-std::vector<Job> reshaped_jobs(const Job& job) {
-  std::vector<Job> jobs;
-  jobs.reserve(job.scenario().restarts.size());
-  for (const Restart& restart : job.scenario().restarts) {
-    Budget::hold<Count>((jobs.size() + 1) * (2 * job.sources() + sizeof(Job) / sizeof(Count)));
-    try {
-      jobs.emplace_back(jobs.empty() ? job : jobs.back()).edit([&](Scenario& scenario) {
-        scenario.restarts = {};
-        scenario.set(Key::world_size).world_size = restart.world_size.value_or(scenario.world_size);
-        scenario.num_workers = restart.num_workers.value_or(scenario.num_workers);
-        scenario.batch_size = restart.batch_size.value_or(scenario.batch_size);
-        // A declared length holds for one shape only, but is kept if limit_batches is a share of
-        // it.
-        const bool is_needed = scenario.limit_batches && scenario.limit_batches->share;
-        if (restart.states_shape() && !is_needed) unset_key(scenario, Key::declared_steps);
-      });
-    } catch (const InputError& error) {
-      bad_input("restarts: after restart {}, {}", jobs.size(), error.what());
-    }
-  }
-  return jobs;
-}
-
 /// Falls back on the checker's findings when the budget is too small to simulate the job.
 SimulationResult not_simulated(const Job& job, const Policy& policy) {
   SimulationResult result{.outcome = Outcome::unknown, .seed = job.scenario().seed};
-  if (job.scenario().restarts.empty())
-    result.judgement.findings = check::check_job(job, policy).judgement.findings;
-  result.judgement.unknown_reasons.insert(UnknownReason::over_budget);
+  const Judgement checked = check::check_job(job, policy).judgement;
+  if (!checked.unknown_reasons.contains(UnknownReason::restarts))
+    result.judgement.findings = checked.findings;
+  result.judgement.measures = checked.measures;
   return result;
 }
 
@@ -57,6 +34,16 @@ bool turns_on_chance(const Job& job) {
   constexpr EnumSet<UnknownReason> kOfChance{UnknownReason::slow_ranks,
                                              UnknownReason::shuffle_buffer};
   return !(check::check_job(job).judgement.unknown_reasons & kOfChance).empty();
+}
+
+/// The measures are those of the plan, but for the rows that the run really lost or repeated.
+void add_measures(const Job& job, const Policy& policy, SimulationResult& result) {
+  Job unbroken = job;
+  if (!job.scenario().restarts.empty())
+    unbroken.edit([](Scenario& scenario) { scenario.restarts = {}; });
+  std::optional<Measures>& measures = result.judgement.measures;
+  measures = check::Checker().check_given_order(unbroken, policy).judgement.measures;
+  if (measures) measures->set_shares(result.most_unread, result.most_repeated, job.rows_in(0));
 }
 
 int gravity(const Judgement& judgement) {
@@ -77,6 +64,7 @@ SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options
   std::optional<SimulationResult> shown;
   Count failed = 0;
   Count stuck = 0;
+  Limit limit = Limit::work;
   Budget budget(options.policy.budget);
   const auto spent = [&] { return options.policy.budget - budget.left(); };
   try {
@@ -96,11 +84,14 @@ SimulationResult simulate_seeds(const Job& job, const SimulationOptions& options
       Budget again(options.policy.budget);
       run_seed(job, reshaped, shown->seed, each, again);
     }
-  } catch (const OverBudget&) {  // The unknown reason is added below.
+  } catch (const OverBudget& over) {
+    limit = over.limit;
   } catch (const std::bad_alloc&) {
+    limit = Limit::machine_memory;
   }
   if (!shown) shown = not_simulated(job, options.policy);
-  if (run < seeds) shown->judgement.unknown_reasons.insert(UnknownReason::over_budget);
+  if (run < seeds) shown->judgement.give_up(limit);
+  if (shown->outcome != Outcome::unknown) add_measures(job, options.policy, *shown);
   shown->judgement.policy = options.policy;
   shown->judgement.work = spent();
   shown->seeds_run = run;
@@ -115,16 +106,7 @@ bool proof_carries_over(const Job& job, const Judgement& checked) {
                                               UnknownReason::faults};
   if (!(checked.unknown_reasons - kSimulated).empty()) return false;
   const Scenario& scenario = job.scenario();
-  if (scenario.restarts.empty() && !scenario.faults) return true;
-
-  // Only a batch-count checkpoint with an unchanged shape resumes exactly in every order.
-  const auto same_shape = [&](const Restart& restart) {
-    return restart.world_size.value_or(scenario.world_size) == scenario.world_size &&
-           restart.num_workers.value_or(scenario.num_workers) == scenario.num_workers &&
-           restart.batch_size.value_or(scenario.batch_size) == scenario.batch_size;
-  };
-  return job.checkpoint_rule() == CheckpointRule::step_count && scenario.shuffle_buffer <= 1 &&
-         !scenario.endless && std::ranges::all_of(scenario.restarts, same_shape);
+  return (scenario.restarts.empty() && !scenario.faults) || resumes_in_place(job);
 }
 
 /// Allowing a cause does not allow the hang that a simulated run then reports.

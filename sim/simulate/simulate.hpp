@@ -3,8 +3,9 @@
 
 #include "sim/base/choices.hpp"
 #include "sim/base/progress.hpp"
+#include "sim/check/ledger/ledger.hpp"
+#include "sim/check/restarts.hpp"
 #include "sim/simulate/engine/tracer.hpp"
-#include "sim/simulate/ledger/ledger.hpp"
 
 namespace lockstep::simulate {
 
@@ -21,13 +22,6 @@ struct Wait {
   RankSet missing;  ///< The ranks that they wait for. Empty if they wait for their own loader.
 };
 
-struct RestartRecord {
-  Count killed_after = 0;  ///< This and `resumed_from` count optimizer steps.
-  Count resumed_from = 0;
-  JobShape shape;
-  bool by_fault = false;
-};
-
 struct SimulationResult {
   Judgement judgement;
   Outcome outcome = Outcome::completed;
@@ -37,10 +31,12 @@ struct SimulationResult {
   Count unread = 0;
   Count repeated = 0;
 
+  Count most_unread = 0;  ///< This and the next are of the worst epoch.
+  Count most_repeated = 0;
   Count count_requests = 0;
   std::vector<Wait> waits;
   RankSet exited;  ///< The ranks that had already exited when the job hung.
-  std::vector<RestartRecord> restarts;
+  std::vector<check::RestartRecord> restarts;
   std::vector<std::pair<Fault, Count>> faults;  ///< How often each enabled kind occurred.
 
   Count events = 0;
@@ -69,7 +65,7 @@ struct SimulationOptions {
   /// If set, this replaces the seed as the source of timings and faults.
   Choices* choices = nullptr;
 
-  ResumeRule resume = remainder_by_rule;
+  check::ResumeRule resume = remainder_by_rule;
 };
 
 /// Returns `asked` if given, kDefaultSeeds if chance can change the verdict, or else 1.

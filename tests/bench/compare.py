@@ -141,6 +141,68 @@ def scale_keys(build: Build) -> float:
     return tenfold(resumed)
 
 
+PRODUCTION_JOBS = [
+    "--rows 16384000000 --world-size 4096 --batch-size 8 "
+    '--restarts [{"after_steps":200000,"world_size":3072}]',
+    "--rows 10000x10000 --world-size 1024 --num-workers 4 --batch-size 8",
+    "--rows 1000x1000001 --world-size 4096 --num-workers 4 --batch-size 8",
+    "--rows 100000x100000 --world-size 1024 --num-workers 8 --batch-size 64",
+]
+PRODUCTION_LOADERS = [
+    "reference",
+    "exact",
+    "exact-stream",
+    "tzrec-legacy",
+    "tzrec-csv",
+    "torch-sampler",
+    "torch-iterable",
+    "hf-datasets",
+    "webdataset",
+    "accelerate",
+    "accelerate --variant dispatch",
+    "accelerate --variant shard",
+    "megatron",
+    "merlin",
+    "mosaic-streaming --num-nodes 128",
+    "nemo-tarred --variant asr-scatter",
+    "qlora-pipe",
+]
+
+
+def within(build: Build, command: str, seconds: float) -> float:
+    """Above 1, the command takes under so many seconds, and under 1 GiB."""
+    cost = build.cost(*command.split(), runs=1)
+    return min(seconds / cost.wall_s, 1024 / cost.peak_mib)
+
+
+def production_check(build: Build) -> float:
+    commands = [
+        f"check --strategy {loader} {job}"
+        for loader in PRODUCTION_LOADERS
+        for job in PRODUCTION_JOBS
+    ]
+    return min(within(build, command, 2) for command in commands)
+
+
+def production_ring(build: Build) -> float:
+    return within(build, "ring --elements 1000003 --world-size 4096", 10)
+
+
+def production_hang(build: Build) -> float:
+    shape = "--world-size 4096 --num-workers 4 --batch-size 8"
+    return within(build, f"simulate --strategy webdataset --rows 10000x16385 {shape}", 2)
+
+
+def production_sizes(build: Build) -> float:
+    shape = "--world-size 4096 --num-workers 8 --batch-size 64 --batch-norm"
+    return within(build, f"sweep --every-row-count --strategy tzrec-legacy --rows 1e8 {shape}", 10)
+
+
+def production_threads(build: Build) -> float:
+    job = "--strategy hf-datasets --rows 1000x1000001 --batch-size 8 --vary world_size=4001..4048"
+    return 1024 / build.cost(*f"sweep {job} --threads 12".split(), runs=1).peak_mib
+
+
 def sampler_indices(build: Build) -> float:
     python = build.folder.parent / "python/bin/python"
     rate = HERE / "sampler_rate.py"
@@ -193,6 +255,11 @@ COMPARISONS = [
     Comparison(scale_ranks, "simulate, ten times the ranks", "ten times the cost"),
     Comparison(scale_steps, "simulate, ten times the steps", "ten times the cost"),
     Comparison(scale_keys, "check, ten times the checkpoint keys", "ten times the cost"),
+    Comparison(production_check, "check, the slowest large job of any loader", "2 s and 1 GiB", 3),
+    Comparison(production_ring, "ring, 4,096 ranks", "10 s and 1 GiB", 3),
+    Comparison(production_hang, "simulate, a hang on 4,096 x 4", "2 s and 1 GiB", 3),
+    Comparison(production_sizes, "sweep, every row count on 4,096 x 8", "10 s and 1 GiB", 3),
+    Comparison(production_threads, "sweep, memory for 10^6 shards on 12 threads", "1 GiB", 3),
     Comparison(sampler_indices, "ExactBatchSampler", "DistributedSampler in BatchSampler"),
     Comparison(
         of_scripts("script_hang", "hang"),

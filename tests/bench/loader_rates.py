@@ -1,4 +1,4 @@
-"""Prints one ratio about ExactLoader, in one process and with shuffling on: loader_rates.py MEASURE"""
+"""Prints one ratio about ExactLoader, in one process, with shuffling on: loader_rates.py MEASURE"""
 
 import sys
 import time

@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(the_status_tells_whether_there_is_a_way) {
   BOOST_TEST(safe.status == 0);
   BOOST_TEST(safe.field("options") == "[]");
   BOOST_TEST(run(job + "--rows 1").status == 1);
-  BOOST_TEST(run(job + "--rows 8 --faults").status == 3);
+  BOOST_TEST(run(job + "--rows 8 --keep-rate 0.5").status == 3);
   BOOST_TEST(run("advise --rows 8 --batch-size 4").status == 2);
 }
 

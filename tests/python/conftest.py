@@ -1,5 +1,6 @@
 import os
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -25,3 +26,22 @@ def workplace(tmp_path, monkeypatch, has_sandbox):
     """An empty working directory, and the keywords with which scripts can be run here."""
     monkeypatch.chdir(tmp_path)
     return {"no_sandbox": not has_sandbox}
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """The URL of a new bucket, on an S3 server that listens on loopback."""
+    import fsspec
+    from moto.server import ThreadedMotoServer
+
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    address = "http://{}:{}".format(*server.get_host_and_port())
+    monkeypatch.setitem(
+        fsspec.config.conf, "s3", {"endpoint_url": address, "key": "a", "secret": "b"}
+    )
+    name = f"rows-{uuid.uuid4().hex}"
+    fsspec.filesystem("s3").mkdir(name)
+    yield f"s3://{name}"
+    server.stop()

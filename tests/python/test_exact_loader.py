@@ -113,7 +113,17 @@ def test_epochs_follow_each_other_and_a_peek_changes_nothing():
 
 def test_a_stored_state_keeps_its_meaning():
     loader = ExactLoader(Numbers([5, 7]), 3, seed=1, shuffle_window=4)
-    loader.load_state_dict({'version': 1, 'seed': 1, 'shuffle_window': 4, 'shards': 2, 'fingerprint': '4cac8caac648c94550174323e3ecd6f9', 'epoch': 0, 'stages': [[2, 1, 2, 1, 1, 1]]})
+    loader.load_state_dict(
+        {
+            "version": 1,
+            "seed": 1,
+            "shuffle_window": 4,
+            "shards": 2,
+            "fingerprint": "4cac8caac648c94550174323e3ecd6f9",
+            "epoch": 0,
+            "stages": [[2, 1, 2, 1, 1, 1]],
+        }
+    )
     assert ids(loader) == [[7, 5, 9], [0, 2, 1], [4, 3]]
 
 
@@ -188,25 +198,12 @@ def test_a_manifest_spares_the_count_and_is_held_to_it(kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["parquet", "tar"])
-def test_workers_read_from_s3(kind, tmp_path, monkeypatch):
+def test_workers_read_from_s3(kind, tmp_path, bucket):
     import fsspec
-    from moto.server import ThreadedMotoServer
 
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        address = "http://{}:{}".format(*server.get_host_and_port())
-        monkeypatch.setitem(
-            fsspec.config.conf, "s3", {"endpoint_url": address, "key": "a", "secret": "b"}
-        )
-        write_shards(tmp_path, kind, [25, 12])
-        system = fsspec.filesystem("s3")
-        system.mkdir(f"rows-{kind}")
-        system.put(f"{tmp_path}/", f"rows-{kind}", recursive=True)
-        loader = ExactLoader(f"s3://rows-{kind}/*.{kind}", 4, num_workers=2)
-        assert flat(ids(loader)) == list(range(37))
-    finally:
-        server.stop()
+    write_shards(tmp_path, kind, [25, 12])
+    fsspec.filesystem("s3").put(f"{tmp_path}/", bucket, recursive=True)
+    assert flat(ids(ExactLoader(f"{bucket}/*.{kind}", 4, num_workers=2))) == list(range(37))
 
 
 def test_the_batches_are_those_that_check_predicts():

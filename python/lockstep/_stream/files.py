@@ -98,7 +98,7 @@ class JsonLines(Sequential):
 
 
 class Tar(Sequential):
-    """A sample is the neighbouring files whose names agree up to the first dot, as in WebDataset."""
+    """A sample is the adjacent files whose names agree up to the first dot, as in WebDataset."""
 
     def rows_in(self, file: Any) -> Iterator[Any]:
         sample: dict[str, Any] = {}
@@ -150,7 +150,8 @@ class Parquet(Files):
         with self._opened(url) as (table, groups):
             if counted not in (groups, [sum(groups)]):
                 raise ShardError(
-                    f"{url} has {sum(groups)} rows in {len(groups)} row groups, and {sum(counted)} were counted in {len(counted)}"
+                    f"{url} has {sum(groups)} rows in {len(groups)} row groups, "
+                    f"and {sum(counted)} were counted in {len(counted)}"
                 )
             if missing := set(self._columns or ()) - set(table.schema_arrow.names):
                 raise ShardError(f"{url} has no column {', '.join(sorted(missing))}")
@@ -175,7 +176,7 @@ class Parquet(Files):
 
 
 def _tensor_of(column: Any) -> Any:
-    """Numbers, and lists of them that are all as long, make a tensor. Any other column is a list."""
+    """Numbers, and lists of them that are all as long, make a tensor. Other columns are lists."""
     from pyarrow import types
 
     values, shape = column, [len(column)]

@@ -22,8 +22,10 @@ USUAL_WINDOW = 10_000
 class ExactLoader:
     """Every rank gets as many batches, no row is padded, and a pass resumes on any cluster.
 
-    `data` is paths, a glob or an fsspec URL of Parquet, WebDataset tar or JSON Lines; or a map-style
-    dataset; or an object with `rows`, a count for each shard, and `read(shard, start, stop)`.
+    `data` is paths, a glob or an fsspec URL of Parquet, WebDataset tar or JSON Lines; or a
+    map-style dataset; or an object with `rows`, a count for each shard, and `read(shard,
+    start, stop)`.
+
     Blocks are read in a shuffled order, and rows are shuffled within windows of `shuffle_window`.
     `transform` gets each row, and `collate_fn` each batch of rows. `rank` and `world_size` default
     to those of the process group when a pass begins.
@@ -120,14 +122,14 @@ class ExactLoader:
                 batches, None, num_workers=self._num_workers, collate_fn=batches.collate
             )
             for self._handed, batch in enumerate(loader, 1):
-                # A trainer may stop at the last batch. If that is the first too, this may be a peek.
+                # A trainer may stop at the last batch. If it is also the first, this may be a peek.
                 self._has_ended = self._handed == left > 1
                 yield batch
         self._has_ended = True
 
     def state_dict(self, steps_done: int | None = None) -> dict[str, Any]:
-        """The same on every rank. A loop that fetches ahead gives the batches that it has trained on
-        since this pass was started or resumed."""
+        """The same on every rank. A loop that fetches ahead gives the batches that it has trained
+        on since this pass was started or resumed."""
         done = (
             self._handed if steps_done is None else whole("steps_done", steps_done, 0, self._handed)
         )
@@ -146,19 +148,22 @@ class ExactLoader:
         version = state.get("version") if isinstance(state, Mapping) else None
         if version != STATE_VERSION or "stages" not in state:
             raise ValueError(
-                f"this is no state of an ExactLoader of version {STATE_VERSION}: its version is {version!r}"
+                f"this is no state of an ExactLoader of version {STATE_VERSION}: "
+                f"its version is {version!r}"
             )
         for name, mine in self._order().items():
             if state.get(name) != mine:
                 raise ValueError(
-                    f"the state was saved with {name}={state.get(name)!r}, but this loader has {name}={mine!r}, so other rows would count as done"
+                    f"the state was saved with {name}={state.get(name)!r}, "
+                    f"but this loader has {name}={mine!r}, so other rows would count as done"
                 )
         shards = whole("the state's shards", state.get("shards"))
         if shards > len(self._source.names) or state.get("fingerprint") != self._fingerprint(
             shards
         ):
             raise ValueError(
-                f"the state was saved for other data: its {shards} shards are not the first of these {len(self._source.names)}, by name and by rows"
+                f"the state was saved for other data: its {shards} shards "
+                f"are not the first of these {len(self._source.names)}, by name and by rows"
             )
         start = Progress(
             whole("the state's epoch", state.get("epoch")),
@@ -171,7 +176,7 @@ class ExactLoader:
             raise ValueError("the state is damaged: it counts more batches than its pass has")
         self._begin(start if start.stages else self._whole_pass(start.epoch))
         self._has_ended, self._was_loaded = left == 0, True
-        # Lightning asks for the length once, and the next epoch's may differ from the resumed one's.
+        # Lightning asks for the length once, and a resumed epoch has another than the next.
         if (trainer := lightning_trainer()) and trainer.reload_dataloaders_every_n_epochs == 0:
             trainer.reload_dataloaders_every_n_epochs = 1
 

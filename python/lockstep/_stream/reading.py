@@ -77,7 +77,7 @@ class Batches(IterableDataset[Any]):
         process = get_worker_info()
         first, stride = (process.id, process.num_workers) if process else (0, 1)
         readers: dict[int, Reader] = {}
-        # A DataLoader asks its processes in turn from 0, so after a resume each plays another worker.
+        # A DataLoader asks its processes in turn from 0, so a resume shifts their workers.
         for step in range(progress.taken + first, plan.steps, stride):
             worker = step % progress.stages[-1][0].workers
             if worker not in readers:

@@ -1,8 +1,10 @@
 #include "sim/explore/advise/advise.hpp"
 
 #include "sim/explore/advise/growth.hpp"
+#include "sim/explore/advise/hints.hpp"
 #include "sim/explore/advise/moves.hpp"
 #include "sim/explore/advise/search.hpp"
+#include "sim/explore/judge_with.hpp"
 
 namespace lockstep::explore {
 namespace {
@@ -12,10 +14,24 @@ constexpr Count kBriefWork = 8'000'000;
 constexpr Count kFewestChecks = 12;
 constexpr std::size_t kMostOptions = 6;
 
-/// No change that advice can make removes these unknown reasons, so no fix can be called safe.
-constexpr EnumSet<UnknownReason> kBeyondAdvice{UnknownReason::sessions, UnknownReason::restarts,
-                                               UnknownReason::faults,
-                                               UnknownReason::depends_on_data};
+constexpr EnumSet<UnknownReason> kForSimulate{UnknownReason::sessions, UnknownReason::restarts,
+                                              UnknownReason::faults};
+
+/// Fixes for restarts and sessions may change a checkpoint rule or a time, as hints do.
+Advice advise_on_run(const Job& job, Advice advice) {
+  const Policy policy = advice.judgement.policy;
+  if (!(advice.judgement.unknown_reasons & kForSimulate).empty()) {
+    advice.by = Runner::simulate;
+    if (advice.judgement.errors().empty())
+      advice.judgement = judge_with(advice.by, job.scenario(), policy);
+  }
+  advice.options = find_hints(job.scenario(), advice.judgement, retry_with(advice.by));
+  constexpr KeySet kAcceptances{Key::max_unread, Key::max_repeated, Key::coverage};
+  std::erase_if(advice.options,
+                [&](const Fix& fix) { return !(fix.changed & kAcceptances).empty(); });
+  std::ranges::stable_sort(advice.options, {}, &Fix::rows_wasted);
+  return advice;
+}
 
 Job with_sources_joined(Job job) {
   join_sources(job);
@@ -81,9 +97,12 @@ Advice advise(const Job& job, const Policy& policy, Effort effort, const Progres
   const check::CheckResult& result = checker.check(job, policy);
   Advice advice{result.judgement};
   const Judgement& judgement = advice.judgement;
-  if (judgement.verdict() == Verdict::safe || !(judgement.unknown_reasons & kBeyondAdvice).empty())
+  if (judgement.verdict() == Verdict::safe ||
+      judgement.unknown_reasons.contains(UnknownReason::depends_on_data))
     return advice;
   const bool brief = effort == Effort::brief;
+  if (!job.scenario().restarts.empty() || !(judgement.unknown_reasons & kForSimulate).empty())
+    return brief ? advice : advise_on_run(job, std::move(advice));
   advice.cut_short = brief && check_cost(job) > kBriefWork;
   if (advice.cut_short) return advice;
 

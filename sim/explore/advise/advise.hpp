@@ -16,7 +16,7 @@ struct Growth {
   bool is_first_failure = false;
 };
 
-/// A changed scenario that `check` calls safe.
+/// A changed scenario that is safe.
 struct Fix {
   Scenario scenario;
   KeySet changed;  ///< A changed key that `scenario` does not give was removed.
@@ -38,6 +38,8 @@ struct Advice {
 
   /// The job is so large that some changes were not tried.
   bool cut_short = false;
+
+  Runner by = Runner::check;  ///< The verb that called the options safe.
 };
 
 enum class Effort {

@@ -1,6 +1,7 @@
 // The changes that may fix each finding. hints.cpp tries them.
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "sim/base/text.hpp"
 #include "sim/explore/advise/moves.hpp"
@@ -32,7 +33,8 @@ void add_resume_moves(Moves& moves, const Job& job) {
     add_move(moves, Key::shuffle_buffer, &Scenario::shuffle_buffer, 0);
   std::vector<Restart> same_shape;
   same_shape.reserve(scenario.restarts.size());
-  for (const Restart& restart : scenario.restarts) same_shape.push_back({restart.after_steps});
+  for (const Restart& restart : scenario.restarts)
+    same_shape.push_back({.after_steps = restart.after_steps, .downtime_s = restart.downtime_s});
   if (!same_shape.empty()) add_move(moves, Key::restarts, &Scenario::restarts, same_shape);
 }
 
@@ -51,6 +53,17 @@ void add_waiting_moves(Moves& moves, const Scenario& scenario, FindingIds errors
           static_cast<double>(factor) * std::max(scenario.timeout_s, scenario.session_ready_s));
     }
   }
+}
+
+void add_expiry_moves(Moves& moves, const Scenario& scenario) {
+  const double life = *scenario.session_ttl_s;
+  add_move(moves, Key::session_refresh_s, &Scenario::session_refresh_s, life / 2);
+  double downtime = 0;
+  std::vector<Restart> at_once = scenario.restarts;
+  for (Restart& restart : at_once) downtime += std::exchange(restart.downtime_s, 0);
+  if (downtime > 0) add_move(moves, Key::restarts, &Scenario::restarts, at_once);
+  for (const double longer : {2 * (life + downtime), 10 * (life + downtime)})
+    add_move(moves, Key::session_ttl_s, &Scenario::session_ttl_s, std::min(longer, 1e9));
 }
 
 Moves acceptances(const Scenario& scenario, const Judgement& judgement) {
@@ -78,6 +91,7 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
   HintMoves moves{.acceptances = acceptances(scenario, judgement), .work = checked.judgement.work};
   Moves& direct = moves.direct;
   add_waiting_moves(direct, scenario, errors);
+  if (errors.contains(FindingId::session_expired)) add_expiry_moves(direct, scenario);
   if (errors.contains(FindingId::resume_skips_rows) ||
       errors.contains(FindingId::resume_repeats_rows))
     add_resume_moves(direct, job);
@@ -91,8 +105,11 @@ HintMoves hint_moves(const Scenario& scenario, const Judgement& judgement, const
     add_move(direct, Key::flush_accum, &Scenario::flush_accum, true);
   if (scenario.num_canonical_nodes)
     add_move(direct, Key::num_canonical_nodes, &Scenario::num_canonical_nodes, scenario.num_nodes);
+  constexpr FindingIds kOfRestarts{FindingId::resume_skips_rows, FindingId::resume_repeats_rows,
+                                   FindingId::session_expired};
   // A new shape or batch limit can fix an error of `check`, but would only hide a simulated one.
-  const bool pass_is_at_fault = errors.empty() || !checked.judgement.errors().empty();
+  const bool pass_is_at_fault =
+      errors.empty() || !(checked.judgement.errors() - kOfRestarts).empty();
   if (pass_is_at_fault) {
     std::ranges::move(setting_moves(job, checked), std::back_inserter(direct));
     moves.last_resorts = shape_moves(job);

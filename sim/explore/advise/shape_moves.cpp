@@ -93,7 +93,7 @@ void add_reshards(Moves& moves, const Job& job) {
   add_multiples(counts, job.sources(), job.shape().world_size * job.shape().num_workers);
   add_multiples(counts, job.sources(),
                 job.shape().world_size * job.shape().num_workers * job.variant().shard_groups);
-  if (job.strategy().group_files != nullptr) counts = {1};
+  if (job.strategy().source_per == SourcePer::entry) counts = {1};
   for (const Count shards : counts) {
     if (shards < 1 || shards > std::min(total, kMostShards)) continue;
     const Count distance = 98 * std::abs(shards - job.sources()) / std::max(shards, job.sources());
@@ -161,7 +161,7 @@ Moves distant_moves(const Job& job) {
 Move strategy_move(const Job& job, const Strategy& strategy) {
   // For users of a loader that groups files, the reference planner is a smaller change.
   const bool upgrade =
-      &strategy == &strategies::kReference && job.strategy().group_files != nullptr;
+      &strategy == &strategies::kReference && job.strategy().source_per == SourcePer::entry;
   const KeySet left_behind = (job.strategy().keys | job.variant().keys) - strategy.keys;
   return {Key::strategy, change_size::kStrategy + (upgrade ? -change_size::kSetting : 0),
           [left_behind, name = strategy.name, pipeline = job.pipeline(), rows = job.total_rows(),

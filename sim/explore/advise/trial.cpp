@@ -22,8 +22,9 @@ Count check_cost(const Job& job) {
 }
 
 void join_sources(Job& job) {
-  if (job.sources() <= 2 || row_period(job).readers == 0 || job.has_other_orders() ||
-      !job.scenario().checkpoint.empty() || job.scenario().session_fails) {
+  if (job.sources() <= 2 || !job.scenario().restarts.empty() || row_period(job).readers == 0 ||
+      job.has_other_orders() || !job.scenario().checkpoint.empty() ||
+      job.scenario().session_fails) {
     return;
   }
   const Count before_last = job.starts()[job.sources() - 1];

@@ -57,7 +57,7 @@ Axis::Axis(const Scenario* base, std::string_view text) : text_(text) {
     if (equals == text.npos) bad_input("expected KEY=VALUES, such as world_size=1..8");
     name_ = trimmed(text.substr(0, equals));
     std::ranges::replace(name_, '-', '_');
-    if (base != nullptr) key_ = &key_named(name_);
+    if (base != nullptr) key_ = name_ == kRestartAfter ? &info(Key::restarts) : &key_named(name_);
     if (key_ != nullptr && kReadingKeys.contains(key_->key))
       bad_input("files are read once, so {} cannot vary", name_);
     for (const std::string_view value : split_values(text.substr(equals + 1))) {
@@ -90,6 +90,11 @@ Axis::Part Axis::read_any_part(std::string_view text) const {
 
 Axis::Part Axis::read_part(std::string_view text, const Scenario& base) const {
   if (text.empty()) bad_input("a value of {} is missing", key_->name);
+  if (places_restart()) {
+    return text.find("..") != text.npos
+               ? read_range(text)
+               : Part{.first = whole_number(parse_number(text), name_, 0, kMaxCount)};
+  }
   if (takes_numbers(*key_)) {
     if (text.find("..") != text.npos) return read_range(text);
     if (const Value number = flag_number(*key_, text); number.as_whole() != nullptr) {
@@ -127,7 +132,9 @@ Axis::Part Axis::read_range(std::string_view text) const {
 }
 
 void Axis::require_valid(const Value& value) const {
-  if (key_ == nullptr || (value.as_whole() != nullptr && *value.as_whole() == 0)) return;
+  if (key_ == nullptr || places_restart() ||
+      (value.as_whole() != nullptr && *value.as_whole() == 0))
+    return;
   Scenario scratch;
   set_key(scratch, *key_, value);
 }
@@ -173,6 +180,9 @@ void Axis::apply(Count index, Scenario& scenario) const {
   const Part& part = part_at(index);
   if (sizes_last_source()) {
     scenario.rows.back() = part.at(index);
+  } else if (places_restart()) {
+    scenario.set(Key::restarts).restarts.resize(1);
+    scenario.restarts[0].after_steps = part.at(index);
   } else if (!part.listed) {
     set_key(scenario, *key_, Value(part.at(index)));
   } else if (names_files()) {

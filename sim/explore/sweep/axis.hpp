@@ -8,6 +8,10 @@
 
 namespace lockstep::explore {
 
+/// The name of the axis that kills the job after so many optimizer steps, and resumes it in the
+/// shape of its first restart.
+inline constexpr std::string_view kRestartAfter = "restart_after";
+
 /// The values of one key. A range is stored by its bounds and is never expanded.
 class Axis {
  public:
@@ -30,6 +34,7 @@ class Axis {
   /// Whole numbers for `rows` are sizes of the last source.
   bool sizes_last_source() const { return is(Key::rows) && !parts_[0].listed; }
 
+  bool places_restart() const { return is(Key::restarts) && name_ == kRestartAfter; }
   bool names_files() const { return is(Key::data) || is(Key::manifest); }
 
   /// Returns nothing for a value that is not a whole number.

@@ -33,14 +33,20 @@ void Grid::add(Axis axis) {
 void Grid::make_last_source_plain(Scenario& base) const {
   if (base.rows.empty()) base.set(Key::rows).rows.push_back(0);
   const std::vector<DataFile>& files = base.files;
+  if (!files.empty() && axis(Key::source_per) != nullptr)
+    bad_input("--vary: vary rows or source_per, not both");
   if (std::ranges::adjacent_find(files, {}, &DataFile::entry) == files.end()) return;
+  if (base.source_per) {
+    base.rows = source_rows(base, strategies::kReference);
+    return;
+  }
   if (axis(Key::strategy) != nullptr) {
     bad_input(
         "--vary: strategies make different sources of these files, so give rows in place of data "
         "to vary both rows and strategy");
   }
   if (base.given.contains(Key::strategy))
-    base.rows = source_rows(files, strategy_named(base.strategy));
+    base.rows = source_rows(base, strategy_named(base.strategy));
 }
 
 const Axis* Grid::axis(Key key) const {

@@ -8,7 +8,7 @@ constexpr Count kLongestSide = 64;
 constexpr Count kLongestStrip = 256;
 
 int gravity(PointVerdict verdict) {
-  constexpr std::array kGravity{1, 3, 2, 0};
+  constexpr std::array kGravity{2, 4, 3, 1, 0};
   return kGravity[static_cast<std::size_t>(verdict)];
 }
 

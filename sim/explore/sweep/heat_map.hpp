@@ -11,7 +11,7 @@ struct HeatCell {
   FindingIds errors;
   Promises broken;
 
-  /// The cell's first point with its worst verdict: unsafe, then unknown, safe and invalid.
+  /// The cell's first point with its worst verdict: unsafe, then unknown, safe, invalid, skipped.
   Count example = -1;
   PointVerdict example_verdict = PointVerdict::invalid;
 };

@@ -6,11 +6,14 @@
 
 namespace lockstep::explore {
 
-/// A Verdict, or `invalid` for a point that is not a valid scenario.
-enum class PointVerdict { safe, unsafe, unknown, invalid };
+/// A Verdict; or `invalid` for a point that is not a valid scenario; or `skipped` for one that does
+/// not exist, such as a shape that does not divide `global_batch`.
+enum class PointVerdict { safe, unsafe, unknown, invalid, skipped };
 constexpr auto names_of(PointVerdict /*any*/) {
-  return names("safe", "unsafe", "unknown", "invalid");
+  return names("safe", "unsafe", "unknown", "invalid", "skipped");
 }
+
+inline bool is_judged(PointVerdict verdict) { return verdict < PointVerdict::invalid; }
 
 /// A count for each value of an enum.
 template <class Enum>
@@ -39,6 +42,10 @@ struct CountsBy {
   std::array<Count, kNames<Enum>.size()> counts{};
 };
 
+inline Count judged(const CountsBy<PointVerdict>& points) {
+  return points.total() - points[PointVerdict::invalid] - points[PointVerdict::skipped];
+}
+
 struct Point {
   FindingIds errors;
   FindingIds allowed;  ///< Errors that the policy lowered to warnings.
@@ -53,6 +60,9 @@ struct Point {
   Count fewest_batches = 0;
   Count most_batches = 0;
   Count step_rows = 0;  ///< World size times batch size.
+  Count grad_accum = 1;
+  Measures measures;
+  bool measured = false;
   bool counted = false;
   bool sampled = false;  ///< `unread` and `repeated` are of the worst draw, for ranking alone.
 

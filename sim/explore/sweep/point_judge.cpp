@@ -1,6 +1,8 @@
 #include "sim/explore/sweep/point_judge.hpp"
 
+#include <new>
 #include "sim/check/promises/exact_resume.hpp"
+#include "sim/explore/sweep/memory_share.hpp"
 #include "sim/ring/ring.hpp"
 #include "sim/simulate/simulate.hpp"
 
@@ -8,7 +10,13 @@ namespace lockstep::explore {
 namespace {
 
 void note(const Judgement& judgement, Point& point) {
+  // A verdict must not depend on what other threads happened to hold.
+  if (judgement.unknown_reasons.contains(UnknownReason::over_budget) &&
+      judgement.limit == Limit::machine_memory)
+    throw std::bad_alloc();
   point.unknown_reasons = judgement.unknown_reasons;
+  point.measured = judgement.measures.has_value();
+  if (point.measured) point.measures = *judgement.measures;
   for (const Finding& finding : judgement.findings) {
     if (finding.severity == Severity::error) {
       point.errors.insert(finding.id);
@@ -24,15 +32,55 @@ void note(const Judgement& judgement, Point& point) {
 void PointJudge::judge(const Place& place, std::size_t changed, Point& point) {
   if (method_.by == Runner::ring) {
     note(ring::check_ring(ring::Ring(grid_.scenario(place)), method_.policy).judgement, point);
+  } else if (const Job& job = move_to(place, changed); !grid_.axes().back().places_restart()) {
+    judge_job(job, point);
   } else {
-    const Job& job = move_to(place, changed);
-    point.step_rows = job.shape().world_size * job.shape().batch_size;
-    method_.by == Runner::check ? check_point(job, point) : simulate_point(job, point);
-    if (method_.promises) hold_to_promises(job, point);
+    judge_restart(place, point);
+    if (point.verdict == PointVerdict::skipped) return;
   }
   point.verdict = !point.errors.empty() || !point.broken.empty() ? PointVerdict::unsafe
                   : point.unknown_reasons.empty()                ? PointVerdict::safe
                                                                  : PointVerdict::unknown;
+}
+
+void PointJudge::judge_job(const Job& job, Point& point) {
+  point.step_rows = job.shape().world_size * job.shape().batch_size;
+  point.grad_accum = job.scenario().grad_accum;
+  const MemoryShare share(job, method_.by);
+  method_.by == Runner::check ? check_point(job, point) : simulate_point(job, point);
+  if (method_.promises) hold_to_promises(job, point);
+  if (share.is_large()) checker_ = check::Checker(first_parting, check::Detail::counts);
+}
+
+void PointJudge::judge_restart(const Place& place, Point& point) {
+  constexpr std::size_t kMostKept = 16'384;
+  if (Place outer(place.begin(), place.end() - 1); !restart_steps_ || outer != outer_place_) {
+    by_step_.clear();
+    restart_steps_.emplace(*job_, method_.policy);
+    outer_place_ = std::move(outer);
+  }
+  const Count step = job_->scenario().restarts[0].after_steps;
+  if (step > restart_steps_->last().value_or(kMaxCount)) {
+    point.verdict = PointVerdict::skipped;
+    return;
+  }
+  const std::optional<Count> same =
+      method_.by == Runner::check ? restart_steps_->equivalent(step) : std::nullopt;
+  if (!same) return judge_job(*job_, point);
+
+  const Count index = point.index;
+  if (const auto known = by_step_.find(*same); known != by_step_.end()) {
+    point = known->second;
+  } else {
+    Job saved_there = *job_;
+    saved_there.edit([&](Scenario& scenario) {
+      scenario.checkpoint_every = 1;
+      scenario.restarts[0].after_steps = *same;
+    });
+    judge_job(saved_there, point);
+    if (by_step_.size() < kMostKept) by_step_[*same] = point;
+  }
+  point.index = index;
 }
 
 const Job& PointJudge::move_to(const Place& place, std::size_t changed) {
@@ -59,8 +107,8 @@ inline void PointJudge::check_point(const Job& job, Point& point) {
   point.counted = result.counted;
   if (!result.counted) return;
   point.sampled = job.draws_at_random();
-  point.unread = result.pass.rows.unread;
-  point.repeated = result.pass.rows.repeated;
+  point.unread = result.unread();
+  point.repeated = result.repeated();
   point.fewest_batches = result.pass.fewest_batches;
   point.most_batches = result.pass.most_batches;
 }

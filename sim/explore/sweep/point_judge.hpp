@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include "sim/check/checker.hpp"
 #include "sim/check/promises/promise_checker.hpp"
 #include "sim/explore/sweep/grid.hpp"
 #include "sim/explore/sweep/method.hpp"
 #include "sim/explore/sweep/point.hpp"
+#include "sim/explore/sweep/restart_steps.hpp"
 
 namespace lockstep::explore {
 
@@ -21,6 +23,8 @@ class PointJudge {
 
  private:
   const Job& move_to(const Place& place, std::size_t changed);
+  void judge_restart(const Place& place, Point& point);
+  void judge_job(const Job& job, Point& point);
   void check_point(const Job& job, Point& point);
   void simulate_point(const Job& job, Point& point) const;
   void hold_to_promises(const Job& job, Point& point);
@@ -29,8 +33,13 @@ class PointJudge {
   Method method_;
   bool is_whole_ = false;  // The last change to the job did not throw.
   std::optional<Job> job_;
-  check::Checker checker_;
+  check::Checker checker_{first_parting, check::Detail::counts};
   check::PromiseChecker promise_checker_;
+
+  // These are for a last axis that places a restart, and hold while the other axes stay put.
+  Place outer_place_;
+  std::optional<RestartSteps> restart_steps_;
+  std::map<Count, Point> by_step_;
 };
 
 }  // namespace lockstep::explore

@@ -4,6 +4,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/explore/scripts/script_points.hpp"
+#include "sim/explore/sweep/restart_steps.hpp"
 #include "sim/explore/sweep/sweep_blocks.hpp"
 #include "sim/model/loaders/row_period.hpp"
 
@@ -70,21 +71,52 @@ RowCountRange common_period(const Grid& grid) {
   return range;
 }
 
+/// Returns the last optimizer step after which any point's job can be killed.
+Count last_restart_step(const Grid& grid, const Policy& policy) {
+  constexpr Count kMostPoints = 100'000;
+  if (grid.axis(Key::restarts) != nullptr)
+    bad_input("--every-restart varies the restarts itself, so leave them out of --vary");
+  if (grid.points() > kMostPoints)
+    bad_input("--every-restart: the other axes are over the limit of {} points", kMostPoints);
+  Count last = 0;
+  std::string reason;
+  for (Count point = 0; point < grid.points(); ++point) {
+    try {
+      last = std::max(
+          {last, Count{1},
+           RestartSteps(Job(grid.scenario(grid.place(point))), policy).last().value_or(1)});
+    } catch (const InputError& error) {
+      if (reason.empty()) reason = error.what();
+    }
+  }
+  if (last == 0) throw InputError(reason);
+  return last;
+}
+
 }  // namespace
 
 Sweep::Sweep(const Scenario& base, const SweepRequest& request)
     : grid_(base, request.vary), method_(request.method) {
-  if (request.vary.empty() && !request.every_row_count)
+  if (request.vary.empty() && !request.every_row_count && !request.every_restart)
     bad_input(
-        "nothing is varied: give --vary, such as --vary world_size=1..8, or --every-row-count");
+        "nothing is varied: give --vary, such as --vary world_size=1..8, or --every-row-count or "
+        "--every-restart");
+  if (request.every_restart && method_.by == Runner::ring)
+    bad_input("--every-restart: a ring has no restarts");
   if (request.every_row_count && method_.by == Runner::ring)
     bad_input("--every-row-count: a ring has no rows; use --vary elements=A..B");
   require_keys(grid_, method_);
-  if (!request.every_row_count) return;
-  const RowCountRange& range = row_counts_.emplace(common_period(grid_));
   std::vector<std::string> vary = request.vary;
-  vary.push_back(fmt::format("rows={}..{}", range.first, range.first + range.sizes - 1));
-  grid_ = Grid(base, vary);
+  if (request.every_row_count) {
+    const RowCountRange& range = row_counts_.emplace(common_period(grid_));
+    vary.push_back(fmt::format("rows={}..{}", range.first, range.first + range.sizes - 1));
+    grid_ = Grid(base, vary);
+  }
+  if (request.every_restart) {
+    vary.push_back(
+        fmt::format("{}=1..{}", kRestartAfter, last_restart_step(grid_, method_.policy)));
+    grid_ = Grid(base, vary);
+  }
 }
 
 Scenario Sweep::scenario(Count point) const {
@@ -93,17 +125,33 @@ Scenario Sweep::scenario(Count point) const {
   return Job(std::move(scenario)).scenario();
 }
 
+SweepResult empty_result(const Sweep& sweep, bool for_page) {
+  SweepResult result{Tally(sweep.grid())};
+  if (for_page) result.heat_maps = empty_heat_maps(sweep.grid());
+  return result;
+}
+
 SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options) {
+  SweepResult result = empty_result(sweep, options.for_page);
+  continue_sweep(sweep, options, result);
+  return result;
+}
+
+void continue_sweep(const Sweep& sweep, const SweepOptions& options, SweepResult& result) {
   const Grid& grid = sweep.grid();
-  SweepResult result{Tally(grid)};
-  if (options.heat_maps) result.heat_maps = empty_heat_maps(grid);
-  const SweepBlocks blocks{grid, sweep.method(), options.heat_maps || options.each_point};
+  const Count first = result.tally.verdicts.total();
+  SweepBlocks blocks{grid, sweep.method(), options.for_page || options.each_point};
+
   const auto merge = [&](Count /*block*/, const std::any& done) {
+    if (options.stop != nullptr && *options.stop) return false;
     const auto& block = std::any_cast<const SweepBlockResult&>(done);
     Place place = grid.place(result.tally.verdicts.total());
     auto reason = block.reasons.begin();
     for (const Point& point : block.points) {
       for (HeatMap& map : result.heat_maps) map.add(point, place);
+      if (options.for_page && is_judged(point.verdict) &&
+          result.shapes.size() < SweepResult::kMostShapes)
+        result.shapes.push_back(point);
       if (options.each_point)
         options.each_point(point, place, point.verdict == PointVerdict::invalid ? *reason++ : "");
       grid.advance(place);
@@ -113,18 +161,20 @@ SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options) {
     return true;
   };
   if (const auto& script = sweep.script()) {
-    local_executor().run({.blocks = grid.points(),
-                          .make_worker = [&] { return script_worker(*script); },
-                          .merge = merge},
-                         script_threads(options.threads));
-    return result;
+    local_executor().run(
+        {.blocks = grid.points() - first,
+         .make_worker = [&] { return script_worker(*script, first, options.stop); },
+         .merge = merge},
+        script_threads(options.threads));
+  } else if (first < grid.points()) {
+    blocks.first_point = first;
+    options.executor->run({.blocks = ceil_div(grid.points() - first, blocks.points_in_block()),
+                           .make_worker = [&] { return blocks.worker(); },
+                           .merge = merge,
+                           .task = blocks},
+                          options.threads);
   }
-  options.executor->run({.blocks = ceil_div(grid.points(), blocks.points_in_block()),
-                         .make_worker = [&] { return blocks.worker(); },
-                         .merge = merge,
-                         .task = blocks},
-                        options.threads);
-  return result;
+  result.interrupted = result.tally.verdicts.total() < grid.points();
 }
 
 }  // namespace lockstep::explore

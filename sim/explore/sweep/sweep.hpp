@@ -1,6 +1,7 @@
 // Judges every point of a grid, in parallel and in constant space.
 #pragma once
 
+#include <atomic>
 #include "sim/base/executor.hpp"
 #include "sim/base/progress.hpp"
 #include "sim/explore/scripts/script_command.hpp"
@@ -15,6 +16,8 @@ struct SweepRequest {
 
   /// Adds a last axis: one whole period of the last source's size, upward from the scenario's.
   bool every_row_count = false;
+  /// Adds a last axis: a kill after each optimizer step in turn.
+  bool every_restart = false;
   Method method;
 };
 
@@ -53,6 +56,21 @@ class Sweep {
 /// `reason` says why the point is invalid, if it is.
 using PointVisitor = std::function<void(const Point&, const Place&, std::string_view reason)>;
 
+struct SweepResult {
+  /// A page lists this many points.
+  static constexpr std::size_t kMostShapes = 1000;
+
+  Tally tally;
+  // These are empty unless SweepOptions::for_page is set.
+  std::vector<HeatMap> heat_maps;
+  std::vector<Point> shapes;  ///< The first of the points that were judged.
+  bool interrupted = false;
+
+  Verdict verdict() const {
+    return interrupted && tally.verdict() == Verdict::safe ? Verdict::unknown : tally.verdict();
+  }
+};
+
 /// No option changes the tally.
 struct SweepOptions {
   Count threads = 0;  ///< 0 is one for each core.
@@ -61,13 +79,16 @@ struct SweepOptions {
 
   /// Called for every point in grid order, by one thread at a time.
   PointVisitor each_point;
-  bool heat_maps = false;
+  bool for_page = false;
+  /// Once this flag is set, the sweep ends with the points that it has.
+  const std::atomic<bool>* stop = nullptr;
 };
 
-struct SweepResult {
-  Tally tally;
-  std::vector<HeatMap> heat_maps;  ///< Empty unless SweepOptions::heat_maps is set.
-};
+/// The result before any point is judged.
+SweepResult empty_result(const Sweep& sweep, bool for_page);
+
+/// Judges the points that `result` still lacks. It ends as that of an unbroken sweep.
+void continue_sweep(const Sweep& sweep, const SweepOptions& options, SweepResult& result);
 
 SweepResult run_sweep(const Sweep& sweep, const SweepOptions& options = {});
 

@@ -18,17 +18,20 @@ Count SweepBlocks::points_in_block() const {
   const Count ranks = largest(Key::world_size, base.world_size);
   const Count work = ranks * (largest(Key::num_workers, base.num_workers) + std::ssize(base.rows)) *
                      (method.by == Runner::check ? 1 : kEventsInSimulation);
-  return std::clamp<Count>(std::min(kBlockWork / work, grid.points() / kFewestBlocks), 1,
-                           kMostPoints);
+  return std::clamp<Count>(
+      std::min(std::max(kBlockWork / work,
+                        method.by == Runner::check && grid.points() > 100'000 ? Count{64} : 1),
+               grid.points() / kFewestBlocks),
+      1, kMostPoints);
 }
 
 BlockWorker SweepBlocks::worker() const {
-  return [judge = std::make_shared<PointJudge>(grid, method), size = points_in_block(),
-          lists = lists_points](Count block) -> std::any {
+  return [from = first_point, judge = std::make_shared<PointJudge>(grid, method),
+          size = points_in_block(), lists = lists_points](Count block) -> std::any {
     const Grid& own_grid = judge->grid();
     SweepBlockResult result{Tally(own_grid)};
     std::string reason;
-    const Count first = block * size;
+    const Count first = from + block * size;
     const Count end = first + std::min(size, own_grid.points() - first);
     Place place = own_grid.place(first);
     std::size_t changed = 0;
@@ -36,6 +39,8 @@ BlockWorker SweepBlocks::worker() const {
       Point point{.index = index};
       try {
         judge->judge(place, changed, point);
+      } catch (const ShapeDoesNotFit&) {
+        point = {.index = index, .verdict = PointVerdict::skipped};
       } catch (const InputError& error) {
         point = {.index = index};
         reason = error.what();

@@ -19,6 +19,7 @@ struct SweepBlocks {
   Grid grid;
   Method method;
   bool lists_points = false;
+  Count first_point = 0;  ///< The earlier points were judged before an interrupt.
 
   Count points_in_block() const;
   BlockWorker worker() const;

@@ -9,7 +9,7 @@ namespace lockstep::explore {
 namespace {
 
 constexpr Count kMostBins = 64;
-constexpr std::size_t kMostRanges = 6;
+constexpr std::size_t kMostRanges = 1000;
 constexpr std::size_t kMostBest = 5;
 constexpr std::size_t kMostReasons = 16;
 
@@ -50,7 +50,9 @@ void Tally::add(const Point& point, const Place& place, std::size_t changed,
     case PointVerdict::safe:
       for (const FindingId id : point.allowed) ++allowed[id];
       if (best.size() < kMostBest || better(point, best.back())) add_safe(point);
+      if (point.measured) frontier.add(point);
       return;
+    case PointVerdict::skipped: return;
     case PointVerdict::unsafe: return add_unsafe(point, place);
     case PointVerdict::invalid: return add_invalid(reason, point.index, 1);
     case PointVerdict::unknown:
@@ -103,12 +105,16 @@ void Tally::add(const Tally& later) {
   }
   for (const PointRange range : later.unsafe) add_unsafe(range);
   for (const Point& point : later.best) add_safe(point);
+  for (const Point& point : later.frontier.points) frontier.add(point);
+  frontier.is_cut |= later.frontier.is_cut;
   for (const InvalidPoints& kind : later.invalid) add_invalid(kind.reason, kind.first, kind.points);
 }
 
 Verdict Tally::verdict() const {
   if (verdicts[PointVerdict::unsafe] > 0) return Verdict::unsafe;
-  return verdicts[PointVerdict::safe] == verdicts.total() ? Verdict::safe : Verdict::unknown;
+  const Count safe = verdicts[PointVerdict::safe];
+  return safe > 0 && safe + verdicts[PointVerdict::skipped] == verdicts.total() ? Verdict::safe
+                                                                                : Verdict::unknown;
 }
 
 }  // namespace lockstep::explore

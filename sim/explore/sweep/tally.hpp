@@ -1,6 +1,7 @@
 // The summary of a sweep's points. Its size does not depend on their number.
 #pragma once
 
+#include "sim/explore/sweep/frontier.hpp"
 #include "sim/explore/sweep/grid.hpp"
 #include "sim/explore/sweep/point.hpp"
 
@@ -56,11 +57,12 @@ class Tally {
   CountsBy<UnknownReason> unknown_reasons;  ///< Counted over the unknown points.
   std::vector<AxisTally> axes;
 
-  /// The first few stretches of unsafe points.
+  /// The first thousand stretches of unsafe points.
   std::vector<PointRange> unsafe;
 
   /// The best few safe points, by fewest wasted rows, fewest warnings, then largest global batch.
   std::vector<Point> best;
+  Frontier frontier;
 
   /// The first few reasons for which points are invalid.
   std::vector<InvalidPoints> invalid;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <iterator>
 #include <mutex>
 
@@ -23,20 +24,55 @@ bool is_worth_threads(const std::vector<DataFile>& files) {
          (files.size() == 2 && format_by_name(files[0].path) != DataFormat::parquet);
 }
 
+constexpr Count kUncounted = -1;
+
+struct Stopped : std::exception {};
+
+/// A file whose reading ends as soon as the flag is set, however large it is.
+class StoppableBytes final : public Bytes {
+ public:
+  StoppableBytes(const std::string& path, const std::atomic<bool>* stop)
+      : file_(path), stop_(stop) {}
+
+  Count size() const override { return file_.size(); }
+
+  std::string_view window(Count offset, std::size_t length) override {
+    if (stop_ != nullptr && *stop_) throw Stopped();
+    return file_.window(offset, length);
+  }
+
+ private:
+  FileBytes file_;
+  const std::atomic<bool>* stop_;
+};
+
+std::string stamp_of(const std::string& path) {
+  std::error_code unreadable;
+  return fmt::format("{} {}", std::filesystem::file_size(path, unreadable),
+                     std::filesystem::last_write_time(path, unreadable).time_since_epoch().count());
+}
+
 /// Counts files from any thread. If several fail, it keeps the error of the first in the list.
 class Counting {
  public:
-  Counting(std::vector<DataFile>& files, const Progress& progress, const ReadOptions& options)
-      : files_(files), progress_(progress), options_(options), first_failed_(files.size()) {}
+  Counting(std::vector<DataFile>& files, const Progress& progress, const ReadOptions& options,
+           CountsSoFar* so_far)
+      : files_(files),
+        progress_(progress),
+        options_(options),
+        so_far_(so_far),
+        first_failed_(files.size()) {}
 
   void count(std::size_t index) {
     if (index > first_failed_) return;
     DataFile& file = files_[index];
     try {
-      FileBytes bytes(file.path);
-      const FileRows counted = count_rows(bytes, file.path, options_);
+      const FileRows counted = rows_of(file.path);
       file.rows = counted.rows;
       file.begins_empty = counted.begins_empty;
+    } catch (const Stopped&) {
+      file.rows = kUncounted;
+      return;
     } catch (const InputError& error) {
       const std::lock_guard lock(mutex_);
       if (index < first_failed_) {
@@ -56,9 +92,28 @@ class Counting {
   }
 
  private:
+  FileRows rows_of(const std::string& path) {
+    if (so_far_ == nullptr || !so_far_->remembers) {
+      StoppableBytes bytes(path, so_far_ != nullptr ? so_far_->stop : nullptr);
+      return count_rows(bytes, path, options_);
+    }
+    const std::string stamp = stamp_of(path);
+    std::unique_lock lock(mutex_);
+    if (const auto known = so_far_->files.find(path);
+        known != so_far_->files.end() && known->second.stamp == stamp)
+      return {known->second.rows, known->second.begins_empty};
+    lock.unlock();
+    StoppableBytes bytes(path, so_far_->stop);
+    const FileRows counted = count_rows(bytes, path, options_);
+    lock.lock();
+    so_far_->files[path] = {stamp, counted.rows, counted.begins_empty};
+    return counted;
+  }
+
   std::vector<DataFile>& files_;
   const Progress& progress_;
   const ReadOptions& options_;
+  CountsSoFar* so_far_;
   std::mutex mutex_;
   std::atomic<std::size_t> first_failed_;
   std::string cause_;
@@ -68,7 +123,7 @@ class Counting {
 }  // namespace
 
 Dataset count_data(const std::vector<DataEntry>& entries, const std::string& folder,
-                   const Progress& progress, const ReadOptions& options) {
+                   const Progress& progress, const ReadOptions& options, CountsSoFar* so_far) {
   Dataset data;
   std::vector<DataFile>& files = data.files;
   for (std::size_t entry = 0; entry < entries.size(); ++entry) {
@@ -83,7 +138,7 @@ Dataset count_data(const std::vector<DataEntry>& entries, const std::string& fol
     }
   }
 
-  Counting counting(files, progress, options);
+  Counting counting(files, progress, options, so_far);
   if (!is_worth_threads(files)) {
     for (std::size_t index = 0; index < files.size(); ++index) counting.count(index);
   } else {
@@ -91,6 +146,8 @@ Dataset count_data(const std::vector<DataEntry>& entries, const std::string& fol
                       [&](std::size_t index) { counting.count(index); });
   }
   counting.throw_first_error();
+  data.uncounted = static_cast<Count>(
+      std::erase_if(files, [](const DataFile& file) { return file.rows == kUncounted; }));
   return data;
 }
 

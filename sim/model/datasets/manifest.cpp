@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <unordered_map>
 
 #include "sim/base/arithmetic.hpp"
 #include "sim/base/error.hpp"
@@ -22,6 +23,17 @@ bool is_json(std::string_view text) {
   return trimmed(text.substr(1)).find_first_of("\"{}[]/'") == 0;
 }
 
+std::vector<std::string> listed_twice(const std::vector<DataFile>& files) {
+  std::unordered_map<std::string_view, Count> times(files.size());
+  std::vector<std::string> paths;
+  for (const DataFile& file : files) {
+    std::string_view path = file.path;
+    if (path.starts_with("./")) path.remove_prefix(2);
+    if (!path.empty() && ++times[path] == 2) paths.emplace_back(path);
+  }
+  return paths;
+}
+
 Dataset checked(Dataset data, std::string_view origin) {
   std::vector<DataFile>& files = data.files;
   if (files.empty()) bad_input("{}: the manifest lists no files", origin);
@@ -36,6 +48,7 @@ Dataset checked(Dataset data, std::string_view origin) {
     total += file.rows;
   }
   std::ranges::stable_sort(files, {}, &DataFile::entry);
+  data.listed_twice = listed_twice(files);
   return data;
 }
 
@@ -43,6 +56,9 @@ Dataset checked(Dataset data, std::string_view origin) {
 
 Dataset parse_manifest(std::string_view text, std::string_view origin,
                        std::string_view rows_column) {
+  if (text.starts_with(kInterruptedMark) || text.starts_with(R"({"schema":1,"interrupted":true)"))
+    bad_input("{}: the count that wrote it was interrupted, so it lacks files. Count again",
+              origin);
   const auto parse = is_json(text) ? parse_json_manifest : parse_table_manifest;
   return checked(parse(text, origin, rows_column), origin);
 }

@@ -9,6 +9,9 @@
 
 namespace lockstep::inline model {
 
+/// The first line of a CSV manifest begins with this if its count did not finish.
+inline constexpr std::string_view kInterruptedMark = "# interrupted";
+
 /// Reads a table of names and rows, WebDataset's sizes.json, MosaicML's index.json, NeMo's tarred
 /// manifest or `lockstep count` output. It returns at least one file, in the loader's read order.
 Dataset read_manifest(const std::string& path, std::string_view rows_column = "");

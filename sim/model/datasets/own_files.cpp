@@ -15,8 +15,9 @@ namespace lockstep::inline model {
 namespace {
 
 constexpr auto kReportStarts = names(R"({"schema":1,"verdict":")", R"({"schema":1,"error":")",
+                                     R"({"schema":1,"interrupted":true)", R"({"lockstep_state":)",
                                      R"({"traceEvents":[)", "name,passed,verdict,errors,summary\n");
-constexpr std::string_view kSweepHeaderEnd = ",unread,repeated,fewest_steps,most_steps,reason";
+constexpr std::string_view kSweepColumns = ",unread,repeated,fewest_steps,most_steps,reason";
 
 /// A data file may also have the columns `name` and `rows`, but its names are not data files.
 bool lists_data_files(std::string_view head, const std::string& path) {
@@ -37,8 +38,9 @@ OwnFile own_file_kind(const std::string& path) try {
   const std::string_view head = decoder.decode(file.window(0, kHeadBytes));
   if (head.starts_with(R"({"schema":1,"files":[{"path":)") || lists_data_files(head, path))
     return OwnFile::manifest;
+  if (head.starts_with(kInterruptedMark)) return OwnFile::manifest;
   const auto begins = [&](std::string_view start) { return head.starts_with(start); };
-  const bool is_sweep = head.substr(0, head.find('\n')).ends_with(kSweepHeaderEnd);
+  const bool is_sweep = head.substr(0, head.find('\n')).find(kSweepColumns) != head.npos;
   return is_sweep || std::ranges::any_of(kReportStarts, begins) ? OwnFile::report : OwnFile::none;
 } catch (const InputError&) {
   return OwnFile::none;  // count_rows reports the error later.

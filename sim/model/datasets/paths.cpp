@@ -45,8 +45,10 @@ class EntryReader {
       if (part.empty()) bad_input("data has an empty path in {}", in_quotes(word));
       if (add_existing(part)) continue;
       if (is_remote(part)) {
-        bad_input("{} is a URL, and only local paths are counted; give its rows with --manifest",
-                  in_quotes(part));
+        bad_input(
+            "{} is a URL, and the program counts only local paths. In Python, lockstep.count(URL, "
+            "out='rows.csv') writes a manifest for --manifest",
+            in_quotes(part));
       }
       expand_braces(part, [this](const std::string& name) {
         if (!add_existing(name)) add_glob(name);

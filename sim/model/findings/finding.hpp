@@ -101,6 +101,9 @@ enum class Cause {
   unmatched_key,
   unreached_restart,
   peer_left,
+  restored,    ///< The session was opened before a restart, and nothing renews it.
+  at_restore,  ///< The session had expired by the time that the job came back.
+
   refused,  ///< The ranks of a ring compared their sizes, and all gave up.
   overrun,  ///< A tile reaches outside its chunk, or a chunk outside the buffer.
   erased_credit,

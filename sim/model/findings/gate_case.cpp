@@ -12,7 +12,8 @@ FindingIds GateCase::missing() const {
 
 bool GateCase::passed() const {
   return error.empty() && problem.empty() && judgement.verdict() != Verdict::unknown &&
-         missing().empty() && unexpected().empty();
+         (program != "sweep" || judgement.unknown_reasons.empty()) && missing().empty() &&
+         unexpected().empty();
 }
 
 bool GateResult::has_bad_input() const {

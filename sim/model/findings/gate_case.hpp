@@ -12,18 +12,19 @@ struct GateCase {
   std::string about;
   std::string place;
   Runner runner = Runner::check;
-  std::string program;  ///< "script" or "subject", if the case starts one in place of `runner`.
+  std::string program;  ///< "script", "subject" or "sweep", if that takes the place of `runner`.
   FindingIds expect;
   FindingIds expect_errors;
   std::optional<Count> seeds;
+  Count min_rows = 0;
   Policy policy;
   Scenario scenario;
 
   /// Why the case could not be run, if it could not.
   std::string error;
-  std::string problem;  ///< Why a case with a program fails, whatever its findings.
+  std::string problem;  ///< Why the case fails, whatever its findings.
   std::string report;   ///< What the program's own verb prints.
-  std::string result;   ///< The JSON of `run`, for a script.
+  std::string result;   ///< The JSON of `run` or `sweep`.
   Judgement judgement;
 
   /// The expected findings that may be errors. The rest of `expect` must stay warnings.

@@ -4,6 +4,7 @@
 
 #include "sim/base/budget.hpp"
 #include "sim/model/findings/finding.hpp"
+#include "sim/model/findings/measures.hpp"
 
 namespace lockstep::inline model {
 
@@ -52,11 +53,19 @@ struct Judgement {
   std::shared_ptr<const Orders> orders;
   /// Why the real loader or script could not be observed to its end.
   std::string unobserved;
+  Limit limit = Limit::work;  ///< The cause of `over_budget`.
+  std::optional<Measures> measures;
+
   Policy policy;   ///< The policy that conclude() applied.
   Count work = 0;  ///< Budget units spent. With shuffled sources, this is for one order.
 
   Finding& add(FindingId id, Severity severity, Cause cause = Cause::plain) {
     return findings.emplace_back(id, severity, cause);
+  }
+
+  void give_up(Limit reached) {
+    unknown_reasons.insert(UnknownReason::over_budget);
+    limit = reached;
   }
 
   /// Merges in the other's unknown reasons and findings, keeping the more severe of each id.

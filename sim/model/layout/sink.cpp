@@ -9,4 +9,11 @@ void LayoutSink::use_streams(Count workers) {
   for (Stream& stream : layout_.streams) stream.max_runs = kMaxRunsInRank / workers;
 }
 
+/// A stream checks its limit only when it grows, and an earlier pass may have left it room.
+void LayoutSink::limit_runs() const {
+  for (const Stream& stream : layout_.streams) {
+    if (stream.runs.size() > stream.max_runs) throw OverBudget(Limit::size);
+  }
+}
+
 }  // namespace lockstep::inline model

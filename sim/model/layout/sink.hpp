@@ -2,9 +2,11 @@
 // and the sink consumes each rank as it is finished.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "sim/model/layout/rank_layout.hpp"
+#include "sim/model/layout/renumbering.hpp"
 
 namespace lockstep::inline model {
 
@@ -18,6 +20,13 @@ struct LoaderFacts {
 
   /// The ranks that wait for a batch for ever. Only a loader that can stall sets this.
   std::optional<std::vector<Count>> stalled_ranks;
+
+  /// The rows that a worker loads for each one that it keeps.
+  Count loads_per_row = 1;
+  bool rank_0_loads_all = false;
+
+  /// If this is set, the layout's rows have these numbers in place of their own.
+  std::shared_ptr<const Renumbering> renumbering;
 };
 
 class LayoutSink {
@@ -32,10 +41,22 @@ class LayoutSink {
 
   /// Passes the rank to take(). Its layout must already be cut into batches.
   void end_rank() {
-    if (most_batches_ != kMaxCount) layout_.stop_after(most_batches_);
-    reads_ = add_reads(reads_, layout_.totals.rows);
-    budget_->spend(std::ssize(layout_.streams) + layout_.totals.runs);
+    finish(1);
     take(rank_++, layout_);
+  }
+
+  /// The same, if the next `ranks` ranks, this one included, differ only in that each has the
+  /// blocks of rows that lie right after those of the rank before. Returns how many of them the
+  /// sink has taken, which is all or just this one.
+  Count end_ranks(Count ranks) {
+    if (ranks == 1 || !takes_alike_ranks()) {
+      end_rank();
+      return 1;
+    }
+    finish(ranks);
+    take_alike(rank_, ranks, layout_);
+    rank_ += ranks;
+    return ranks;
   }
 
   void raise(std::string_view reason) { facts.error = reason; }
@@ -56,6 +77,16 @@ class LayoutSink {
   /// An override may change the layout, but must not keep a reference to it.
   virtual void take(Count rank, RankLayout& layout) = 0;
 
+  virtual bool takes_alike_ranks() const { return false; }
+  virtual void take_alike(Count /*first*/, Count /*ranks*/, RankLayout& /*layout*/) {}
+
+  void finish(Count ranks) {
+    if (layout_.totals.runs > static_cast<Count>(layout_.streams[0].max_runs)) limit_runs();
+    if (most_batches_ != kMaxCount) layout_.stop_after(most_batches_);
+    reads_ = add_reads(reads_, multiply_reads(layout_.totals.rows, ranks));
+    budget_->spend(std::ssize(layout_.streams) + layout_.totals.runs);
+  }
+
   RankLayout& begin(Count streams, bool shared) {
     if (std::ssize(layout_.streams) != streams) use_streams(streams);
     for (Stream& stream : layout_.streams.first(streams)) stream.clear();
@@ -68,6 +99,7 @@ class LayoutSink {
   }
 
   void use_streams(Count workers);
+  void limit_runs() const;
 
   std::vector<Stream> streams_;
   RankLayout layout_;

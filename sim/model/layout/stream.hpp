@@ -51,7 +51,7 @@ struct Stream {
   }
 
   [[gnu::noinline]] void grow() {
-    if (runs.size() >= max_runs) throw OverBudget();
+    if (runs.size() >= max_runs) throw OverBudget(Limit::size);
     runs.reserve(std::max<std::size_t>(1, 2 * runs.size()));
   }
 

@@ -1,6 +1,7 @@
 #include "sim/model/loaders/job.hpp"
 
 #include <iterator>
+#include <utility>
 
 #include "sim/base/error.hpp"
 #include "sim/model/scenario/keys.hpp"
@@ -60,6 +61,7 @@ KeySet idle_run_settings(const Scenario& scenario) {
   KeySet keys;
   if (scenario.session_counts == SessionCounts::off)
     keys = {Key::session_ready_s, Key::session_rate, Key::session_retries, Key::session_fails};
+  if (!scenario.session_ttl_s) keys.insert(Key::session_refresh_s);
   if (!scenario.faults) keys.insert(Key::fault_kinds);
   if (scenario.batch_cost_size == 0) keys.insert(Key::row_cost);
   if (scenario.restarts.empty() && !scenario.faults && scenario.checkpoint.empty())
@@ -85,11 +87,12 @@ const Strategy& Job::strategy_for_edit() const {
 
 void Job::bind(const Strategy& strategy) {
   variant_ = &variant_of(strategy, scenario_);
-  const bool regroup = strategy_ == nullptr || strategy_->group_files != strategy.group_files;
+  const SourcePer per = scenario_.source_per.value_or(strategy.source_per);
+  const bool regroup = std::exchange(grouped_per_, per) != per;
   strategy_ = &strategy;
   named_ = scenario_.strategy;
   variant_named_ = scenario_.variant;
-  if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_.files, strategy);
+  if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_, strategy);
 }
 
 Count Job::fewest_batches(PassStart from, Budget& budget) const {
@@ -106,13 +109,6 @@ void stop_shuffling(const Job& job, Scenario& scenario) {
   unset_key(scenario, Key::shuffle_shards);
   if (job.variant().shuffles == nullptr) return;
   scenario.set(Key::shuffle_shards).set(Key::variant).variant = job.variant().name;
-}
-
-std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy) {
-  if (strategy.group_files != nullptr) return strategy.group_files(files);
-  std::vector<Count> rows(files.size());
-  std::ranges::transform(files, rows.begin(), &DataFile::rows);
-  return rows;
 }
 
 void Job::settle() {
@@ -147,6 +143,7 @@ void Job::settle_settings() {
           std::clamp<Count>(std::ssize(scenario_.batches_in(0)), 1, kMaxWorldSize);
     }
   }
+  if (scenario_.global_batch) hold_global_batch();
   loop_ = Loop(scenario_);
   if (variant_->needs_length.contains(Key::coverage) && !scenario_.declared_steps &&
       loop_.coverage == RowUse::trim) {
@@ -164,6 +161,25 @@ void Job::settle_settings() {
       honoured.contains(Key::num_workers) ? std::max<Count>(scenario_.num_workers, 1) : 1;
   shape_.batch_size = scenario_.batch_size;
   if (scenario_.num_workers > shape_.num_workers) ignored_.insert(Key::num_workers);
+}
+
+void Job::hold_global_batch() {
+  const Count global = *scenario_.global_batch;
+  const Count batch =
+      variant_->rank_batch != nullptr ? variant_->rank_batch(scenario_) : scenario_.batch_size;
+  const Count rows = scenario_.world_size * batch;
+  if (global % rows != 0) {
+    throw ShapeDoesNotFit(
+        fmt::format("global_batch {} is not a multiple of {} ranks times batches of {}", global,
+                    scenario_.world_size, batch));
+  }
+  if (scenario_.given.contains(Key::grad_accum) && scenario_.grad_accum != global / rows) {
+    throw ShapeDoesNotFit(fmt::format("global_batch {} makes grad_accum {} in this shape, not {}",
+                                      global, global / rows, scenario_.grad_accum));
+  }
+  if (global / rows > info(Key::grad_accum).most)
+    bad_input("global_batch puts grad_accum over the limit of 2^31");
+  scenario_.grad_accum = global / rows;
 }
 
 void Job::settle_rows() {
@@ -205,6 +221,9 @@ void Job::validate_run() const {
   const Scenario& run = scenario_;
   if (run.endless && !run.max_steps) bad_input("endless needs max_steps");
   if (run.timeout_s == 0) bad_input("timeout_s must be above 0");
+  if (run.session_ttl_s == 0) bad_input("session_ttl_s must be above 0");
+  if (run.session_refresh_s == 0)
+    bad_input("session_refresh_s must be above 0; leave it out for never");
   if (run.row_cost.size() > 2 || run.row_cost.front() > run.row_cost.back()) {
     bad_input("row_cost must be the least and the most that a row costs, such as 1,512");
   }

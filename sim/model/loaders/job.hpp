@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "sim/base/error.hpp"
 #include "sim/model/loaders/strategy.hpp"
 
 namespace lockstep::inline model {
@@ -14,6 +15,11 @@ struct LoadedCheckpoint {
   std::vector<Interval> consumed;  ///< Disjoint and ascending.
   Count consumed_rows = 0;
   Remainder remainder;  ///< What the loader believes to be left.
+};
+
+/// No whole `grad_accum` gives this shape its `global_batch`. A sweep skips such a point.
+struct ShapeDoesNotFit : InputError {
+  using InputError::InputError;
 };
 
 /// A scenario that is known to be valid, bound to its strategy, with the defaults filled in.
@@ -31,7 +37,7 @@ class Job {
   void edit(Change&& change) {
     change(scenario_);
     if (scenario_.strategy != named_ || scenario_.variant != variant_named_ ||
-        !strategy_->variant_when_shuffled.empty())
+        !scenario_.files.empty() || !strategy_->variant_when_shuffled.empty())
       bind(strategy_for_edit());
     settle();
   }
@@ -122,7 +128,10 @@ class Job {
   }
 
   /// Estimates how many Runs (ranges of rows) the layout of a pass has.
-  Count runs() const { return strategy_->runs != nullptr ? strategy_->runs(pass()) : sources(); }
+  Count runs() const {
+    const Pass counted = pass({.remainder = start_of(0).remainder, .may_renumber = true});
+    return strategy_->runs != nullptr ? strategy_->runs(counted) : sources();
+  }
 
   std::optional<ShuffleBounds> shuffle_bounds(Count batch_limit) const {
     return order_matters() ? bound_shuffles()(pass(), batch_limit) : std::nullopt;
@@ -143,6 +152,7 @@ class Job {
   Count listed_rows_in(Count epoch) const;
   void settle();
   void settle_settings();
+  void hold_global_batch();
   void settle_rows();
   void validate_shape() const;
   void validate_run() const;
@@ -151,6 +161,7 @@ class Job {
   Scenario scenario_;
   std::string named_;
   std::string variant_named_;
+  std::optional<SourcePer> grouped_per_;
   const Strategy* strategy_ = nullptr;
   const Variant* variant_ = nullptr;
   JobShape shape_;
@@ -163,8 +174,17 @@ class Job {
 /// Makes the job read its sources in the order given, with the same variant.
 void stop_shuffling(const Job& job, Scenario& scenario);
 
-/// Returns the rows of each source, after the strategy has grouped the files into sources.
-std::vector<Count> source_rows(const std::vector<DataFile>& files, const Strategy& strategy);
+/// Returns the rows of each source, after the scenario's files are grouped into sources.
+std::vector<Count> source_rows(const Scenario& scenario, const Strategy& strategy);
+
+/// Changes a scenario to the shape in which the job resumes.
+void reshape(Scenario& scenario, const Restart& restart);
+
+/// Returns the job as it is after each restart. Throws if the loader cannot take one of the shapes.
+std::vector<Job> reshaped_jobs(const Job& job);
+
+/// Whether a resumed job takes the very batches that an unbroken one does, in any order of sources.
+bool resumes_in_place(const Job& job);
 
 /// Returns the rows that remain after `keys`, under the job's checkpoint rule.
 Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys);

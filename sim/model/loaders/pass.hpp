@@ -13,7 +13,8 @@ struct PassStart {
   Count epoch = 0;
   const Remainder* remainder = nullptr;  ///< For Resumes::by_keys; null if nothing is consumed.
   Count offset = 0;                      ///< For Resumes::by_offset.
-  bool to_the_end = false;  ///< Each rank gets all its batches, whatever `stop_together` says.
+  bool to_the_end = false;    ///< Each rank gets all its batches, whatever `stop_together` says.
+  bool may_renumber = false;  ///< Rows are only counted. See renumbering.hpp.
 };
 
 /// What a strategy is asked to lay out.
@@ -34,6 +35,15 @@ struct Pass {
 
   /// The threshold for RankLayout::cut. A DataLoader applies drop_last in every mode.
   Count drop_under = shape.drop_last ? batch : 0;
+
+  /// Whether a loader that can renumber its rows should. A small layout is quicker as it is.
+  bool renumbers() const {
+    return from.may_renumber && from.remainder == nullptr && ranks * sources >= 24;
+  }
+
+  Count source_of(Count row) const {
+    return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+  }
 
   Run whole_source(Count source) const {
     return Run::range(starts[source], starts[source + 1] - starts[source]);

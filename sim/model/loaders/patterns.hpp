@@ -13,6 +13,13 @@ inline Run round_robin_blocks(Count rows, Count block, Count rank, Count ranks) 
   return Run::strided(rank * block, count, block, round);
 }
 
+/// Counts the ranks from `rank` up to the next of `changes`, or to the end. See end_ranks.
+inline Count ranks_until(const Pass& pass, Count rank, std::initializer_list<Count> changes) {
+  Count end = pass.ranks;
+  for (const Count change : changes) end = change > rank ? std::min(end, change) : end;
+  return end - rank;
+}
+
 /// Adds the rows (first + j * stride) mod total, for j under `count`: how samplers pad.
 inline void add_wrapping(Stream& stream, Count first, Count stride, Count count, Count total) {
   while (count > 0) {
@@ -55,7 +62,9 @@ inline std::optional<Period> period_if_alone(const Pass& pass) {
 }
 
 /// The runs of a loader that gives each worker a part of each source.
-inline Count runs_of_shares(const Pass& pass) { return pass.ranks * pass.workers * pass.sources; }
+inline Count runs_of_shares(const Pass& pass) {
+  return pass.renumbers() ? pass.workers : pass.ranks * pass.workers * pass.sources;
+}
 
 /// The shuffle bounds of a loader that assigns shard_count(rank) whole sources to each rank, and
 /// splits those round-robin over its workers. Sources that are left over go unread.

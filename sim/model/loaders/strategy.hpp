@@ -91,8 +91,8 @@ struct Strategy {
   Resumes resumes = Resumes::by_batch_count;
   std::optional<CheckpointRule> checkpoint_rule;  ///< Default: the soundest that applies.
 
-  /// Groups files into sources and returns their rows. By default each file is one source.
-  std::vector<Count> (*group_files)(const std::vector<DataFile>&) = nullptr;
+  /// What makes one source of the data files, unless the user says otherwise.
+  SourcePer source_per = SourcePer::file;
 
   /// Which of `drop_last` and `pipeline` are on unless the user says otherwise.
   KeySet on_by_default;

@@ -75,14 +75,16 @@ class TraceBuilder {
 
   void pass(const RankEpochs& group, Count batches, bool last_syncs) {
     ++epoch_;
-    batch_ = 0;
+    batch_ = std::min(group.skipped, group.batches);
     add({Activity::next_epoch});
     if (loop_.trains) {
       repeat(batches / loop_.grad_accum, [&] { accumulate(loop_.grad_accum, true); });
       accumulate(batches % loop_.grad_accum, last_syncs);
     } else {
+      const Count last = batch_ + batches;
+      Count listed = 0;
       for (const BatchRun& run : group.sizes)
-        repeat(std::min(run.count, batches - batch_), [&] { batch(false, run.size); });
+        repeat(std::min(listed += run.count, last) - batch_, [&] { batch(false, run.size); });
     }
     if (loop_.joins) add({Activity::join});
   }

@@ -116,7 +116,8 @@ void read(const KeyInfo& key, const Value& value, PerRank& per_rank) {
 }
 
 void read(const KeyInfo& key, const Value& value, Restart& restart) {
-  static constexpr auto kFields = names("after_steps", "world_size", "num_workers", "batch_size");
+  static constexpr auto kFields =
+      names("after_steps", "world_size", "num_workers", "batch_size", "grad_accum", "downtime_s");
   if (const Object* object = value.as_object()) {
     for (const Member& member : *object) index_of("key in restarts", member.name, kFields);
   }
@@ -135,6 +136,10 @@ void read(const KeyInfo& key, const Value& value, Restart& restart) {
   restart.world_size = change(Key::world_size);
   restart.num_workers = change(Key::num_workers);
   restart.batch_size = change(Key::batch_size);
+  restart.grad_accum = change(Key::grad_accum);
+  if (const Value* downtime = value.find("downtime_s"))
+    restart.downtime_s = decimal_number(*downtime, "restarts: downtime_s", 0,
+                                        static_cast<double>(info(Key::timeout_s).most));
 }
 
 void read(const KeyInfo& key, const Value& value, CheckpointState& state) {
@@ -173,6 +178,8 @@ Value write(const Restart& restart) {
   add("world_size", restart.world_size);
   add("num_workers", restart.num_workers);
   add("batch_size", restart.batch_size);
+  add("grad_accum", restart.grad_accum);
+  if (restart.downtime_s > 0) object.push_back({"downtime_s", Value(restart.downtime_s)});
   return Value(std::move(object));
 }
 

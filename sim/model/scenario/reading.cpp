@@ -30,6 +30,8 @@ std::string manifest_path(const Scenario& scenario, const std::string& folder) {
   return std::filesystem::path(folder) / scenario.manifest;
 }
 
+}  // namespace
+
 ReadOptions read_options(const Scenario& scenario) {
   ReadOptions options{.csv_header = scenario.csv_header, .rows_column = scenario.rows_column};
   if (!scenario.given.contains(Key::csv_separator)) return options;
@@ -44,8 +46,6 @@ ReadOptions read_options(const Scenario& scenario) {
   }
   return options;
 }
-
-}  // namespace
 
 void require_known_schema(const Value& file) {
   const Value* schema = file.find("schema");
@@ -92,21 +92,22 @@ Scenario ScenarioReader::read(const Document& document, const Progress& progress
   return scenario;
 }
 
-Dataset read_dataset(const Scenario& scenario, const std::string& folder,
-                     const Progress& progress) {
+Dataset read_dataset(const Scenario& scenario, const std::string& folder, const Progress& progress,
+                     CountsSoFar* so_far) {
   const KeySet given = scenario.given & kFileKeys;
   const Key key = *given.begin();
   if (scenario.given.contains(Key::rows)) bad_input("give rows or {}, not both", info(key).name);
   if (given == kFileKeys) bad_input("give data or manifest, not both");
   const ReadOptions options = read_options(scenario);
-  return key == Key::data ? count_data(scenario.data, folder, progress, options)
+  return key == Key::data ? count_data(scenario.data, folder, progress, options, so_far)
                           : read_manifest(manifest_path(scenario, folder), options.rows_column);
 }
 
 void use_dataset(Scenario& scenario, Dataset data) {
   for (const Key key : kFileKeys) unset_key(scenario, key);
   scenario.files = std::move(data.files);
-  scenario.data_notes = {std::move(data.passed_over), std::move(data.rows_column)};
+  scenario.data_notes = {std::move(data.passed_over), std::move(data.rows_column),
+                         std::move(data.listed_twice)};
   scenario.set(Key::rows).rows.clear();
   for (const DataFile& file : scenario.files) scenario.rows.push_back(file.rows);
   if (std::ranges::any_of(scenario.files, &DataFile::begins_empty))

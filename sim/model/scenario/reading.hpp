@@ -29,9 +29,11 @@ class ScenarioReader {
   std::optional<std::pair<ReadOptions, Dataset>> flag_data_;
 };
 
+ReadOptions read_options(const Scenario& scenario);
+
 /// Counts the scenario's `data`, or reads its `manifest`. Relative paths start from `folder`.
 Dataset read_dataset(const Scenario& scenario, const std::string& folder,
-                     const Progress& progress = {});
+                     const Progress& progress = {}, CountsSoFar* so_far = nullptr);
 
 /// Gives the scenario these files, and a source for each, in place of `data` or `manifest`.
 void use_dataset(Scenario& scenario, Dataset data);

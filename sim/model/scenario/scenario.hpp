@@ -43,6 +43,7 @@ struct Scenario {
   struct DataNotes {
     std::vector<std::string> passed_over;    ///< Files among the data that were not counted.
     std::string rows_column;                 ///< The manifest's column that was taken for the rows.
+    std::vector<std::string> listed_twice;   ///< Files that the manifest names more than once.
     bool rows_look_like_one_number = false;  ///< As in `--rows 1,281,167`.
   } data_notes;
 
@@ -54,6 +55,8 @@ struct Scenario {
 
   /// Whether batch counts depend on the contents of the rows.
   bool depends_on_data() const { return batch_cost_size > 0 || keep_rate < 1; }
+
+  bool has_sessions() const { return session_counts != SessionCounts::off || session_ttl_s; }
 
   const JobBatches& batches_in(Count epoch) const {
     return batches_by_epoch.empty() ? batches : batches_by_epoch[epoch];

@@ -45,6 +45,9 @@ constexpr auto names_of(TrainerId /*any*/) {
   });
 }
 
+enum class SourcePer { file, folder, entry };
+constexpr auto names_of(SourcePer /*any*/) { return names("file", "folder", "entry"); }
+
 enum class EvalCollective { none, reduce, gather };
 constexpr auto names_of(EvalCollective /*any*/) { return names("none", "reduce", "gather"); }
 
@@ -111,7 +114,10 @@ struct Restart {
   std::optional<Count> num_workers;
   std::optional<Count> batch_size;
 
-  bool states_shape() const { return world_size || num_workers || batch_size; }
+  std::optional<Count> grad_accum;
+  double downtime_s = 0;
+
+  bool states_shape() const { return world_size || num_workers || batch_size || grad_accum; }
 };
 
 /// TorchEasyRec's state: "name:start" and the last row consumed.

@@ -31,6 +31,7 @@ Attempt::Attempt(World& world, const Job& running, Tick start, Count optimizer_s
       smallest_batch(loop.trains ? scenario.smallest_batch() : 0),
       read_time(jittered(scenario.read_ms, 0.5)),
       compute_time(jittered(scenario.compute_ms, 0.2)),
+      times_rows(scenario.compute_ms_per_row > 0),
       collectives(job.shape().world_size, std::max<Tick>(ticks_in(scenario.timeout_s), 1)),
       queue(count_actors(job.shape()), start),
       last_halt(start) {
@@ -43,7 +44,14 @@ Attempt::Attempt(World& world, const Job& running, Tick start, Count optimizer_s
     ranks.emplace_back(rank, epochs.first(), optimizer_step);
   for (Count worker = 0; worker < world_size * workers_each; ++worker)
     workers.emplace_back(world_size + worker, worker / workers_each);
-  sessions.drop_clients();
+}
+
+Attempt::Jittered Attempt::compute_time_of(Count rows) const {
+  constexpr double kLongestMs = 1e12;
+  return jittered(
+      std::min(scenario.compute_ms + scenario.compute_ms_per_row * static_cast<double>(rows),
+               kLongestMs),
+      0.2);
 }
 
 void Attempt::trace(Span span, Tick start, Tick end) const {

@@ -1,14 +1,19 @@
 // The actors and shared state of one attempt: a job's run from a start to its end or a kill.
 #pragma once
 
+#include "sim/check/ledger/epochs.hpp"
 #include "sim/simulate/actors/collectives.hpp"
 #include "sim/simulate/actors/faults.hpp"
 #include "sim/simulate/actors/rank.hpp"
 #include "sim/simulate/actors/sessions.hpp"
 #include "sim/simulate/actors/worker.hpp"
-#include "sim/simulate/ledger/epochs.hpp"
 
 namespace lockstep::simulate {
+
+using check::BatchCursor;
+using check::EpochPlan;
+using check::Epochs;
+using check::Totals;
 
 /// The state that survives a restart.
 struct World {
@@ -32,6 +37,9 @@ struct Attempt {
 
   Tick now() const { return queue.now(); }
   Tick draw(Jittered time) { return time.least + choices.up_to(time.spread); }
+
+  /// The time that a rank takes to process a batch.
+  Jittered compute_time_of(Count rows) const;
 
   // Actor ids run over the ranks, then their workers, then one for a delayed collective.
   ActorId first_worker(ActorId rank) const {
@@ -63,6 +71,7 @@ struct Attempt {
   Count smallest_batch;
   Jittered read_time;
   Jittered compute_time;
+  bool times_rows;
 
   /// The optimizer step after which the job is killed, and that of the last checkpoint by then.
   Count kill_step = -1;

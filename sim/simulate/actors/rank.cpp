@@ -154,6 +154,9 @@ bool Rank::take_batch(Attempt& attempt) {
   Worker& worker = workers[turn_];
   invariant(worker.has_batches(), "the worker whose turn it is has a batch");
   if (!worker.take(attempt)) return wait_in(attempt, Activity::batch);
+  if (attempt.now() >= attempt.sessions.first_expiry() &&
+      !attempt.sessions.can_read(attempt, span(Activity::crash), taken_))
+    return false;
   batch_rows_ = attempt.cursors[id_ * attempt.workers_each + (shared_stream_ ? 0 : turn_)].next();
   if (worker.has_batches()) {
     turn_before_ = turn_;
@@ -182,7 +185,9 @@ bool Rank::forward(Attempt& attempt) {
     return false;
   }
   next_ = Phase::backward;
-  const Tick ticks = attempt.draw(attempt.compute_time) + attempt.faults.stall();
+  const Tick ticks = attempt.draw(attempt.times_rows ? attempt.compute_time_of(batch_rows_)
+                                                     : attempt.compute_time) +
+                     attempt.faults.stall();
   attempt.queue.wake_after(ticks, id_);
   if (attempt.tracer) attempt.trace(span(Activity::compute), attempt.now(), attempt.now() + ticks);
   return false;

@@ -132,6 +132,9 @@ def trainer():
     class ExactTrainer(ExactLoaderMixin, Trainer):
         pass
 
+    # On several CPU ranks the Trainer resumes its optimizer to "cpu:0", which torch.load refuses.
+    torch.serialization.register_package(0, lambda _: None, lambda storage, _: storage)
+
     arguments = TrainingArguments(
         OUT, use_cpu=True, num_train_epochs=EPOCHS, save_steps=SAVE_EVERY, disable_tqdm=True
     )

@@ -1,4 +1,4 @@
-"""Each rank's filter leaves it another number of batches: filtered.py ddp|fsdp2|lightning [alone]."""
+"""A filter leaves each rank its own number of batches: filtered.py ddp|fsdp2|lightning [alone]."""
 
 import os
 import sys

@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_limit_excuses_only_the_rows_that_it_cuts_off) {
 BOOST_AUTO_TEST_CASE(what_arithmetic_cannot_settle_is_unknown) {
   const std::string keys = "'strategy':'reference','rows':[64],'world_size':2,'batch_size':4,";
   BOOST_TEST(found(keys + "'faults':true") == "?faults");
-  BOOST_TEST(found(keys + "'restarts':[{'after_steps':1}]") == "?restarts");
+  BOOST_TEST(found(keys + "'shuffle_buffer':2,'restarts':[{'after_steps':1}]") == "?restarts");
   BOOST_TEST(found(keys + "'session_counts':'rank0'") == "?sessions");
   BOOST_TEST(found(keys + "'keep_rate':0.9") == "?depends-on-data");
   BOOST_TEST(found(keys + "'timeout_s':0.01") == "?slow-ranks");

@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(a_claimed_period_is_one) {
 BOOST_AUTO_TEST_CASE(heat_maps_are_bounded_and_hold_every_point) {
   const Sweep sweep(scenario("'strategy':'tzrec-legacy','batch_norm':true"),
                     {.vary = {"rows=1..130", "world_size=1..3", "batch_size=2..71"}});
-  const SweepResult result = run_sweep(sweep, {.heat_maps = true});
+  const SweepResult result = run_sweep(sweep, {.for_page = true});
   BOOST_TEST(result.heat_maps.size() == 3U);
   Count cells = 0;
   for (const HeatMap& map : result.heat_maps) {

@@ -32,9 +32,9 @@ bool assigns_shards(const Pass& pass) { return pass.sources > pass.ranks; }
 /// A `datasets` stream. With more shards than ranks, each rank takes a contiguous part of them.
 /// Otherwise the workers split the shards, and each worker's rows are shared out in rounds.
 void lay_out_shards(const Pass& pass, LayoutSink& sink) {
-  std::vector<ShardList> workers(assigns_shards(pass) ? 0 : pass.workers);
-  for (Count source = 0; source < pass.sources && !workers.empty(); ++source)
-    workers[source % pass.workers].add(pass.whole_source(source));
+  const auto workers =
+      assigns_shards(pass) ? std::vector<ShardList>() : shards_by_worker(pass, sink);
+  if (!workers.empty()) sink.facts.loads_per_row = pass.ranks;
   Count first = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
@@ -62,14 +62,18 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     return sink.raise("batch size is not a multiple of the world size");
   const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
 
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  if (iterable) sink.facts.loads_per_row = pass.ranks;
+  const Count partial =
+      pass.total % (pass.ranks * batch) / batch;  // This rank's last batch straddles the end.
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = iterable ? sink.begin_rank(pass.workers) : sink.begin_shared_rank();
     for (Stream& stream : layout.streams)
       stream.cycled_to =
           add_rounds(pass, pass.total, rank, batch, [&](const Run& run) { stream.add(run); });
     layout.cut(batch, pass.drop_under);
     if (!iterable) layout.declared_steps = layout.batches();
-    sink.end_rank();
+    rank += sink.end_ranks(
+        pass.total < pass.ranks * batch ? 1 : ranks_until(pass, rank, {partial, partial + 1}));
   }
 }
 

@@ -14,12 +14,13 @@ struct Worker : ShardList {
 /// Simulates rank 0's loader, a whole cycle at a time while every batch is full.
 class Dispatcher {
  public:
-  Dispatcher(const Pass& pass, Budget& budget) : pass_(pass), budget_(budget), ranks_(pass.ranks) {
-    workers_.resize(pass.workers);
+  Dispatcher(const Pass& pass, LayoutSink& sink)
+      : pass_(pass), budget_(sink.budget()), ranks_(pass.ranks) {
     if (pass.variant == "dispatch" && pass.workers > 1) {
-      for (Count source = 0; source < pass.sources; ++source)
-        workers_[source % pass.workers].add(pass.whole_source(source));
+      for (ShardList& shards : shards_by_worker(pass, sink))
+        workers_.push_back({std::move(shards)});
     } else {
+      workers_.resize(pass.workers);
       for (Worker& worker : workers_) worker.add(Run::range(0, pass.total));
     }
     Count reads = 0;  // Unsharded workers can give one rank more rows than a stream can count.
@@ -145,7 +146,8 @@ class Dispatcher {
 }  // namespace
 
 void lay_out_dispatch(const Pass& pass, LayoutSink& sink) {
-  Dispatcher(pass, sink.budget()).lay_out(sink);
+  sink.facts.rank_0_loads_all = true;
+  Dispatcher(pass, sink).lay_out(sink);
 }
 
 std::optional<ShuffleBounds> dispatch_bounds(const Pass& pass) {

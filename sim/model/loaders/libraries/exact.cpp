@@ -8,9 +8,11 @@ namespace {
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const ExactPlanner planner(pass.total - pass.from.offset, pass.shape,
                              pass.scenario.smallest_batch(), pass.scenario.grad_accum);
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_shared_rank();
     Count row = pass.from.offset;
+    Count alike = pass.ranks - rank;
+    Count batches = 0;
     Count turn = rank;  // The index of the rank's first batch in this phase.
     for (const auto& [size, count] : planner.phases()) {
       const Count mine = round_robin_share(count, turn, pass.ranks);
@@ -19,11 +21,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
             Run::strided(row + turn * size, mine * size, size, pass.ranks * size));
       append_batches(layout.sizes, size, mine);
       row += size * count;
+      batches += count;
+      alike = std::min(alike, ranks_until(pass, rank, {batches % pass.ranks}));
       turn = (turn + pass.ranks - count % pass.ranks) % pass.ranks;
     }
     layout.cut_as_listed(pass.batch);
     layout.declared_steps = layout.batches();
-    sink.end_rank();
+    rank += sink.end_ranks(alike);
   }
 }
 

@@ -1,3 +1,5 @@
+#include "sim/model/loaders/libraries/shard_list.hpp"
+#include "sim/model/loaders/libraries/worker_parts.hpp"
 #include "sim/model/loaders/patterns.hpp"
 
 namespace lockstep::inline model::strategies {
@@ -40,29 +42,42 @@ struct Parts {
   Count workers;        ///< The workers of a rank that read anything.
 };
 
-void fill(const Parts& parts, Stream& stream, Count rank, Count worker) {
-  const Pass& pass = parts.pass;
-  Count skip = rank;
+/// Adds the shards that a worker reads to a Stream or a ShardList.
+template <class Shards>
+void fill(const Parts& parts, Shards& shards, Count rank, Count worker) {
   parts.for_each_part(rank, worker, [&](Count first, Count end, Count step) {
-    for (Count source = first; source < end; source += step) {
-      const Run shard = pass.whole_source(source);
-      if (parts.assigns_shards) {
-        stream.add(shard);
-        continue;
-      }
-      const Count rows = round_robin_share(shard.count, skip, pass.ranks);
-      if (rows > 0) stream.add(Run::strided(shard.first + skip, rows, 1, pass.ranks));
-      skip -= shard.count % pass.ranks;
-      if (skip < 0) skip += pass.ranks;
-    }
+    for (Count source = first; source < end; source += step)
+      shards.add(parts.pass.whole_source(source));
   });
+}
+
+/// Every rank walks the same shards, and keeps every W-th row.
+void lay_out_by_row(const Parts& parts, LayoutSink& sink) {
+  const Pass& pass = parts.pass;
+  sink.facts.loads_per_row = pass.ranks;
+  sink.budget().spend(pass.sources);
+  std::vector<ShardList> lists(parts.workers);
+  for (Count worker = 0; worker < parts.workers; ++worker) fill(parts, lists[worker], 0, worker);
+  lists = joined_if_renumbered(pass, sink, std::move(lists));
+  if (pass.renumbers()) return lay_out_parts(pass, sink, parts.workers, pass.drop_under);
+
+  sink.budget().expect(std::min(pass.total, pass.ranks * pass.sources));
+  for (Count rank = 0; rank < pass.ranks; ++rank) {
+    RankLayout& layout = sink.begin_rank(pass.workers);
+    for (Count worker = 0; worker < parts.workers; ++worker) {
+      lists[worker].for_each_run(round_robin_blocks(lists[worker].end, 1, rank, pass.ranks),
+                                 [&](const Run& run) { layout.streams[worker].add(run); });
+    }
+    layout.cut(pass.batch, pass.drop_under);
+    sink.end_rank();
+  }
 }
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   if (pass.scenario.begins_empty)
     return sink.raise("a file begins with an empty row group, or is an empty CSV");
   const Parts parts(pass);
-  if (!parts.assigns_shards) sink.budget().spend(pass.ranks * pass.sources);
+  if (!parts.assigns_shards) return lay_out_by_row(parts, sink);
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     for (Count worker = 0; worker < parts.workers; ++worker)
@@ -101,10 +116,6 @@ std::optional<Period> period(const Pass& pass) {
   return Parts(pass).assigns_shards ? period_if_alone(pass) : Period{step_rows(pass, pass.ranks)};
 }
 
-Count runs(const Pass& pass) {
-  return Parts(pass).assigns_shards ? pass.sources : 2 * pass.ranks * pass.sources;
-}
-
 constexpr std::array kVariants{
     Variant{.name = "split",
             .about = "whole shards if they divide over the ranks, else every W-th row"},
@@ -127,7 +138,7 @@ const Strategy kHfDatasets{
     .lay_out = lay_out,
     .shuffle_bounds = shuffle_bounds,
     .period = period,
-    .runs = runs,
+
     .variant_when_shuffled = "shuffled",
 };
 

@@ -14,12 +14,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     return sink.raise("a rank gets an empty last batch");
   }
   const Count rows = pass.shape.drop_last ? pass.total - left_over : pass.total;
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_shared_rank();
     layout.streams[0].add(round_robin_blocks(rows, pass.batch, rank, pass.ranks));
     layout.cut(pass.batch, 0);
     layout.declared_steps = pass.total;  // The sampler reports its rows, not its batches.
-    sink.end_rank();
+    rank +=
+        sink.end_ranks(ranks_until(pass, rank, {pass.ranks - 1}));  // Only the last may be short.
   }
 }
 

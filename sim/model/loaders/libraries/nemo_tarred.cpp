@@ -1,4 +1,5 @@
 #include "sim/base/error.hpp"
+#include "sim/model/loaders/libraries/shard_list.hpp"
 #include "sim/model/loaders/patterns.hpp"
 
 namespace lockstep::inline model::strategies {
@@ -48,13 +49,16 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool replicates = pass.variant == "replicate";
   if (!replicates && pass.sources < pass.ranks) return sink.raise("fewer shards than ranks");
   const Count shards = replicates ? pass.sources : pass.sources / pass.ranks;
-  sink.budget().spend(pass.ranks * shards);
+  const auto lists = replicates ? shards_by_worker(pass, sink) : std::vector<ShardList>();
+  if (!pass.renumbers()) sink.budget().expect(pass.ranks * shards);
   const Lengths told = lengths(pass);
   sink.facts.loader_len = told.loader;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
-    const Count first = replicates ? 0 : rank * shards;
-    assign_sources(pass, layout, first, first + shards, 1);
+    if (!replicates) assign_sources(pass, layout, rank * shards, (rank + 1) * shards, 1);
+    for (std::size_t worker = 0; worker < lists.size(); ++worker)
+      lists[worker].for_each_run(Run::range(0, lists[worker].end),
+                                 [&](const Run& run) { layout.streams[worker].add(run); });
     layout.cut(pass.batch, pass.drop_under);
     layout.declared_steps = std::min(told.loader, told.cap);
     sink.end_rank();
@@ -69,10 +73,6 @@ std::optional<ShuffleBounds> shuffle_bounds(const Pass& pass, Count /*batch_limi
                        .most_batches = pass.total,
                        .smallest_batch = 1,
                        .most_repeated = saturating_mul(pass.total, pass.ranks - 1)};
-}
-
-Count runs(const Pass& pass) {
-  return pass.variant == "replicate" ? 2 * pass.ranks * pass.sources : pass.sources;
 }
 
 constexpr auto kSpellings = std::to_array<Spelling>({
@@ -99,7 +99,7 @@ const Strategy kNemoTarred{
     .promises = {Promise::in_bounds, Promise::one_interval},
     .lay_out = lay_out,
     .shuffle_bounds = shuffle_bounds,
-    .runs = runs,
+
     .spellings = kSpellings,
     .never_advised = {Key::join},
 };

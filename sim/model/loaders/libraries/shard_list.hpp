@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/model/layout/run.hpp"
+#include "sim/model/loaders/strategy.hpp"
 
 namespace lockstep::inline model::strategies {
 
@@ -32,11 +33,43 @@ class ShardList {
     }
   }
 
+  Count row(Count position) const {
+    const auto index = std::ranges::upper_bound(ends_, position) - ends_.begin();
+    return shards_[index].first + (position - (ends_[index] - shards_[index].count));
+  }
+
   Count end = 0;
 
  private:
   std::vector<Run> shards_;
   std::vector<Count> ends_;
 };
+
+/// Returns the lists, which hold every source once and in order. If the pass is renumbered, each
+/// becomes a single shard.
+inline std::vector<ShardList> joined_if_renumbered(const Pass& pass, LayoutSink& sink,
+                                                   std::vector<ShardList> lists) {
+  if (!pass.renumbers()) return lists;
+  Renumbering parts;
+  std::vector<ShardList> joined(lists.size());
+  for (Count part = 0; part < std::ssize(lists); ++part) {
+    joined[part].add(Run::range(parts.start_of(part), lists[part].end));
+    parts.ends.push_back(parts.start_of(part) + lists[part].end);
+  }
+  parts.real_row = [lists = std::move(lists)](Count part, Count index) {
+    return lists[part].row(index);
+  };
+  sink.facts.renumbering = std::make_shared<Renumbering>(std::move(parts));
+  return joined;
+}
+
+/// The shards of each worker, where the workers take the sources in turn.
+inline std::vector<ShardList> shards_by_worker(const Pass& pass, LayoutSink& sink) {
+  std::vector<ShardList> lists(pass.workers);
+  sink.budget().spend(pass.sources);
+  for (Count source = 0; source < pass.sources; ++source)
+    lists[source % pass.workers].add(pass.whole_source(source));
+  return joined_if_renumbered(pass, sink, std::move(lists));
+}
 
 }  // namespace lockstep::inline model::strategies

@@ -1,3 +1,4 @@
+#include "sim/model/loaders/libraries/worker_parts.hpp"
 #include "sim/model/loaders/patterns.hpp"
 
 namespace lockstep::inline model::strategies {
@@ -5,11 +6,18 @@ namespace {
 
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const bool sharded = pass.variant == "stride";
+  const Count readers = pass.ranks * pass.workers;
+  if (sharded) sink.facts.loads_per_row = readers;
+  if (sharded && pass.renumbers()) {
+    renumber_by_reader(pass, sink,
+                       [readers](Count reader, Count index) { return reader + index * readers; });
+    return lay_out_parts(pass, sink, pass.workers, pass.drop_under);
+  }
   Count slot = 0;
   for (Count rank = 0; rank < pass.ranks; ++rank) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     for (Stream& stream : layout.streams) {
-      stream.add(sharded ? round_robin_blocks(pass.total, 1, slot++, pass.ranks * pass.workers)
+      stream.add(sharded ? round_robin_blocks(pass.total, 1, slot++, readers)
                          : Run::range(0, pass.total));
     }
     layout.cut(pass.batch, pass.drop_under);

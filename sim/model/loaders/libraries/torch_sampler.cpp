@@ -6,12 +6,13 @@ namespace {
 void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count rows =
       pass.variant == "pad" ? ceil_div(pass.total, pass.ranks) : pass.total / pass.ranks;
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_shared_rank();
     add_wrapping(layout.streams[0], rank, pass.ranks, rows, pass.total);
     layout.cut(pass.batch, pass.drop_under);
     layout.declared_steps = layout.batches();
-    sink.end_rank();
+    rank += sink.end_ranks(
+        pass.total < pass.ranks ? 1 : ranks_until(pass, rank, {pass.total % pass.ranks}));
   }
 }
 

@@ -1,24 +1,9 @@
 // What the three TorchEasyRec readers share.
 #pragma once
 
-#include "sim/base/error.hpp"
 #include "sim/model/loaders/strategy.hpp"
 
 namespace lockstep::inline model::strategies {
-
-/// The files of one `data` entry are read as one table.
-inline std::vector<Count> table_per_entry(const std::vector<DataFile>& files) {
-  std::vector<Count> rows;
-  const DataFile* before = nullptr;
-  for (const DataFile& file : files) {
-    if (before == nullptr || before->entry != file.entry) rows.push_back(0);
-    if (file.rows > kMaxCount - rows.back())
-      bad_input("the rows in all are over the limit of 2^63 - 1");
-    rows.back() += file.rows;
-    before = &file;
-  }
-  return rows;
-}
 
 inline constexpr std::string_view kTzrecAssumes =
     "none of TorchEasyRec's guards against uneven steps is on, since they cost batches; any "

@@ -1,6 +1,7 @@
 #include <lockstep/core/reference.hpp>
 
 #include "sim/model/loaders/libraries/tzrec.hpp"
+#include "sim/model/loaders/libraries/worker_parts.hpp"
 #include "sim/model/loaders/patterns.hpp"
 
 namespace lockstep::inline model::strategies {
@@ -12,8 +13,26 @@ bool gives_up_rows(const Pass& pass, Count total, Count slices) {
   return pass.shape.mode != Mode::predict && pass.batch > 1 && total / slices % pass.batch == 0;
 }
 
+void lay_out_renumbered(const Pass& pass, LayoutSink& sink) {
+  const Count slices = pass.ranks * pass.workers;
+  renumber_by_reader(pass, sink, [starts = pass.starts, slices](Count slice, Count index) {
+    const Share share(starts, slice, slices, index);
+    return share.first_row + (index - share.from);
+  });
+  const bool trims = gives_up_rows(pass, pass.total, slices);
+  const auto before_last = detail::RoundRobin::of(pass.starts[pass.sources - 1], slices);
+  const auto all = detail::RoundRobin::of(pass.total, slices);
+  const auto dropped = [&](Count rank, Count worker) -> Count {
+    const Count slice = rank * pass.workers + worker;
+    return trims && slice < all.extra && all.held_by(slice) > before_last.held_by(slice) ? 1 : 0;
+  };
+  const Count change = before_last.extra / pass.workers;
+  lay_out_parts(pass, sink, pass.workers, pass.drop_under, dropped, {change, change + 1});
+}
+
 /// Each worker of each rank is a slice, which takes its share of every source and batches it alone.
 void lay_out(const Pass& pass, LayoutSink& sink) {
+  if (pass.renumbers()) return lay_out_renumbered(pass, sink);
   const Count slices = pass.ranks * pass.workers;
   sink.budget().spend(slices * pass.sources);
   const Count total = detail::total_rows(pass.rows_left());
@@ -57,7 +76,7 @@ const Strategy kTzrecLegacy{
     .spellings = kTzrecSpellings,
     .resumes = Resumes::by_keys,
     .checkpoint_rule = CheckpointRule::first_key,
-    .group_files = table_per_entry,
+    .source_per = SourcePer::entry,
     .assumes = kTzrecAssumes,
     .never_advised = {Key::join},
 };

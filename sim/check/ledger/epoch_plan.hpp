@@ -3,11 +3,11 @@
 #include <functional>
 #include <memory>
 
+#include "sim/check/ledger/batch_cursor.hpp"
 #include "sim/check/pass_summary.hpp"
 #include "sim/model/loaders/job.hpp"
-#include "sim/simulate/ledger/batch_cursor.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 /// The point in an epoch at which a pass starts.
 struct ResumePoint {
@@ -37,7 +37,8 @@ class EpochPlan {
   };
 
   /// No rank goes beyond `limit` batches of the epoch.
-  EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_t seed, Budget& budget);
+  EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_t seed, bool may_renumber,
+            Budget& budget);
   EpochPlan(const EpochPlan&) = delete;
   EpochPlan& operator=(const EpochPlan&) = delete;
 
@@ -51,6 +52,9 @@ class EpochPlan {
   void batches_by_stream(Count number, Count taken, std::vector<Count>& batches) const;
   void batches_by_worker(Count number, Count taken, std::vector<Count>& batches) const;
 
+  /// For each rank, how many of its batches come before it has read all its rows under `row`.
+  std::vector<Count> batches_below(Count row) const;
+
   /// Returns a cursor on a rank's stream, advanced by `batches` batches.
   BatchCursor cursor(Count number, Count stream, Count batches) const;
 
@@ -59,7 +63,7 @@ class EpochPlan {
                        const std::function<void(const Stream&, const BatchCursor&)>& visit) const;
 
   /// The whole epoch, with batches_before counted as full batches. `rows` is not filled in.
-  check::PassSummary summary;
+  PassSummary summary;
 
  private:
   PassStart start() const;
@@ -68,6 +72,7 @@ class EpochPlan {
 
   const Job& job_;
   ResumePoint from_;
+  bool may_renumber_;
   BatchRules rules_;
   std::vector<Rank> ranks_;
   std::vector<StreamPlan> streams_;
@@ -76,4 +81,4 @@ class EpochPlan {
   BatchSizes batches_;
 };
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

@@ -1,15 +1,15 @@
-#include "sim/simulate/ledger/epoch_plan.hpp"
+#include "sim/check/ledger/epoch_plan.hpp"
 
 #include <iterator>
 
 #include "sim/base/choices.hpp"
 #include "sim/model/loaders/limits.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 EpochPlan::EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_t seed,
-                     Budget& budget)
-    : job_(job), from_(std::move(from)) {
+                     bool may_renumber, Budget& budget)
+    : job_(job), from_(std::move(from)), may_renumber_(may_renumber) {
   const Scenario& scenario = job.scenario();
   const JobShape& shape = job.shape();
   const Count readers = shape.world_size * shape.num_workers;
@@ -40,7 +40,7 @@ EpochPlan::EpochPlan(const Job& job, ResumePoint from, Count limit, std::uint64_
 Count EpochPlan::fewest_optimizer_steps() const {
   const Loop& loop = job_.loop();
   Count fewest = kMaxCount;
-  for (const check::RankGroup& group : summary.groups())
+  for (const RankGroup& group : summary.groups())
     fewest = std::min(
         fewest, loop.optimizer_steps(group.steps, group.declared_steps, from_.batches_done()));
   return fewest;
@@ -50,6 +50,7 @@ PassStart EpochPlan::start() const {
   PassStart start = job_.start_of(from_.epoch);
   if (from_.remainder) start.remainder = from_.remainder.get();
   start.offset = from_.offset;
+  start.may_renumber = may_renumber_;
   start.to_the_end = rules_.needs_replay();
   return start;
 }
@@ -148,6 +149,22 @@ void EpochPlan::batches_by_worker(Count number, Count taken, std::vector<Count>&
     batches[worker] = round_robin_share(shared_batches, worker, workers);
 }
 
+std::vector<Count> EpochPlan::batches_below(Count row) const {
+  std::vector<Count> batches;
+  SinkOf sink([&](Count /*rank*/, const RankLayout& layout) {
+    Count& own = batches.emplace_back();
+    for (const Stream& stream : layout.streams) {
+      Count rows = 0;
+      for (const Run& run : stream.runs) rows += run.rows_below(row);
+      // A stream that goes round comes back to those rows.
+      const bool comes_back = rows > 0 && (job_.scenario().endless || stream.length > stream.lap);
+      own = saturating_add(own, comes_back ? kMaxCount : ceil_div(rows, layout.batch_size));
+    }
+  });
+  job_.lay_out(start(), sink, *rules_.budget);
+  return batches;
+}
+
 BatchCursor EpochPlan::cursor(Count number, Count stream, Count batches) const {
   const Rank& rank = ranks_[number];
   BatchCursor cursor(rules_, streams_[rank.first_stream + stream]);
@@ -170,4 +187,4 @@ void EpochPlan::for_each_stream(
   job_.lay_out(start(), sink, *rules_.budget);
 }
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

@@ -1,4 +1,4 @@
-#include "sim/simulate/ledger/epochs.hpp"
+#include "sim/check/ledger/epochs.hpp"
 
 #include <iterator>
 
@@ -6,7 +6,7 @@
 #include "sim/check/judge_collectives.hpp"
 #include "sim/check/promises/exact_resume.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 namespace {
 
 Count whole_pass(Count /*rank*/) { return kMaxCount; }
@@ -25,7 +25,14 @@ void add_findings(Judgement&& found, Judgement& all) {
 }  // namespace
 
 Epochs::Epochs(const Job& job, std::uint64_t seed, ResumeRule rule, Budget& budget)
-    : job_(&job), seed_(seed), rule_(std::move(rule)), budget_(budget), updates_left_(job.loop()) {
+    : job_(&job),
+      seed_(seed),
+      rule_(std::move(rule)),
+      may_renumber_(
+          !job.scenario().session_ttl_s && job.checkpoint() == nullptr &&
+          ((job.scenario().restarts.empty() && !job.scenario().faults) || resumes_in_place(job))),
+      budget_(budget),
+      updates_left_(job.loop()) {
   begin(0);
 }
 
@@ -60,17 +67,19 @@ Epochs::Planned& Epochs::planned(Count epoch) {
   if (!entry.plan) {
     Budget::hold<BatchCursor>(plans_.size() * job_->shape().world_size * job_->shape().num_workers);
     const ResumePoint from = resumed ? resume_ : ResumePoint{epoch};
-    entry.plan = std::make_shared<EpochPlan>(
-        *job_, from, saturating_add(batch_cap_, from.batches_done()), seed_, budget_);
+    entry.plan =
+        std::make_shared<EpochPlan>(*job_, from, saturating_add(batch_cap_, from.batches_done()),
+                                    seed_, may_renumber_, budget_);
   }
   return entry;
 }
 
 const EpochPlan& Epochs::plan(Count epoch) { return *planned(epoch).plan; }
 
-void Epochs::leave(Count epoch) {
-  ++ranks_in_[epoch + 1];
-  if (--ranks_in_[epoch] == 0) ranks_in_.erase(epoch);
+void Epochs::leave(Count epoch, Count ranks) {
+  ranks_in_[epoch + 1] += ranks;
+  ranks_in_[epoch] -= ranks;
+  if (ranks_in_[epoch] == 0) ranks_in_.erase(epoch);
   while (open_ < ranks_in_.begin()->first) close(open_++, whole_pass);
 }
 
@@ -115,18 +124,19 @@ void Epochs::judge(Count epoch, Planned& entry) {
     if (const bool is_cut = updates_left_.cut_epoch(epoch, fewest); is_cut || cut_off) {
       ResumePoint from = plan->from();
       from.epoch = epoch;
-      plan = std::make_shared<EpochPlan>(job, from, is_cut ? limit : kMaxCount, seed_, budget_);
+      plan = std::make_shared<EpochPlan>(job, from, is_cut ? limit : kMaxCount, seed_,
+                                         may_renumber_, budget_);
     }
     updates_left_.take(fewest);
   }
 
   Judgement found;
-  check::PassSummary summary = plan->summary;
+  PassSummary summary = plan->summary;
   const bool seen_before = entry.rows.has_value();
   if (!seen_before || plan == entry.plan) {
-    check::judge_batches(job, summary, epoch, found);
+    judge_batches(job, summary, epoch, found);
     if (summary.is_uneven() && !totals_.unequal_steps) {
-      totals_.unequal_steps = check::unequal_steps_finding(job.loop(), summary);
+      totals_.unequal_steps = unequal_steps_finding(job.loop(), summary);
       if (job.loop().epochs > 1) totals_.unequal_steps->with(Fact::epoch, epoch + 1);
     }
   }
@@ -138,7 +148,8 @@ void Epochs::judge(Count epoch, Planned& entry) {
     ledger.add_training(job, *plan, whole_pass);
     ledger.judge_resumes(job, found);
     entry.rows = summary.rows = ledger.count(job);
-    if (!seen_before) check::judge_rows(job, ledger.largest_shape(), summary, found);
+    if (!seen_before)
+      judge_rows(ledger.largest_job(), ledger.largest_job().shape(), summary, found);
     if (cut_off) {  // The job was told to stop before those rows, so only an error of `check`
                     // stays.
       summary.rows.unread = 0;
@@ -153,6 +164,8 @@ void Epochs::judge(Count epoch, Planned& entry) {
   }
   totals_.unread = saturating_add(totals_.unread, summary.rows.unread);
   totals_.repeated = saturating_add(totals_.repeated, summary.rows.repeated);
+  totals_.most_unread = std::max(totals_.most_unread, summary.rows.unread);
+  totals_.most_repeated = std::max(totals_.most_repeated, summary.rows.repeated);
   if (job.loop().epochs > 1) {
     for (Finding& finding : found.findings) finding.with(Fact::epoch, epoch + 1);
   }
@@ -186,7 +199,7 @@ void Epochs::roll_back(Count epoch) {
   const JobShape& shape = job_->shape();
   const Count full_batches = saturating_mul(marked_taken_, shape.world_size * shape.batch_size);
   if (job_->scenario().endless && job_->strategy().resumes == Resumes::by_offset &&
-      check::exact_resume_applies(*job_) && resume_.offset - before.from().offset != full_batches) {
+      exact_resume_applies(*job_) && resume_.offset - before.from().offset != full_batches) {
     begin_lap();
   }
 }
@@ -230,4 +243,4 @@ Totals Epochs::finish(const std::function<Count(Count, Count)>& taken) {
   return std::move(totals_);
 }
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

@@ -1,10 +1,10 @@
-#include "sim/simulate/ledger/batch_cursor.hpp"
+#include "sim/check/ledger/batch_cursor.hpp"
 
 #include <iterator>
 
 #include "sim/base/choices.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 /// Without a list, the runs are the full batches before each short one, that one, and the rest.
 bool BatchCursor::begin_run() {
@@ -105,4 +105,4 @@ std::vector<BatchCursor::Piece> BatchCursor::delivered() const {
   return ranges;
 }
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "sim/check/ledger/ledger.hpp"
 #include "sim/model/loaders/limits.hpp"
-#include "sim/simulate/ledger/ledger.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 /// Totals over the closed epochs, without the work that restarts rolled back.
 struct Totals {
@@ -14,6 +14,8 @@ struct Totals {
   std::vector<Count> steps;
   Count unread = 0;
   Count repeated = 0;
+  Count most_unread = 0;  ///< This and the next are of the worst epoch.
+  Count most_repeated = 0;
 };
 
 /// Provides each epoch's plan, and judges an epoch once every rank has left it. Ranks may be in
@@ -27,9 +29,13 @@ class Epochs {
 
   /// The plan stays valid until the epoch is closed.
   const EpochPlan& plan(Count epoch);
+  std::shared_ptr<const EpochPlan> shared_plan(Count epoch) { return planned(epoch).plan; }
 
-  /// Records that a rank has finished `epoch` and moved on to the next.
-  void leave(Count epoch);
+  /// The sources that the checkpoint of the latest restart had begun to read. They are the first.
+  Count sources_begun() { return resumed_ledger_ ? resumed_ledger_->sources_begun(*job_) : 0; }
+
+  /// Records that some ranks have finished `epoch` and moved on to the next.
+  void leave(Count epoch, Count ranks = 1);
 
   /// Records that a rank reached the next restart's checkpoint after `taken` batches of `epoch`.
   void note_checkpoint(Count epoch, Count taken);
@@ -43,7 +49,7 @@ class Epochs {
  private:
   struct Planned {
     std::shared_ptr<const EpochPlan> plan;
-    std::optional<check::RowCounts> rows;  // Set once an epoch with this plan is judged.
+    std::optional<RowCounts> rows;  // Set once an epoch with this plan is judged.
   };
 
   void begin(Count optimizer_step);
@@ -58,6 +64,7 @@ class Epochs {
   const Job* job_;
   std::uint64_t seed_;
   ResumeRule rule_;
+  bool may_renumber_;  // No finding will name rows, and every pass numbers them alike.
   Budget& budget_;
 
   ResumePoint resume_;
@@ -80,4 +87,4 @@ class Epochs {
   std::optional<Totals> totals_at_mark_;
 };
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

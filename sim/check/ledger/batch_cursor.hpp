@@ -7,7 +7,7 @@
 #include "sim/model/layout/batch_pattern.hpp"
 #include "sim/model/scenario/types.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 /// How a stream is cut into batches. It knows positions in the stream, not rows of the data.
 struct StreamPlan {
@@ -86,4 +86,4 @@ class BatchCursor {
   std::vector<Piece> buffer_;
 };
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

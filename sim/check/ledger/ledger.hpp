@@ -1,9 +1,9 @@
 #pragma once
 
+#include "sim/check/ledger/epoch_plan.hpp"
 #include "sim/model/findings/judgement.hpp"
-#include "sim/simulate/ledger/epoch_plan.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 
 /// Computes the rows left after a checkpoint of keys. The fuzzer substitutes faulty rules.
 using ResumeRule = std::function<Remainder(const Job&, std::vector<CheckpointKey>)>;
@@ -28,10 +28,13 @@ class Ledger {
   /// Adds the resume findings. Call it after add_training for the epoch's last pass.
   void judge_resumes(const Job& job, Judgement& judgement);
 
-  check::RowCounts count(const Job& job);
+  RowCounts count(const Job& job);
 
-  /// The shape with the largest global batch, which sets the epoch's row budgets.
-  const JobShape& largest_shape() const { return largest_shape_; }
+  /// The job in the shape with the largest global batch, which sets the epoch's row budgets.
+  const Job& largest_job() const { return *largest_job_; }
+
+  /// One more than the last source that a trained row came from.
+  Count sources_begun(const Job& job);
 
  private:
   void add_keys(const Job& job, const Stream& stream,
@@ -39,13 +42,14 @@ class Ledger {
 
   Count epoch_;
   Budget* budget_;
-  JobShape largest_shape_;
+  const Job* largest_job_;
+  std::shared_ptr<const Renumbering> renumbering_;
   std::vector<CheckpointKey> keys_;
-  check::Coverage trained_;
-  check::Coverage passed_over_;
-  check::Coverage offered_again_;
+  Coverage trained_;
+  Coverage passed_over_;
+  Coverage offered_again_;
   std::optional<Count> first_skipping_restart_;
   std::optional<Count> first_repeating_restart_;
 };
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check

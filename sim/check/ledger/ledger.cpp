@@ -1,11 +1,11 @@
-#include "sim/simulate/ledger/ledger.hpp"
+#include "sim/check/ledger/ledger.hpp"
 
 #include <numeric>
 
 #include "sim/check/checker.hpp"
 #include "sim/model/loaders/limits.hpp"
 
-namespace lockstep::simulate {
+namespace lockstep::check {
 namespace {
 
 using Pieces = std::vector<BatchCursor::Piece>;
@@ -17,8 +17,7 @@ bool counts_batches(const Job& job) {
   return (rule == CheckpointRule::fetched ? job.own_rule() : rule) == CheckpointRule::step_count;
 }
 
-void add_pieces(const Job& job, const Stream& stream, const Pieces& pieces,
-                check::Coverage& coverage) {
+void add_pieces(const Job& job, const Stream& stream, const Pieces& pieces, Coverage& coverage) {
   for (const auto& piece : pieces)
     coverage.add(stream, piece.from, judged_rows(job, stream, piece.to));
 }
@@ -38,18 +37,22 @@ Count prefetched(const Job& job, const EpochPlan& plan, Count rank, Count taken,
 }  // namespace
 
 Ledger::Ledger(const Job& job, Count epoch, Budget& budget)
-    : epoch_(epoch), budget_(&budget), largest_shape_(job.shape()) {
+    : epoch_(epoch), budget_(&budget), largest_job_(&job) {
   trained_.reset(job.starts());
   if (epoch > 0 || job.checkpoint() == nullptr) return;
   keys_ = job.checkpoint()->keys;
-  check::add_consumed(job, trained_);
+  add_consumed(job, trained_);
 }
 
 void Ledger::add_training(const Job& job, const EpochPlan& plan, const Taken& taken) {
-  const auto size = [](const JobShape& shape) {
-    return std::pair(shape.world_size * shape.batch_size, shape.num_workers);
+  const auto size = [](const Job& each) {
+    const JobShape& shape = each.shape();
+    return std::pair(
+        saturating_mul(shape.world_size * shape.batch_size, each.scenario().grad_accum),
+        shape.num_workers);
   };
-  if (size(job.shape()) > size(largest_shape_)) largest_shape_ = job.shape();
+  if (size(job) > size(*largest_job_)) largest_job_ = &job;
+  renumbering_ = plan.summary.loader.renumbering;
 
   // A cursor counts the batches skipped on resume as delivered, so they are subtracted here.
   std::vector<Pieces> skipped;
@@ -130,10 +133,10 @@ void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restar
   if (job.draws_at_random()) return;  // Random draws have no position to resume from.
   const ResumePoint& from = resumed.from();
   const bool by_batches = counts_batches(job);
-  check::Coverage skipped;
-  check::Coverage offered;
+  Coverage skipped;
+  Coverage offered;
   if (by_batches) {
-    const auto gather = [&](Count batches, check::Coverage& rows) {
+    const auto gather = [&](Count batches, Coverage& rows) {
       resumed.for_each_stream([&](Count) { return batches; },
                               [&](const Stream& stream, const BatchCursor& cursor) {
                                 add_pieces(job, stream, cursor.delivered(), rows);
@@ -148,19 +151,19 @@ void Ledger::audit_resume(const Job& job, const EpochPlan& resumed, Count restar
     offered.add(Run::range(from.offset, job.total_rows() - from.offset));
   }
 
-  check::overlay(std::array{trained_.bands(), skipped.bands(), offered.bands()},
-                 job.rows_in(epoch_), *budget_, [&](const Band& cell, const check::Depths& depths) {
-                   const auto [is_trained, is_skipped, is_offered] = depths;
-                   if (is_trained == 0 && (by_batches ? is_skipped > 0 : is_offered == 0)) {
-                     passed_over_.store(cell);
-                     first_skipping_restart_ = first_skipping_restart_.value_or(restart);
-                   }
-                   // A row that the pass both skips and offers is the loader's own padding.
-                   if (is_trained > 0 && is_offered > 0 && is_skipped == 0) {
-                     offered_again_.store(cell);
-                     first_repeating_restart_ = first_repeating_restart_.value_or(restart);
-                   }
-                 });
+  overlay(std::array{trained_.bands(), skipped.bands(), offered.bands()}, job.rows_in(epoch_),
+          *budget_, [&](const Band& cell, const Depths& depths) {
+            const auto [is_trained, is_skipped, is_offered] = depths;
+            if (is_trained == 0 && (by_batches ? is_skipped > 0 : is_offered == 0)) {
+              passed_over_.store(cell);
+              first_skipping_restart_ = first_skipping_restart_.value_or(restart);
+            }
+            // A row that the pass both skips and offers is the loader's own padding.
+            if (is_trained > 0 && is_offered > 0 && is_skipped == 0) {
+              offered_again_.store(cell);
+              first_repeating_restart_ = first_repeating_restart_.value_or(restart);
+            }
+          });
 }
 
 void Ledger::judge_resumes(const Job& job, Judgement& judgement) {
@@ -171,21 +174,27 @@ void Ledger::judge_resumes(const Job& job, Judgement& judgement) {
     finding.with(Fact::rows, finding[Fact::rows] + cell.count).with(Fact::restart, restart);
     append_source_rows(finding.intervals, cell, job.starts());
   };
-  check::overlay(std::array{trained_.bands(), passed_over_.bands(), offered_again_.bands()},
-                 job.rows_in(epoch_), *budget_, [&](const Band& cell, const check::Depths& depths) {
-                   if (depths[0] == 0 && depths[1] > 0) note(skips, cell, *first_skipping_restart_);
-                   if (depths[0] > 1 && depths[2] > 0)
-                     note(repeats, cell, *first_repeating_restart_);
-                 });
+  overlay(std::array{trained_.bands(), passed_over_.bands(), offered_again_.bands()},
+          job.rows_in(epoch_), *budget_, [&](const Band& cell, const Depths& depths) {
+            if (depths[0] == 0 && depths[1] > 0) note(skips, cell, *first_skipping_restart_);
+            if (depths[0] > 1 && depths[2] > 0) note(repeats, cell, *first_repeating_restart_);
+          });
   for (Finding* finding : {&skips, &repeats}) {
     if (finding->has(Fact::rows)) judgement.findings.push_back(std::move(*finding));
   }
 }
 
-check::RowCounts Ledger::count(const Job& job) {
-  check::RowCounts counts = trained_.count(job.rows_in(epoch_), *budget_);
+Count Ledger::sources_begun(const Job& job) {
+  Count sources = 0;
+  for (const Band& band : trained_.bands())
+    sources = std::max(sources, job.source_of(band.row(band.count - 1)) + 1);
+  return std::min(sources, job.sources());
+}
+
+RowCounts Ledger::count(const Job& job) {
+  RowCounts counts = trained_.count(job.rows_in(epoch_), *budget_, renumbering_.get());
   if (epoch_ == 0 && job.checkpoint() != nullptr) counts.reads -= job.checkpoint()->consumed_rows;
   return counts;
 }
 
-}  // namespace lockstep::simulate
+}  // namespace lockstep::check
