@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lockstep VERSION 0.1.0 LANGUAGES CXX
+project(lockstep VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Finds uneven-data failures in distributed training before launch")
 
 include(GNUInstallDirs)
@@ -7,6 +7,7 @@ option(LOCKSTEP_PROGRAM "Build the program as well as lockstep::core" ${PROJECT_
 
 if(LOCKSTEP_PROGRAM)
   include(cmake/Toolchain.cmake)
+  include(cmake/Libraries.cmake)
   include(cmake/Embed.cmake)
   include(cmake/Layers.cmake)
 endif()
@@ -19,7 +20,7 @@ if(LOCKSTEP_PROGRAM)
   add_subdirectory(reports)
   add_subdirectory(commands)
   add_subdirectory(cli)
-  if(SKBUILD_PROJECT_NAME STREQUAL PROJECT_NAME)
+  if(SKBUILD_PROJECT_NAME STREQUAL "torch_lockstep")
     add_subdirectory(python)
   endif()
 

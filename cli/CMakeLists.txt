@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 lockstep_layer(${CMAKE_CURRENT_SOURCE_DIR} EXCLUDE "/(main|mpi/[^/]*)\\.cpp$" LIBRARIES CLI11::CLI11)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

@@ -15,8 +15,8 @@
 namespace lockstep::cli {
 namespace {
 
-constexpr auto kTopicTitles =
-    names("Data", "Job", "Loader", "Model and training loop", "Run (for simulate)", "Ring");
+constexpr auto kTopicTitles = names("Data", "Job", "Loader", "Model and training loop",
+                                    "Epochs, times, restarts and read sessions", "Ring");
 constexpr auto kSyntaxNames = names("", "N", "X", "NAME", "N,...", "NAME,...", "PATH...", "JSON");
 
 class HelpFormatter final : public CLI::Formatter {
@@ -95,7 +95,8 @@ void add_output(CLI::App& app, Arguments& arguments) {
 
 void add_inputs(CLI::App& app, const commands::Command& command, commands::Request& request) {
   if (command.paths == commands::Command::Paths::data) {
-    app.add_option("PATH", request.files, "Files, folders or globs, as for one --data");
+    app.add_option("PATH", request.files,
+                   "Files, folders or globs of Parquet, tar, JSON Lines or CSV");
     for (const Key key : {Key::data, Key::csv_separator, Key::csv_header})
       add_key(app, info(key), request.scenario);
   } else if (command.paths == commands::Command::Paths::script) {
@@ -106,10 +107,14 @@ void add_inputs(CLI::App& app, const commands::Command& command, commands::Reque
                    "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "
                    "standard input. Flags win over files");
   }
-  for (const KeyInfo& key : all_keys()) {
+  // Help shows groups in the order of their first flag, and every job needs its data and its ranks.
+  std::vector<const KeyInfo*> keys;
+  for (const KeyInfo& key : all_keys()) keys.push_back(&key);
+  std::ranges::stable_sort(keys, {}, &KeyInfo::topic);
+  for (const KeyInfo* key : keys) {
     if (std::ranges::any_of(command.subjects,
-                            [&](Subject subject) { return key.describes(subject); }))
-      add_key(app, key, request.scenario);
+                            [&](Subject subject) { return key->describes(subject); }))
+      add_key(app, *key, request.scenario);
   }
 }
 

@@ -1,4 +1,3 @@
-find_package(ZLIB REQUIRED)
 lockstep_layer(${CMAKE_CURRENT_SOURCE_DIR} LIBRARIES ZLIB::ZLIB)
 
 file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.toml)

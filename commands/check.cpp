@@ -35,7 +35,7 @@ Answer run(Request& request) {
 
 Command check_command() {
   return {.name = "check",
-          .summary = "Give the verdict on a pass over the data",
+          .summary = "Judge a job at its real size, from its settings and row counts",
           .example =
               "lockstep check --strategy hf-datasets --data 'train/*.parquet' --world-size 4 "
               "--batch-size 64",

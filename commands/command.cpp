@@ -13,8 +13,9 @@ std::vector<Option> Command::all_options() const {
   all.push_back({"deny", Option::Kind::findings, "ID", "Raise a finding to an error"});
   all.push_back(
       {"budget", Option::Kind::whole, "N",
-       fmt::format("Intervals and events to spend on a scenario before it is unknown (default: {})",
-                   kDefaultBudget)});
+       fmt::format(
+           "Units of work to spend on a scenario before giving up, as unknown (default: {})",
+           kDefaultBudget)});
   return all;
 }
 

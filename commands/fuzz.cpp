@@ -83,7 +83,7 @@ Answer run(Request& request) {
 Command fuzz_command() {
   return {
       .name = "fuzz",
-      .summary = "Search for a broken promise, or a given finding, and shrink it",
+      .summary = "Search for the smallest size at which a script or a planner fails",
       .example =
           "lockstep fuzz --find small-batch --strategy tzrec-legacy --batch-size 1024 "
           "--num-workers 8\n"
@@ -95,17 +95,18 @@ Command fuzz_command() {
       .options = with_script_options(
           {run_option(),
            {"vary", Option::Kind::words, "KEY=VALUES",
-            "Draw this only from such values as 1,2,4 or 1..64"},
+            "Draw this key only from these values, such as 1,2,4 or 1..64"},
            {"find", Option::Kind::word, "ID",
             "Look for the smallest scenario with this finding as an error"},
-           {"subject", Option::Kind::word, "COMMAND", "Hold this planner to the promises"},
+           {"subject", Option::Kind::word, "COMMAND",
+            "Test your own planner: a command that answers in JSON Lines"},
            {"subject_timeout", Option::Kind::seconds, "SECONDS",
             "How long it may take to answer (default: 10)"},
            {.name = "promises",
             .help = "Hold the subject to all twelve promises, not only the first eight"},
            {.name = "ring", .help = "The cases are rings, and a subject answers with their chunks"},
            {.name = "mutants", .help = "Show how many cases it takes to catch each planted defect"},
-           {"mutant", Option::Kind::word, "NAME", "Look for one of those"},
+           {"mutant", Option::Kind::word, "NAME", "Look for one planted defect"},
            {"cases", Option::Kind::whole, "N",
             fmt::format("Stop after so many cases (default: {}, without --seconds)",
                         fuzz::kDefaultCases)},

@@ -1,6 +1,8 @@
 #include "commands/command.hpp"
 #include "commands/gate_cases.hpp"
+#include "commands/output_file.hpp"
 #include "commands/script_options.hpp"
+#include "reports/formats/github.hpp"
 #include "reports/messages/assumptions.hpp"
 #include "reports/verbs/gate_report.hpp"
 
@@ -11,6 +13,12 @@ Answer run(Request& request) {
   if (request.files.empty() && !request.scenario.given.empty())
     bad_input(
         "gate takes scenario flags only with files; to judge one scenario, use `lockstep check`");
+  std::optional<OutputFile> summary;
+  if (const auto path = request.options.word("summary")) {
+    if (request.host.is_output(*path))
+      bad_input("--summary names the file that the report goes to");
+    summary.emplace(*path);
+  }
   const Policy policy = request.options.policy();
   const Listing inputs = scenario_files(request.files);
   ScenarioReader reader(std::move(request.scenario));
@@ -26,10 +34,18 @@ Answer run(Request& request) {
   }
 
   Answer answer{.status = result.has_bad_input() ? Status::bad_input : status_of(result.verdict())};
-  if (request.format == reports::Format::junit || request.format == reports::Format::csv)
+  const std::string headline = reports::gate_headline(result);
+  if (request.format == reports::Format::github) answer.notes.push_back(headline);
+  if (request.format == reports::Format::junit || request.format == reports::Format::csv ||
+      request.format == reports::Format::github)
     answer.notes.push_back(reports::not_read_words(result.not_read));
   for (const GateCase& gate : result.cases) answer.notes.push_back(gate.error);
   answer.report = reports::gate_report(answer.keep(std::move(result)));
+  if (summary) {
+    summary->write(reports::github_summary(headline, answer.report.cases()));
+    if (answer.status == Status::bad_input) summary->require_no_data();
+    summary->commit();
+  }
   return answer;
 }
 
@@ -37,13 +53,15 @@ Answer run(Request& request) {
 
 Command gate_command() {
   return {.name = "gate",
-          .summary = "Hold scenario files to their `expect`; with none, the built-in incidents",
+          .summary = "Judge a folder of jobs in CI (with no files, the built-in examples)",
           .example = "lockstep gate jobs/ --out lockstep.xml",
           .paths = Command::Paths::gate_files,
           .subjects = {Subject::job, Subject::ring},
           .options = with_script_options(
               {{.name = "run_commands",
-                .help = "Let cases start the scripts and subjects that they name"}}),
+                .help = "Let gate files start the scripts and commands that they name"},
+               {"summary", Option::Kind::word, "FILE",
+                "Also write a summary there in Markdown, for a GitHub job"}}),
           .run = run};
 }
 

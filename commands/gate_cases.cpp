@@ -165,7 +165,7 @@ void run_program_case(const Document& document, GatePrograms& programs, const Po
 
 GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePrograms& programs,
                        const Policy& policy) {
-  GateCase gate{.name = document.place(), .place = document.place()};
+  GateCase gate{.name = document.place(), .place = document.place(), .origin = document.origin()};
   try {
     gate.program = program_of(document);
     if (!gate.program.empty()) {

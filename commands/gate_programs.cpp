@@ -82,6 +82,7 @@ void GatePrograms::run_script(const Document& document, GateCase& gate) {
   gate.judgement = result.judgement;
   const reports::Report report = reports::script_report(result, "");
   gate.report = report.text();
+  gate.annotations = report.cases().front().annotations;
   JsonWriter json;
   json.object([&] { report.json(json); });
   gate.result = json.take();

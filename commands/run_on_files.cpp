@@ -36,7 +36,8 @@ class FileRun {
   Status run() {
     if (command_.paths == Command::Paths::gate_files || command_.paths == Command::Paths::script ||
         command_.paths == Command::Paths::data) {
-      print(command_.answer(request_), "");
+      const bool is_script = command_.paths == Command::Paths::script && !request_.files.empty();
+      print(command_.answer(request_), "", {is_script ? request_.files.front() : ""});
       may_have_missed_input_ = status_ == Status::bad_input;
     } else {
       answer_each_scenario();
@@ -62,6 +63,7 @@ class FileRun {
     const auto answer = [&](Document& document) {
       const bool one_of_many = inputs.files.size() > 1 || document.line != 0;
       const std::string place = one_of_many ? document.place() : "";
+      const Origin origin = document.origin();
       try {
         Request request = request_;
         request.scenario = reader.read(document, request_.host.progress("file"));
@@ -69,12 +71,12 @@ class FileRun {
         at_line(document, 0, [&] {
           if (trace_ && answers_ > 0) bad_input("--trace takes one scenario, and has the first");
           if (request.options.word("state") && one_of_many) bad_input("--state takes one scenario");
-          print(command_.answer(std::move(request)), place);
+          print(command_.answer(std::move(request)), place, origin);
         });
       } catch (const InputError& error) {
-        if (!one_of_many) throw;
+        if (!one_of_many && printer_.format() != reports::Format::github) throw;
         note(error.what());
-        printer_.print_error(error.what(), place);
+        printer_.print_error(error.what(), place, origin);
         status_ = Status::bad_input;
         may_have_missed_input_ = true;
       }
@@ -84,9 +86,9 @@ class FileRun {
     if (Document no_keys{.value = Value(Object{})}; inputs.files.empty()) answer(no_keys);
   }
 
-  void print(const Answer& answer, const std::string& place) {
+  void print(const Answer& answer, const std::string& place, const Origin& origin) {
     ++answers_;
-    printer_.print(answer.report, place);
+    printer_.print(answer.report, place, origin);
     output_.flush();
     for (const std::string& line : answer.notes) note(line);
     status_ = std::max(status_, answer.status);

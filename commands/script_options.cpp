@@ -6,17 +6,19 @@ namespace lockstep::commands {
 
 std::vector<Option> with_script_options(std::vector<Option> own) {
   using Kind = Option::Kind;
-  own.insert(own.end(),
-             {{"python", Kind::word, "PATH",
-               "The script's interpreter, which has PyTorch (default: python3)"},
-              {"nnodes", Kind::whole, "N", "Nodes for the script's ranks, all on this machine", 1,
-               referee::kMostScriptRanks},
-              {"timeout", Kind::seconds, "SECONDS",
-               "For all that one verdict on a script needs (default: 300)"},
-              {"scratch", Kind::words, "PATH",
-               "Another folder that the script may write in. That is thrown away too"},
-              {.name = "network", .help = "Let the script reach the network"},
-              {.name = "no_sandbox", .help = "Let the script really write and connect"}});
+  own.insert(
+      own.end(),
+      {{"python", Kind::word, "PATH",
+        "The script's interpreter, which has PyTorch (default: python3)"},
+       {"nnodes", Kind::whole, "N", "Nodes, as for torchrun. All of them are on this machine", 1,
+        referee::kMostScriptRanks},
+       {"timeout", Kind::seconds, "SECONDS",
+        "Give up on a script after so long, as unknown (default: 300)"},
+       {"scratch", Kind::words, "PATH",
+        "Another folder that the script may write in. That is thrown away too"},
+       {.name = "network", .help = "Let the script reach the network"},
+       {.name = "no_sandbox",
+        .help = "Run without the sandbox: the script can change files and reach the network"}});
   return own;
 }
 

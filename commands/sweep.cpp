@@ -92,31 +92,32 @@ Answer run(Request& request) {
 }  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep",
-          .summary = "Judge a grid of scenarios in parallel",
-          .example =
-              "lockstep sweep --strategy tzrec-legacy --rows 100000 --batch-norm \\\n"
-              "    --vary world_size=1..16 --vary batch_size=8..512:8\n"
-              "  lockstep sweep --run 'train.py --rows {rows}' --vary world_size=2..4 --vary "
-              "rows=60..68",
-          .subjects = {Subject::job, Subject::ring},
-          .options = with_script_options(
-              {{"vary", Option::Kind::words, "KEY=VALUES",
-                "An axis: 1,2,4 or 1..64 or 8..512:8, for any key. Varying rows sets the size "
-                "of the last source"},
-               {.name = "every_row_count",
-                .help = "Vary the last source's size over one whole period, upward from today's"},
-               {.name = "every_restart",
-                .help = "Kill the job after each optimizer step in turn, and resume it in the "
-                        "shape of its first restart"},
-               {.name = "simulate", .help = "Simulate each point, in place of checking it"},
-               {.name = "ring", .help = "Each point is a ring all-reduce"},
-               {.name = "promises", .help = "Also hold each point to its strategy's promises"},
-               {"threads", Option::Kind::whole, "N",
-                "Threads in each process (default: one for each core)", 1, kMaxThreads},
-               state_option(),
-               run_option()}),
-          .run = run};
+  return {
+      .name = "sweep",
+      .summary = "Judge a job at many shapes, data sizes or restarts",
+      .example =
+          "lockstep sweep --strategy tzrec-legacy --rows 100000 --batch-norm \\\n"
+          "    --vary world_size=1..16 --vary batch_size=8..512:8\n"
+          "  lockstep sweep --run 'train.py --rows {rows}' --vary world_size=2..4 --vary "
+          "rows=60..68",
+      .subjects = {Subject::job, Subject::ring},
+      .options = with_script_options(
+          {{"vary", Option::Kind::words, "KEY=VALUES",
+            "An axis: 1,2,4 or 1..64 or 8..512:8, for any key. Varying rows sets the size "
+            "of the last source"},
+           {.name = "every_row_count",
+            .help = "Try each size that the data may grow to, until the batches begin to repeat"},
+           {.name = "every_restart",
+            .help = "Kill the job after each optimizer step in turn, and resume it in the "
+                    "shape of its first restart"},
+           {.name = "simulate", .help = "Simulate each point, in place of checking it"},
+           {.name = "ring", .help = "Each point is a ring all-reduce"},
+           {.name = "promises", .help = "Also hold each point to its strategy's promises"},
+           {"threads", Option::Kind::whole, "N",
+            "Threads in each process (default: one for each core)", 1, kMaxThreads},
+           state_option(),
+           run_option()}),
+      .run = run};
 }
 
 }  // namespace lockstep::commands

@@ -1,11 +1,10 @@
 # pip builds this, through scikit-build-core.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind 2 CONFIG REQUIRED)
-find_package(Threads REQUIRED)
 
+add_compile_options(-Wno-shadow) # nanobind is compiled here too.
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_native PRIVATE lockstep_commands Threads::Threads)
 target_compile_definitions(_native PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

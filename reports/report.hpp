@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "sim/base/json_writer.hpp"
+#include "sim/model/findings/annotation.hpp"
 #include "sim/model/findings/judgement.hpp"
+#include "sim/model/scenario/documents.hpp"
 
 namespace lockstep::reports {
 
-/// A Case becomes a test case in JUnit, or a row in CSV.
+/// A Case becomes a test case in JUnit, a row in CSV, or annotations on GitHub.
 struct Case {
   enum class Status { passed, failed, bad_input };
 
@@ -20,6 +22,8 @@ struct Case {
   FindingIds errors;
   std::string summary;
   std::string details;
+  std::vector<Annotation> annotations;
+  Origin origin;  ///< If this has no file, the printer uses that of the scenario.
 };
 
 /// A Report renders one result in any format. It refers to the result, which must outlive it.

@@ -1,16 +1,8 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(TBB REQUIRED)
-find_package(LibArchive REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(LIBCSV csv REQUIRED)
-
-lockstep_layer(base LIBRARIES tomlplusplus::tomlplusplus TBB::tbb)
+lockstep_layer(base LIBRARIES tomlplusplus::tomlplusplus Threads::Threads)
 target_include_directories(lockstep_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lockstep_base PUBLIC lockstep::core fmt::fmt nlohmann_json::nlohmann_json)
 
-lockstep_layer(model LIBRARIES TBB::tbb LibArchive::LibArchive ZLIB::ZLIB ${LIBCSV})
+lockstep_layer(model LIBRARIES LibArchive::LibArchive ZLIB::ZLIB ${LIBCSV})
 lockstep_layer(check)
 lockstep_layer(simulate)
 lockstep_layer(ring)

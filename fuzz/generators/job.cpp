@@ -180,7 +180,7 @@ class JobDrawer {
   void chance() {
     if (sets(Key::seed)) job_.seed = draw_.up_to(999);
     if (sets(Key::faults, 2)) job_.faults = true;
-    if (job_.faults && sets(Key::fault_kinds, 3)) job_.fault_kinds = {draft_.any<Fault>()};
+    if (job_.faults && sets(Key::fault_kinds, 3)) job_.fault_kinds.assign(1, draft_.any<Fault>());
     if (sets(Key::prefetch, 3)) job_.prefetch = draw_.up_to(4);
     if (sets(Key::read_ms, 6)) job_.read_ms = draft_.one_of({0, 500});
     if (sets(Key::compute_ms, 6)) job_.compute_ms = draft_.one_of({0, 1, 900});

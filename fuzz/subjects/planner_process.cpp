@@ -56,19 +56,21 @@ class Pipe {
 /// child's input open, so that writing to a dead child raises no SIGPIPE.
 class Child {
  public:
-  Child(std::string command, const std::string& folder) {
+  Child(std::string command, std::string folder) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, input.read_end(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, output.write_end(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, errors.write_end(), STDERR_FILENO);
-    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&files, folder.c_str());
+
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     std::string shell = "sh";
     std::string flag = "-c";
-    const std::array<char*, 4> words{shell.data(), flag.data(), command.data(), nullptr};
+    std::string in_folder = R"(cd "${1:-.}" && exec /bin/sh -c "$2" sh)";
+    const std::array<char*, 7> words{shell.data(),  flag.data(),    in_folder.data(), shell.data(),
+                                     folder.data(), command.data(), nullptr};
     const int error = posix_spawn(&pid_, "/bin/sh", &files, &attributes, words.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);

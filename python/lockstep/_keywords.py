@@ -29,6 +29,7 @@ class LoopKeywords(PolicyKeywords, total=False):
     batch_norm: bool | None
     needs_rows: Whole
     grad_accum: Whole
+    global_batch: Whole
     flush_accum: bool | None
     sync: Literal["batch", "step", "non-ddp"] | None
     has_buffers: bool | None
@@ -48,12 +49,15 @@ class LoopKeywords(PolicyKeywords, total=False):
     prefetch: Whole
     read_ms: Whole | float
     compute_ms: Whole | float
+    compute_ms_per_row: Whole | float
     timeout_s: Whole | float
     session_counts: Literal["off", "per-worker", "rank0", "per-rank"] | None
     session_ready_s: Whole | float
     session_rate: Whole | float
     session_retries: Whole
     session_fails: Whole
+    session_ttl_s: Whole | float
+    session_refresh_s: Whole | float
     checkpoint_every: Whole
     restarts: Iterable[object] | None
     checkpoint_rule: (
@@ -82,6 +86,7 @@ class JobKeywords(LoopKeywords, total=False):
     sources: Iterable[str] | None
     data: Paths | Iterable[Paths] | None
     manifest: str | PathLike[str] | None
+    source_per: Literal["file", "folder", "entry"] | None
     rows_column: str | None
     csv_separator: str | None
     csv_header: bool | None

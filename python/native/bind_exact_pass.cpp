@@ -16,7 +16,7 @@ nb::object to_list(std::span<const Permutation::Word> rows) {
   for (Py_ssize_t i = 0; i < std::ssize(rows); ++i) {
     PyObject* index = PyLong_FromLongLong(static_cast<Count>(rows[i]));
     if (index == nullptr) throw nb::python_error();
-    PyList_SET_ITEM(list.ptr(), i, index);
+    PyList_SetItem(list.ptr(), i, index);
   }
   return list;
 }

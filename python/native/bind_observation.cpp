@@ -44,9 +44,10 @@ void bind_observation(nb::module_& module) {
                               std::move(after),
                               resumed_world_size,
                               model_parallel};
-    return run_interruptibly([json, seen = std::move(seen)](const Progress&) {
-      return commands::check_loader(read_request(commands::command_named("check"), json), seen);
-    });
+    return run_interruptibly(
+        [json, seen = std::move(seen)](const Progress&, const CatchInterrupts&) {
+          return commands::check_loader(read_request(commands::command_named("check"), json), seen);
+        });
   });
 }
 

@@ -57,7 +57,7 @@ std::vector<LaneChart::Mark> batch_marks(const Job& job, const check::PassSummar
     batch += count;
   }
   if (const Count declared = group.declared_steps.value_or(group.steps); declared != group.steps)
-    marks.push_back({declared, declared, Ink::rule, "declares " + counted(declared, "step")});
+    marks.push_back({declared, declared, Ink::rule, "declares " + counted(declared, "batch")});
   return marks;
 }
 

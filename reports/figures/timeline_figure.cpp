@@ -47,7 +47,7 @@ std::string fate_words(const simulate::Timeline::Lane& lane,
                        const simulate::SimulationResult& result) {
   if (lane.fate) {
     return lane.fate->stuck ? fmt::format("stuck in {}", name_of(lane.fate->activity))
-                            : fmt::format("crashes at step {}", number(lane.fate->step));
+                            : fmt::format("crashes at batch {}", number(lane.fate->step));
   }
   if (lane.rank >= std::ssize(result.steps)) return "not in the last shape";
   const std::string steps = counted(result.steps[lane.rank], "step");

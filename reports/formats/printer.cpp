@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "reports/formats/github.hpp"
 #include "reports/formats/junit.hpp"
 #include "reports/messages/escapes.hpp"
 #include "reports/messages/words.hpp"
@@ -30,7 +31,7 @@ Format format_for(const std::string& path) {
   return extension == ".csv" ? Format::csv : Format::text;
 }
 
-void Printer::print(const Report& report, const std::string& place) {
+void Printer::print(const Report& report, const std::string& place, const Origin& origin) {
   const bool first = std::exchange(first_, false);
   if (format_ == Format::json) return write_(json_line(report));
   if (format_ == Format::html) return page_.add(report, place);
@@ -46,6 +47,9 @@ void Printer::print(const Report& report, const std::string& place) {
     if (test.name.empty()) test.name = place.empty() ? verb_ : place;
     if (format_ == Format::junit) {
       cases_.push_back(std::move(test));
+    } else if (format_ == Format::github) {
+      if (test.origin.file.empty()) test.origin = origin;
+      write_(github_annotations(test));
     } else {
       write_(csv_line({test.name, test.status == Case::Status::passed ? "true" : "false",
                        std::string(name_of(test.verdict)), id_words(test.errors), test.summary}));
@@ -53,7 +57,8 @@ void Printer::print(const Report& report, const std::string& place) {
   }
 }
 
-void Printer::print_error(const std::string& message, const std::string& place) {
+void Printer::print_error(const std::string& message, const std::string& place,
+                          const Origin& origin) {
   print({.text = [&] { return fmt::format("BAD INPUT: {}\n", message); },
          .json = [&](JsonWriter& json) { json.field("error", message); },
          .cases =
@@ -62,7 +67,7 @@ void Printer::print_error(const std::string& message, const std::string& place) 
                                          .verdict = Verdict::unknown,
                                          .summary = message}};
              }},
-        place);
+        place, origin);
 }
 
 void Printer::finish() {

@@ -5,8 +5,10 @@
 
 namespace lockstep::reports {
 
-enum class Format { text, json, junit, csv, html };
-constexpr auto names_of(Format /*any*/) { return names("text", "json", "junit", "csv", "html"); }
+enum class Format { text, json, junit, csv, html, github };
+constexpr auto names_of(Format /*any*/) {
+  return names("text", "json", "junit", "csv", "html", "github");
+}
 
 /// The file's extension picks the format. An unknown extension means text.
 Format format_for(const std::string& path);
@@ -22,10 +24,10 @@ class Printer {
   Format format() const { return format_; }
 
   /// `place` says where the scenario came from, and is empty if there is only one report.
-  void print(const Report& report, const std::string& place = "");
+  void print(const Report& report, const std::string& place = "", const Origin& origin = {});
 
   /// The error takes the place of the report for a scenario that could not be read.
-  void print_error(const std::string& message, const std::string& place);
+  void print_error(const std::string& message, const std::string& place, const Origin& origin);
 
   void finish();
 

@@ -144,8 +144,9 @@ std::string loop_words(const Scenario& scenario) {
     parts.emplace_back("metrics are reduced at the end (sync_dist)");
   if (loop.stops_at_length) parts.emplace_back("stops at the loader's length, if it has one");
   if (const auto& limit = scenario.limit_batches) {
-    parts.push_back(format("stops after {}", limit->share ? percent(*limit->share) + " of its steps"
-                                                          : counted(limit->batches, "batch")));
+    parts.push_back(format("stops after {}", limit->share
+                                                 ? percent(*limit->share) + " of its batches"
+                                                 : counted(limit->batches, "batch")));
   }
   if (loop.epochs > 1)
     parts.push_back(loop.goes_round() ? "goes round the data" : counted(loop.epochs, "epoch"));
@@ -169,7 +170,9 @@ Assumptions assumptions(const Job& job) {
   if (!scenario.restarts.empty() || scenario.faults) {
     assumed.push_back(
         {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),
-                          counted(scenario.checkpoint_every, "step"))});
+                          scenario.checkpoint_every == 1
+                              ? "optimizer step"
+                              : counted(scenario.checkpoint_every, "optimizer step"))});
   }
   if (scenario.has_sessions()) assumed.push_back({"session", session_words(scenario)});
   return with_data_notes(std::move(assumed), scenario);

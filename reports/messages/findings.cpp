@@ -44,9 +44,10 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               "A larger --budget gives it more time, and so does a job with fewer steps or ranks.",
               number(judgement.policy.budget))};
     case UnknownReason::join_with_accumulation:
-      return {"Join may not survive gradient accumulation",
-              "With unequal steps, Join and grad_accum above 1, some real runs completed and "
-              "others aborted."};
+      return {
+          "Join may not survive gradient accumulation",
+          "With unequal batch counts, Join and grad_accum above 1, some real runs completed and "
+          "others aborted."};
     case UnknownReason::shuffled_shards:
       return {"another order of the sources may fail",
               "The sources are shuffled, and their order can change the outcome. No order was "
@@ -54,7 +55,7 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
               "which proves it only for a few sources. Equal shards or the exact-stream loader "
               "make the order irrelevant."};
     case UnknownReason::random_draws:
-      return {"an unlucky draw may break the budget",
+      return {"an unlucky draw may lose or repeat too many rows",
               "The loader draws its shards at random, so some passes may keep within max_unread "
               "and max_repeated and others not."};
     case UnknownReason::shuffle_buffer:
@@ -72,7 +73,7 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
       return {"faults are switched on",
               to_simulate("Arithmetic cannot tell what a stall or a killed rank does.")};
     case UnknownReason::depends_on_data:
-      return {"the steps depend on the data",
+      return {"the number of batches depends on the data",
               "Batches that are filtered or cut by cost change with the real rows, and differ "
               "between ranks if that comes after sharding, however many seeds pass. `lockstep "
               "simulate --seeds 100` gives "

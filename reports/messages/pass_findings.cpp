@@ -17,7 +17,7 @@ Message unequal_steps(const Finding& finding, const Scenario& scenario) {
   const std::string what = format("{} out after {}, while others go on to as many as {}.",
                                   ranks_do(finding.ranks, "runs", "run"), counted(batches, "batch"),
                                   number(finding[Fact::most_batches]));
-  const char* headline = "ranks take unequal numbers of steps";
+  const char* headline = "ranks take unequal numbers of batches";
   const Loop loop(scenario);
   switch (finding.cause) {
     case Cause::same_collectives:
@@ -35,16 +35,17 @@ Message unequal_steps(const Finding& finding, const Scenario& scenario) {
                             "but rows on the short ranks are trained on more often."};
     case Cause::joined:
     case Cause::join_unproven:
-      return {headline,
-              format("{} Join shadows the missing steps, and ranks are idle {} of the time.", what,
-                     percent(finding.idle_share.value_or(0)))};
+      return {
+          headline,
+          format("{} Join stands in for the missing batches, and ranks are idle {} of the time.",
+                 what, percent(finding.idle_share.value_or(0)))};
     default: break;
   }
   const auto& parting = finding.parting;
   const bool only_drifts = parting && (parting->one.call.what == Activity::next_epoch ||
                                        parting->other.call.what == Activity::next_epoch);
   const std::string harm = parting ? parting_words(*parting, scenario)
-                                   : format("From step {} their collectives no longer pair up.",
+                                   : format("From batch {} their collectives no longer pair up.",
                                             number(finding[Fact::step]));
   if (only_drifts)
     return {format("epochs are mixed, because {}", headline),
@@ -62,7 +63,7 @@ Message small_batch(const Finding& finding, const Scenario& scenario) {
   const std::string which =
       one_row ? counted(batches, "one-row batch")
               : format("{} under {}", counted(batches, "batch"), counted(needs, "row"));
-  const std::string what = format("{} {}{}, {}at step {}.", ranks_do(finding.ranks, "gets", "get"),
+  const std::string what = format("{} {}{}, {}at batch {}.", ranks_do(finding.ranks, "gets", "get"),
                                   which, finding.ranks.size() > 1 ? " in all" : "",
                                   batches > 1 ? "the first " : "", number(finding[Fact::step]));
   if (finding[Fact::rows] >= needs) {
@@ -106,7 +107,7 @@ std::string allowance_words(const Finding& finding) {
   if (finding.cause == Cause::sampled) return "The pass is meant as a sample.";
   const bool over = finding[Fact::rows] > finding[Fact::budget];
   if (finding.cause == Cause::trimmed && !over) return "That is padding, which the loop discards.";
-  return format("That is {} the budget of {}.", over ? "over" : "within",
+  return format("That is {} the allowance of {}.", over ? "over" : "within",
                 counted(finding[Fact::budget], "row"));
 }
 
@@ -121,7 +122,8 @@ Message random_draws(const Finding& finding) {
   const bool unread = finding.id == FindingId::unread_rows;
   const char* what = unread ? "go unread" : "are read again";
   const std::string allowance =
-      finding.has(Fact::budget) ? format("The budget is {}.", counted(finding[Fact::budget], "row"))
+      finding.has(Fact::budget)
+          ? format("The allowance is {}.", counted(finding[Fact::budget], "row"))
       : finding.severity == Severity::error ? "This pass must read each row once."
                                             : "The pass is a sample by design.";
   return {format("rows {}, because shards are drawn at random", what),
@@ -154,7 +156,7 @@ Message wrong_length(const Finding& finding, const Scenario& scenario) {
   const Count declared = finding[Fact::declared_steps];
   const std::string what = format("{} a wrong length: rank {} declares {} and yields {}.",
                                   ranks_do(finding.ranks, "has", "have"), finding.ranks.front(),
-                                  counted(declared, "step"), number(batches));
+                                  counted(declared, "batch"), number(batches));
   if (finding.cause == Cause::unused_length) {
     return {"the loader's length is wrong",
             what + format(" That is harmless unless your own code relies on len(loader): {}.",
@@ -163,7 +165,7 @@ Message wrong_length(const Finding& finding, const Scenario& scenario) {
   const bool too_long = declared > batches;
   return {too_long ? "validation never runs, because the loader's length is wrong"
                    : "the pass ends early, because the loader's length is wrong",
-          what + (too_long ? " A trainer that waits for the last declared step skips validation "
+          what + (too_long ? " A trainer that waits for the last declared batch skips validation "
                              "and never steps its schedule."
                            : " A trainer that believes it cuts the pass short, or ends its "
                              "learning-rate schedule too soon.")};

@@ -18,8 +18,8 @@ using fmt::format;
 std::string place_words(Count epoch, Count batch, const Scenario& scenario) {
   const std::string of_epoch =
       Loop(scenario).epochs > 1 ? format(" of epoch {}", number(epoch)) : "";
-  return batch == 0 ? "before the first step" + of_epoch
-                    : format("at step {}{}", number(batch), of_epoch);
+  return batch == 0 ? "before the first batch" + of_epoch
+                    : format("at batch {}{}", number(batch), of_epoch);
 }
 
 std::string place_words(const Finding& finding, const Scenario& scenario) {
@@ -57,7 +57,7 @@ Message mismatch(const Parting& parting, const Scenario& scenario) {
               " Neither can complete: they time out, or abort on the differing sizes."};
 }
 
-/// The result reads like "enters the gradient all-reduce at step 9".
+/// The result reads like "enters the gradient all-reduce at batch 9".
 std::string call_words(const Call& call, const Scenario& scenario) {
   if (call.what == Activity::exit) return "has finished and left";
   if (call.what == Activity::spin) return "goes round its data for ever";

@@ -143,7 +143,8 @@ Report advice_report(const Job& job, const explore::Advice& advice) {
               },
           .cases =
               [&] {
-                std::vector<Case> cases = single_case(advice.judgement, advice_text(job, advice));
+                std::vector<Case> cases =
+                    single_case(advice.judgement, job.scenario(), advice_text(job, advice));
                 if (!advice.options.empty()) cases[0].status = Case::Status::passed;
                 return cases;
               },

@@ -73,8 +73,16 @@ class AxisCampaignReport {
         .verdict = result_.verdict(),
         .summary = headline(),
         .details = text()};
-    for (const AxisFailure& failure : result_.failures)
-      test.errors.insert(named<FindingId>("finding", failure.fault.id));
+    for (const AxisFailure& failure : result_.failures) {
+      const fuzz::PointFault& fault = failure.fault;
+      test.errors.insert(named<FindingId>("finding", fault.id));
+      const std::size_t colon = fault.site.rfind(':');
+      test.annotations.push_back(
+          {.title = fault.id,
+           .message = format("{}\n{}", fault.message, failure.replay),
+           .file = fault.site.substr(0, colon),
+           .line = fault.site.empty() ? 0 : std::stoll(fault.site.substr(colon + 1))});
+    }
     return {test};
   }
 

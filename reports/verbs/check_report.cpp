@@ -59,9 +59,10 @@ std::string check_headline(const Job& job, const Judgement& judgement) {
   const Scenario& scenario = job.scenario();
   // A list of batch sizes says how many rows are read, but not which ones.
   const bool lists_batches = job.strategy().keys.contains(Key::batches);
-  const char* rows = !lists_batches          ? "every row is read once"
-                     : scenario.rows.empty() ? "rows were not checked"
-                                             : "the rows add up";
+  const char* rows = scenario.depends_on_data() ? "the data decides which rows are read"
+                     : !lists_batches           ? "every row is read once"
+                     : scenario.rows.empty()    ? "rows were not checked"
+                                                : "the rows add up";
   const char* steps = scenario.mode == Mode::predict ? "" : "the ranks stay in step, and ";
   return headline(judgement, scenario, std::string(steps) + rows);
 }
@@ -77,7 +78,7 @@ Markup pass_tiles(const Job& job, const check::CheckResult& result) {
       number(pass.fewest_batches) +
       (pass.most_batches == pass.fewest_batches ? "" : " to " + number(pass.most_batches));
   std::vector<Tile> each{{number(job.rows_in(0)), "rows in " + counted(job.sources(), "source")},
-                         {steps, "steps on " + counted(job.shape().world_size, "rank")}};
+                         {steps, "batches on " + counted(job.shape().world_size, "rank")}};
   if (!job.draws_at_random()) {
     each.push_back({number(result.unread()), "unread"});
     each.push_back({number(result.repeated()), "repeated"});
@@ -118,14 +119,16 @@ void write_check(JsonWriter& json, const Job& job, const check::CheckResult& res
 }
 
 Report check_report(const Job& job, const check::CheckResult& result) {
-  return {.text = [&] { return check_text(job, result); },
-          .json =
-              [&](JsonWriter& json) {
-                write_check(json, job, result);
-                write_scenario(json, job.scenario());
-              },
-          .cases = [&] { return single_case(result.judgement, check_text(job, result)); },
-          .html = [&] { return check_html(job, result).html; }};
+  return {
+      .text = [&] { return check_text(job, result); },
+      .json =
+          [&](JsonWriter& json) {
+            write_check(json, job, result);
+            write_scenario(json, job.scenario());
+          },
+      .cases =
+          [&] { return single_case(result.judgement, job.scenario(), check_text(job, result)); },
+      .html = [&] { return check_html(job, result).html; }};
 }
 
 }  // namespace lockstep::reports

@@ -6,6 +6,7 @@
 #include "reports/figures/case_figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/annotations.hpp"
 #include "reports/messages/findings.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/base/json.hpp"
@@ -40,7 +41,7 @@ explore::Hints hints_of(const GateCase& gate) {
                              explore::retry_with(gate.runner, gate.seeds));
 }
 
-std::string details(const GateCase& gate) {
+std::string details(const GateCase& gate, const explore::Hints& hints) {
   if (!gate.error.empty()) return paragraph("  ", gate.error);
   std::string text = gate.about.empty() ? "" : paragraph("  ", printable(gate.about));
   if (!gate.problem.empty() && (gate.program.empty() || gate.program == "sweep"))
@@ -53,8 +54,7 @@ std::string details(const GateCase& gate) {
   if (!gate.program.empty())
     return gate.report.empty() ? text + paragraph("  ", capitalised(outcome_words(gate)) + ".")
                                : text + "\n" + gate.report;
-  return text + findings_text(gate.judgement, gate.scenario) +
-         hints_text(gate.scenario, hints_of(gate));
+  return text + findings_text(gate.judgement, gate.scenario) + hints_text(gate.scenario, hints);
 }
 
 /// The text lists the skipped scenario files and the skipped data files.
@@ -71,12 +71,6 @@ std::string skipped_text(const GateResult& result) {
   return text;
 }
 
-std::string gate_headline(const GateResult& result) {
-  const std::string cases = counted(std::ssize(result.cases), "case");
-  return result.failed() == 0 ? "PASSED: " + cases
-                              : fmt::format("FAILED: {} of {}", number(result.failed()), cases);
-}
-
 std::string gate_text(const GateResult& result) {
   std::string text = gate_headline(result) + "\n\n";
   std::vector<std::vector<std::string>> rows;
@@ -86,9 +80,9 @@ std::string gate_text(const GateResult& result) {
   text += columns("  ", rows);
   for (const GateCase& gate : result.cases) {
     if (gate.passed()) continue;
-    text +=
-        fmt::format("\n== {}{}\n{}", printable(gate.name),
-                    gate.name == gate.place ? "" : fmt::format(" ({})", gate.place), details(gate));
+    text += fmt::format("\n== {}{}\n{}", printable(gate.name),
+                        gate.name == gate.place ? "" : fmt::format(" ({})", gate.place),
+                        details(gate, hints_of(gate)));
   }
   return fmt::format("{}{}\n{} passed, {} failed\n", text, skipped_text(result), result.passed(),
                      result.failed());
@@ -141,8 +135,21 @@ void write_case(JsonWriter& json, const GateCase& gate) {
   });
 }
 
+/// A finding that the case expects is no news, so it gets no annotation.
+std::vector<Annotation> unexpected_annotations(const GateCase& gate, const explore::Hints& hints) {
+  std::vector<Annotation> notes =
+      gate.program.empty() && gate.error.empty()
+          ? annotations_of(gate.judgement, gate.scenario,
+                           [&](const Finding&) { return hints_text(gate.scenario, hints); })
+          : gate.annotations;
+  for (const FindingId id : (gate.expect | gate.expect_errors) - gate.unexpected())
+    std::erase_if(notes, [&](const Annotation& note) { return note.title == name_of(id); });
+  return notes;
+}
+
 Case to_case(const GateCase& gate) {
   const bool ran = gate.error.empty();
+  const explore::Hints hints = ran ? hints_of(gate) : explore::Hints();
   return {.name = gate.name,
           .status = !ran            ? Case::Status::bad_input
                     : gate.passed() ? Case::Status::passed
@@ -150,10 +157,18 @@ Case to_case(const GateCase& gate) {
           .verdict = ran && gate.problem.empty() ? gate.judgement.verdict() : Verdict::unknown,
           .errors = gate.judgement.errors(),
           .summary = ran ? outcome_words(gate) : gate.error,
-          .details = details(gate)};
+          .details = details(gate, hints),
+          .annotations = unexpected_annotations(gate, hints),
+          .origin = gate.origin};
 }
 
 }  // namespace
+
+std::string gate_headline(const GateResult& result) {
+  const std::string cases = counted(std::ssize(result.cases), "case");
+  return result.failed() == 0 ? "PASSED: " + cases
+                              : fmt::format("FAILED: {} of {}", number(result.failed()), cases);
+}
 
 Report gate_report(const GateResult& result) {
   return {.text = [&] { return gate_text(result); },

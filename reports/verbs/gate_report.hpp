@@ -5,6 +5,8 @@
 
 namespace lockstep::reports {
 
+std::string gate_headline(const GateResult& result);
+
 Report gate_report(const GateResult& result);
 
 }  // namespace lockstep::reports

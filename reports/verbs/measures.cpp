@@ -30,15 +30,16 @@ std::string measures_text(const Scenario& scenario, const Judgement& judgement) 
   if (!judgement.measures) return "";
   const Measures& measures = *judgement.measures;
   const std::string in_vain = measures.read_amplification > 1
-                                  ? format("Workers load {:.4g} rows for each one that is used.",
+                                  ? format(" Workers load {:.4g} rows for each one that is used.",
                                            measures.read_amplification)
                                   : "";
-  if ((scenario.given & kCostKeys).empty()) return in_vain.empty() ? "" : paragraph("", in_vain);
+  if ((scenario.given & kCostKeys).empty())
+    return in_vain.empty() ? "" : paragraph("", in_vain.substr(1));
   const std::string steps = scenario.mode == Mode::train
                                 ? counted(measures.optimizer_steps, "optimizer step") + ", "
                                 : "";
   return "\nCost of an epoch\n" +
-         paragraph("  ", format("{}{} and {} rank-hours, with {} of batch slots idle. {}", steps,
+         paragraph("  ", format("{}{} and {} rank-hours, with {} of batch slots idle.{}", steps,
                                 duration_words(measures.time_s), rounded(measures.rank_hours),
                                 percent(measures.idle_share), in_vain)) +
          paragraph("  ", estimates_words(scenario));

@@ -24,7 +24,7 @@ std::string ranks_table(const check::PassSummary& pass) {
   }
   const std::size_t hidden =
       kinds.size() > 2 * kShownAtEachEnd + 1 ? kinds.size() - 2 * kShownAtEachEnd : 0;
-  std::vector<Row> rows{{"ranks", "steps", "batches of rows"}};
+  std::vector<Row> rows{{"ranks", "batches", "their sizes"}};
   std::size_t index = 0;
   for (const auto& [kind, ranks] : kinds) {
     if (hidden > 0 && index == kShownAtEachEnd)

@@ -57,17 +57,18 @@ void write_intervals(JsonWriter& json, const check::PlanResult& plan) {
 
 Report plan_report(const Job& job, const check::PlanResult& result) {
   const auto text = [&] { return check_text(job, result.check, readers_text(job, result)); };
-  return {.text = text,
-          .json =
-              [&](JsonWriter& json) {
-                write_check(json, job, result.check);
-                json.field("rank", result.selection.rank);
-                json.field("worker", result.selection.worker);
-                if (!result.readers.empty()) write_intervals(json, result);
-                write_scenario(json, job.scenario());
-              },
-          .cases = [&, text] { return single_case(result.check.judgement, text()); },
-          .html = [&] { return plan_html(job, result); }};
+  return {
+      .text = text,
+      .json =
+          [&](JsonWriter& json) {
+            write_check(json, job, result.check);
+            json.field("rank", result.selection.rank);
+            json.field("worker", result.selection.worker);
+            if (!result.readers.empty()) write_intervals(json, result);
+            write_scenario(json, job.scenario());
+          },
+      .cases = [&, text] { return single_case(result.check.judgement, job.scenario(), text()); },
+      .html = [&] { return plan_html(job, result); }};
 }
 
 }  // namespace lockstep::reports

@@ -52,10 +52,12 @@ void write_ring(JsonWriter& json, const Scenario& scenario, const ring::RingResu
 }  // namespace
 
 Report ring_report(const ring::Ring& ring, const ring::RingResult& result) {
-  return {.text = [&] { return ring_text(ring, result); },
-          .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
-          .cases = [&] { return single_case(result.judgement, ring_text(ring, result)); },
-          .html = [&] { return ring_html(ring, result); }};
+  return {
+      .text = [&] { return ring_text(ring, result); },
+      .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
+      .cases =
+          [&] { return single_case(result.judgement, ring.scenario(), ring_text(ring, result)); },
+      .html = [&] { return ring_html(ring, result); }};
 }
 
 }  // namespace lockstep::reports

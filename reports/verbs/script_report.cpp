@@ -8,6 +8,7 @@
 
 #include "reports/figures/script_figure.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/messages/annotations.hpp"
 #include "reports/messages/findings.hpp"
 #include "reports/messages/script_advice.hpp"
 #include "reports/messages/words.hpp"
@@ -266,13 +267,23 @@ void write_script(JsonWriter& json, const ScriptResult& result) {
   if (result.scenario) write_scenario(json, *result.scenario);
 }
 
+std::vector<Case> script_case(const ScriptResult& result, const std::string& text) {
+  std::vector<Case> cases = single_case(result.judgement, {}, text);
+  const std::vector<std::string> offered = fixes(result);
+  cases.front().annotations = annotations_of(result.judgement, {}, [&](const Finding& finding) {
+    const std::string fix = fix_words(finding, result.framework);
+    return std::ranges::count(offered, fix) > 0 ? fix : "";
+  });
+  return cases;
+}
+
 }  // namespace
 
 Report script_report(const ScriptResult& result, const std::string& scenario_path) {
   const auto text = [&result, scenario_path] { return script_text(result, scenario_path); };
   return {.text = text,
           .json = [&result](JsonWriter& json) { write_script(json, result); },
-          .cases = [&result, text] { return single_case(result.judgement, text()); },
+          .cases = [&result, text] { return script_case(result, text()); },
           .html = [&result, scenario_path] { return script_html(result, scenario_path).html; }};
 }
 

@@ -1,5 +1,6 @@
 #include "reports/verbs/sections.hpp"
 
+#include "reports/messages/annotations.hpp"
 #include "reports/messages/fixes.hpp"
 #include "reports/messages/orders.hpp"
 #include "reports/verbs/measures.hpp"
@@ -150,13 +151,15 @@ void write_rows(JsonWriter& json, const SourceRows& rows) {
   json.value({rows.source, rows.start, rows.end, rows.block, rows.stride});
 }
 
-std::vector<Case> single_case(const Judgement& judgement, const std::string& text) {
+std::vector<Case> single_case(const Judgement& judgement, const Scenario& scenario,
+                              const std::string& text) {
   const Verdict verdict = judgement.verdict();
   return {{.status = verdict == Verdict::safe ? Case::Status::passed : Case::Status::failed,
            .verdict = verdict,
            .errors = judgement.errors(),
            .summary = text.substr(0, text.find('\n')),
-           .details = text}};
+           .details = text,
+           .annotations = annotations_of(judgement, scenario)}};
 }
 
 }  // namespace lockstep::reports

@@ -28,6 +28,7 @@ void write_ranks(JsonWriter& json, const RankSet& ranks);
 void write_rows(JsonWriter& json, const SourceRows& rows);
 
 /// The case's summary is the first line of `text`. The case passes only if the verdict is safe.
-std::vector<Case> single_case(const Judgement& judgement, const std::string& text);
+std::vector<Case> single_case(const Judgement& judgement, const Scenario& scenario,
+                              const std::string& text);
 
 }  // namespace lockstep::reports

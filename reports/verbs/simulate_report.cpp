@@ -212,10 +212,12 @@ void write_simulation(JsonWriter& json, const Job& job, const simulate::Simulati
 }  // namespace
 
 Report simulate_report(const Job& job, const simulate::SimulationResult& result) {
-  return {.text = [&] { return simulate_text(job, result); },
-          .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
-          .cases = [&] { return single_case(result.judgement, simulate_text(job, result)); },
-          .html = [&] { return simulate_html(job, result).html; }};
+  return {
+      .text = [&] { return simulate_text(job, result); },
+      .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
+      .cases =
+          [&] { return single_case(result.judgement, job.scenario(), simulate_text(job, result)); },
+      .html = [&] { return simulate_html(job, result).html; }};
 }
 
 }  // namespace lockstep::reports

@@ -76,7 +76,7 @@ void write_survey(JsonWriter& json, const check::Survey& survey) {
 Report survey_report(const check::Survey& survey) {
   return {.text = [&] { return survey_text(survey); },
           .json = [&](JsonWriter& json) { write_survey(json, survey); },
-          .cases = [&] { return single_case(survey.judgement, survey_text(survey)); },
+          .cases = [&] { return single_case(survey.judgement, {}, survey_text(survey)); },
           .html = [&] { return survey_html(survey).html; }};
 }
 

@@ -143,7 +143,7 @@ std::string best_text(const explore::Sweep& sweep, const explore::Tally& tally) 
   const explore::Grid& grid = sweep.grid();
   std::vector<Row> rows(1);
   for (const explore::Axis& axis : grid.axes()) rows[0].emplace_back(axis.name());
-  rows[0].insert(rows[0].end(), {"unread", "repeated", "warnings", "steps"});
+  rows[0].insert(rows[0].end(), {"unread", "repeated", "warnings", "batches"});
   for (const explore::Point& point : tally.best) {
     const explore::Place place = grid.place(point.index);
     Row& row = rows.emplace_back();

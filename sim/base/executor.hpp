@@ -10,6 +10,9 @@ namespace lockstep::inline base {
 
 inline constexpr Count kMaxThreads = 1024;
 
+/// The cores that this process may run on, which a job scheduler may have narrowed.
+Count usable_cores();
+
 /// Computes a block from its number alone. Only one thread calls a worker, so it may keep buffers.
 using BlockWorker = std::function<std::any(Count block)>;
 

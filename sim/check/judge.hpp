@@ -1,4 +1,4 @@
-// Turns the summary of a pass into findings. docs/findings.md states each rule.
+// Turns the summary of a pass into findings. docs/reference/findings.md states each rule.
 #pragma once
 
 #include "sim/check/pass_summary.hpp"
@@ -11,7 +11,9 @@ namespace lockstep::check {
 Finding loader_finding(std::string_view error);
 
 /// Adds the findings about the batches of single ranks. judge_collectives.hpp compares ranks.
-void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement);
+/// The first `done` batches of the pass came before a restart.
+void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement,
+                   Count done = 0);
 
 /// Adds the findings about unread and repeated rows, with the budgets of `shape`.
 void judge_rows(const Job& job, const JobShape& shape, const PassSummary& pass,

@@ -5,12 +5,13 @@ namespace {
 
 class BatchJudge {
  public:
-  BatchJudge(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement)
+  BatchJudge(const Job& job, const PassSummary& pass, Count epoch, Count done, Judgement& judgement)
       : job_(job),
         scenario_(job.scenario()),
         loop_(job.loop()),
         pass_(pass),
         epoch_(epoch),
+        done_(done),
         judgement_(judgement) {}
 
   void judge() {
@@ -29,6 +30,11 @@ class BatchJudge {
 
  private:
   bool trains() const { return scenario_.mode == Mode::train; }
+
+  /// Accumulation begins afresh at a resume, which may have changed its length.
+  Count accumulated_after(Count batches) const {
+    return std::max<Count>(batches - done_, 0) % loop_.grad_accum;
+  }
 
   /// Adds one finding for all `affected` ranks, if any. `describe` fills it in from the first.
   template <class Affected, class Describe>
@@ -77,7 +83,8 @@ class BatchJudge {
   }
 
   void empty_pass() {
-    if (pass_.fewest_batches >= loop_.grad_accum) return;
+    // A checkpoint within the epoch follows an optimizer step.
+    if (done_ > 0 || pass_.fewest_batches >= loop_.grad_accum) return;
     const bool resumed =
         epoch_ == 0 && job_.checkpoint() != nullptr && job_.checkpoint()->consumed_rows > 0;
     const auto spins = [&](const RankGroup& group) {
@@ -107,7 +114,7 @@ class BatchJudge {
     Count batch = 0;
     for (const BatchRun& run : pass_.batches(group)) {
       batch += run.count;
-      if (batch % scenario_.grad_accum != 0) return batch;
+      if (accumulated_after(batch) != 0) return batch;
     }
     return 0;
   }
@@ -140,7 +147,7 @@ class BatchJudge {
     const auto left_over = [&](const RankGroup& group) {
       return loop_.end_epoch(group.steps, group.declared_steps).steps
                  ? 0
-                 : group.steps % loop_.grad_accum;
+                 : accumulated_after(group.steps);
     };
     report(
         FindingId::accum_leftover, Severity::warning,
@@ -155,6 +162,7 @@ class BatchJudge {
   const Loop& loop_;
   const PassSummary& pass_;
   Count epoch_;
+  Count done_;
   Judgement& judgement_;
 };
 
@@ -166,8 +174,9 @@ Finding loader_finding(std::string_view error) {
   return finding;
 }
 
-void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement) {
-  BatchJudge(job, pass, epoch, judgement).judge();
+void judge_batches(const Job& job, const PassSummary& pass, Count epoch, Judgement& judgement,
+                   Count done) {
+  BatchJudge(job, pass, epoch, done, judgement).judge();
 }
 
 }  // namespace lockstep::check

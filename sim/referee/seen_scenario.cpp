@@ -80,7 +80,7 @@ std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass, co
   } else if (strategy == "torch-iterable") {
     // Any code can be behind this, so equal batch sizes are no proof without the rows.
     add(strategy, is_strided(pass, names) ? "stride" : "unsharded");
-  } else if (has_shards || !loader.is_stream) {
+  } else if (has_shards || !loader.is_stream || strategy == "exact-stream") {
     add(strategy, "");
   }
   if (strategy == "hf-datasets" && has_shards) add("accelerate", "shard");

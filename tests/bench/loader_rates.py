@@ -133,7 +133,7 @@ def mixing(loader: Iterable[Any]) -> float:
 
 
 def shuffles() -> str:
-    """The table in docs/loader.md."""
+    """The table in docs/reference/exact-loader.md."""
     tables, tars = parquet_files(), tar_files()
     lines = [f"datasets {mixing(hf_stream(tables)):.1f}, WebDataset {mixing(web_stream(tars)):.1f}"]
     for window in (1000, 4000, 10_000, 40_000):

@@ -45,6 +45,16 @@ BOOST_AUTO_TEST_CASE(the_global_batch_sets_the_accumulation) {
                       "after restart 1"));
 }
 
+BOOST_AUTO_TEST_CASE(accumulation_begins_afresh_at_a_restart) {
+  for (const std::string verb : {"check", "simulate"}) {
+    const std::string job =
+        verb + R"( --format json --strategy reference --batch-size 1 --pipeline \
+        --grad-accum 3 --restarts '[{"after_steps":1,"grad_accum":4}]' --rows )";
+    BOOST_TEST(first_finding(run(job + "15")) == "");
+    BOOST_TEST(first_finding(run(job + "12")) == "ragged-microbatches");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(measures_follow_from_the_plan) {
   for (const std::string verb : {"check", "simulate", "plan", "advise"}) {
     const Ran ran = run(verb +

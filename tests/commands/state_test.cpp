@@ -62,8 +62,7 @@ BOOST_AUTO_TEST_CASE(a_sweep_goes_on_in_every_format) {
 }
 
 BOOST_AUTO_TEST_CASE(a_campaign_goes_on_with_its_failures) {
-  compare_with_unbroken("fuzz", scenario("'strategy':'tzrec-legacy'"),
-                        {{"cases", "9000"}, {"find", "small-batch"}}, "json");
+  compare_with_unbroken("fuzz", scenario("'scheme':'truncate'"), {{"cases", "3000"}}, "json");
 }
 
 BOOST_AUTO_TEST_CASE(a_nightly_campaign_reaches_new_cases) {
@@ -77,7 +76,8 @@ BOOST_AUTO_TEST_CASE(a_nightly_campaign_reaches_new_cases) {
 BOOST_AUTO_TEST_CASE(a_count_goes_on_and_a_part_of_one_is_no_manifest) {
   const Scratch scratch;
   for (int file = 0; file < 400; ++file) scratch.write(fmt::format("d/{}.jsonl", file), "{}\n");
-  const Scenario data = scenario("'data':['" + scratch.path("d") + "']");
+  Scenario data;
+  data.set(Key::data).data = {{scratch.path("d")}};
   for (const char* extension : {"csv", "json"}) {
     compare_with_unbroken("count", data, {}, extension);
     const std::string part = scratch.path(std::string("part.") + extension);
@@ -103,6 +103,19 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_a_sweep_with_what_it_has) {
   BOOST_TEST(ran.status == 3);
   BOOST_TEST(bytes_of(scratch.path("out")).ends_with("# interrupted\n"));
   BOOST_TEST(std::filesystem::exists(scratch.path("s")));
+}
+
+BOOST_AUTO_TEST_CASE(stored_states_of_version_1_are_taken_up) {
+  const Scratch scratch;
+  const auto go_on = [&](const std::string& name, const std::string& command) {
+    scratch.write(name, bytes_of(project_path("tests/data/state-1/" + name)));
+    return run(command + " --format json --state " + scratch.path(name));
+  };
+  BOOST_TEST(go_on("fuzz.state", "fuzz --cases 5").field("cases") == "100");
+  const std::string sweep =
+      "sweep --strategy reference --batch-size 8 --batch-norm --vary rows=8..40";
+  BOOST_TEST(go_on("sweep.state", sweep).out == run(sweep + " --format json").out);
+  BOOST_TEST(go_on("count.state", "count examples/data").status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_or_foreign_state_is_refused_and_kept) {

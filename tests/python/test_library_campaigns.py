@@ -1,4 +1,4 @@
-"""What docs/campaigns.md says of real libraries: found by a campaign, and then without lockstep."""
+"""The faults of libraries in docs/reference/fuzz.md, found with lockstep and then without."""
 
 import runpy
 from pathlib import Path

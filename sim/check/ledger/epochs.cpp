@@ -134,7 +134,7 @@ void Epochs::judge(Count epoch, Planned& entry) {
   PassSummary summary = plan->summary;
   const bool seen_before = entry.rows.has_value();
   if (!seen_before || plan == entry.plan) {
-    judge_batches(job, summary, epoch, found);
+    judge_batches(job, summary, epoch, found, done);
     if (summary.is_uneven() && !totals_.unequal_steps) {
       totals_.unequal_steps = unequal_steps_finding(job.loop(), summary);
       if (job.loop().epochs > 1) totals_.unequal_steps->with(Fact::epoch, epoch + 1);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <thread>
 
 #include "sim/base/error.hpp"
+#include "sim/base/executor.hpp"
 #include "sim/base/json_writer.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/scenario/flags.hpp"
@@ -150,7 +150,7 @@ referee::ScriptJob ScriptCommand::job(const Place& place) const {
 }
 
 Count script_threads(Count asked) {
-  return asked > 0 ? asked : std::clamp<Count>(std::thread::hardware_concurrency(), 1, 4);
+  return asked > 0 ? asked : std::clamp<Count>(usable_cores(), 1, 4);
 }
 
 }  // namespace lockstep::explore

@@ -1,7 +1,5 @@
 #include "sim/model/datasets/data_files.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
@@ -9,6 +7,7 @@
 #include <mutex>
 
 #include "sim/base/error.hpp"
+#include "sim/base/executor.hpp"
 #include "sim/base/output_guard.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/value.hpp"
@@ -24,6 +23,7 @@ bool is_worth_threads(const std::vector<DataFile>& files) {
          (files.size() == 2 && format_by_name(files[0].path) != DataFormat::parquet);
 }
 
+constexpr std::size_t kBlocks = 1024;
 constexpr Count kUncounted = -1;
 
 struct Stopped : std::exception {};
@@ -139,12 +139,17 @@ Dataset count_data(const std::vector<DataEntry>& entries, const std::string& fol
   }
 
   Counting counting(files, progress, options, so_far);
-  if (!is_worth_threads(files)) {
-    for (std::size_t index = 0; index < files.size(); ++index) counting.count(index);
-  } else {
-    tbb::parallel_for(std::size_t{0}, files.size(),
-                      [&](std::size_t index) { counting.count(index); });
-  }
+  const std::size_t per_block = files.size() / kBlocks + 1;
+  const auto count_block = [&](Count block) {
+    const std::size_t first = block * per_block;
+    for (std::size_t index = first; index < std::min(first + per_block, files.size()); ++index)
+      counting.count(index);
+    return std::any();
+  };
+  local_executor().run({.blocks = static_cast<Count>((files.size() + per_block - 1) / per_block),
+                        .make_worker = [&] { return count_block; },
+                        .merge = [](Count, const std::any&) { return true; }},
+                       is_worth_threads(files) ? 0 : 1);
   counting.throw_first_error();
   data.uncounted = static_cast<Count>(
       std::erase_if(files, [](const DataFile& file) { return file.rows == kUncounted; }));

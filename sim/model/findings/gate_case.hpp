@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include "sim/model/findings/annotation.hpp"
 #include "sim/model/findings/judgement.hpp"
+#include "sim/model/scenario/documents.hpp"
 #include "sim/model/scenario/scenario.hpp"
 
 namespace lockstep::inline model {
@@ -11,6 +13,7 @@ struct GateCase {
   std::string name;
   std::string about;
   std::string place;
+  Origin origin;
   Runner runner = Runner::check;
   std::string program;  ///< "script", "subject" or "sweep", if that takes the place of `runner`.
   FindingIds expect;
@@ -22,9 +25,10 @@ struct GateCase {
 
   /// Why the case could not be run, if it could not.
   std::string error;
-  std::string problem;  ///< Why the case fails, whatever its findings.
-  std::string report;   ///< What the program's own verb prints.
-  std::string result;   ///< The JSON of `run` or `sweep`.
+  std::string problem;                  ///< Why the case fails, whatever its findings.
+  std::string report;                   ///< What the program's own verb prints.
+  std::string result;                   ///< The JSON of `run` or `sweep`.
+  std::vector<Annotation> annotations;  ///< The findings of a script, on its lines.
   Judgement judgement;
 
   /// The expected findings that may be errors. The rest of `expect` must stay warnings.

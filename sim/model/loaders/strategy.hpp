@@ -1,4 +1,4 @@
-// A strategy models one loader: it says who reads which rows. See docs/adding-a-loader.md.
+// A strategy models one loader: it says who reads which rows. See docs/development/extending.md.
 #pragma once
 
 #include <optional>

@@ -148,6 +148,15 @@ class Reader {
 
 std::string Document::place() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
+Origin Document::origin() const {
+  Origin origin{file, line};
+  for (const Value* table : {&value, value.find("scenario")}) {
+    if (table == nullptr || table->as_object() == nullptr) continue;
+    for (const Member& member : *table->as_object()) origin.key_lines[member.name] = member.line;
+  }
+  return origin;
+}
+
 void for_each_document(const std::string& path, const DocumentVisitor& visit) {
   Reader reader(path, visit);
   if (path == "-") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "sim/base/error.hpp"
@@ -9,6 +10,13 @@
 #include "sim/model/datasets/folders.hpp"
 
 namespace lockstep::inline model {
+
+/// Where a document and its keys stand in their file.
+struct Origin {
+  std::string file;
+  Count line = 0;
+  std::map<std::string, Count> key_lines;  ///< The keys under `scenario` are here too.
+};
 
 struct Document {
   std::string file;    ///< The name in messages. Empty for a scenario made of flags alone.
@@ -19,6 +27,7 @@ struct Document {
 
   /// "file" or "file:line".
   std::string place() const;
+  Origin origin() const;
 };
 
 /// Runs `action`, and prefixes any InputError with file and line. Line 0 means the document's line.

@@ -16,14 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void close_all_but(std::vector<int> kept) {
-  std::ranges::sort(kept);
-  unsigned from = 3;
-  for (const unsigned number : kept) {
-    if (number > from) close_range(from, number - 1, 0);
-    from = number + 1;
+void close_all_but(const std::vector<int>& kept) {
+  std::vector<int> all;
+  for (const auto& entry : fs::directory_iterator("/proc/self/fd"))
+    all.push_back(std::stoi(entry.path().filename()));
+  for (const int number : all) {
+    if (number > STDERR_FILENO && std::ranges::count(kept, number) == 0) close(number);
   }
-  close_range(from, ~0U, 0);
   const int nothing = open("/dev/null", O_RDWR);
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, standard);
   if (nothing > STDERR_FILENO) close(nothing);

@@ -65,10 +65,18 @@ void bind_mount(const fs::path& from, const fs::path& to, unsigned long flags = 
   checked(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | flags, nullptr), to.native());
 }
 
-void set_read_only(const fs::path& path, bool on, unsigned flags = 0) {
-  mount_attr change{};
-  (on ? change.attr_set : change.attr_clr) = MOUNT_ATTR_RDONLY;
-  checked(mount_setattr(AT_FDCWD, path.c_str(), flags, &change, sizeof change), "mount_setattr");
+/// The wheels are built for a glibc that is older than mount_setattr, so its terms are spelled out.
+void set_read_only(const fs::path& path, bool on, bool with_mounts_below = false) {
+  constexpr long kMountSetattr = 442;
+  constexpr unsigned kRecursive = 0x8000;
+  constexpr std::uint64_t kReadOnly = 1;
+  struct {
+    std::uint64_t set, clear, propagation, user_namespace;
+  } change{};
+  (on ? change.set : change.clear) = kReadOnly;
+  checked(static_cast<int>(syscall(kMountSetattr, AT_FDCWD, path.c_str(),
+                                   with_mounts_below ? kRecursive : 0, &change, sizeof change)),
+          "mount_setattr");
 }
 
 /// Copies a folder's links and small files. Returns the names of the rest, which are left empty.
@@ -109,7 +117,7 @@ Sandbox::Sandbox(fs::path session, const std::vector<fs::path>& writable, bool n
   checked(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private");
   mounts_ = mount_points();
   bind_mount(session_, session_);
-  set_read_only("/", true, AT_RECURSIVE);
+  set_read_only("/", true, /*with_mounts_below=*/true);
   set_read_only("/proc", false);
   set_read_only(session_, false);
   session_folder_ = refer_to(session_);

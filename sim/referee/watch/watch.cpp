@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "sim/base/error.hpp"
@@ -24,8 +25,8 @@ Failure failure_of(Count rank, const Record& record) {
 
 std::string death_words(Count status) {
   if (status > 0) return fmt::format("exit status {}", status);
-  const char* name = status > -65 ? sigabbrev_np(static_cast<int>(-status)) : nullptr;
-  return name != nullptr ? fmt::format("killed by SIG{}", name) : "killed by a signal";
+  if (status <= -NSIG) return "killed by a signal";
+  return fmt::format("killed by signal {} ({})", -status, strsignal(static_cast<int>(-status)));
 }
 
 }  // namespace

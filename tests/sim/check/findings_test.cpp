@@ -1,4 +1,4 @@
-// Each rule of docs/findings.md, at its edge.
+// Each rule of docs/reference/findings.md, at its edge.
 #include "fuzz/oracles/row_model.hpp"
 #include "sim/check/checker.hpp"
 #include "tests/support/jobs.hpp"

@@ -78,7 +78,7 @@ BOOST_FIXTURE_TEST_CASE(a_closed_connection_is_not_the_cause, Ranks) {
   say(5, "reaped", "'child':101,'status':-11");
   Judgement judgement;
   judge_ending(watch, judgement);
-  BOOST_TEST(judgement.findings.at(0).detail == "killed by SIGSEGV");
+  BOOST_TEST(judgement.findings.at(0).detail == "killed by signal 11 (Segmentation fault)");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_rank_that_waits_for_a_halted_one_is_not_at_fault, Ranks) {

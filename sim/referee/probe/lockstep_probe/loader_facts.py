@@ -40,6 +40,10 @@ def _selection(dataset: Any) -> Any:
     )
 
 
+def _is_exact_loader(loader: Any) -> bool:
+    return type(loader.dataset).__module__.startswith("lockstep.")
+
+
 def _strategy(loader: Any, inner: list[Any]) -> list[str]:
     """The strategy and variant of `lockstep check` that this loader looks like."""
     named = {type(part).__name__: part for part in reversed(inner)}
@@ -51,6 +55,8 @@ def _strategy(loader: Any, inner: list[Any]) -> list[str]:
         return ["accelerate", "iterable"]
     if "ExactBatchSampler" in named:
         return ["exact"]
+    if _is_exact_loader(loader):
+        return ["exact-stream"]
     for part in inner:
         if isinstance(part, DistributedSampler):
             return ["torch-sampler", "truncate" if part.drop_last else "pad"]
@@ -132,6 +138,8 @@ def of_loader(loader: Any) -> dict[str, Any]:
         and not isinstance(loader.dataset, Subset | ConcatDataset),
         "shuffles_shards": is_stream and _shuffles_shards(loader.dataset, names),
     }
+    if _is_exact_loader(loader):
+        facts["batch_size"] = loader.dataset.progress.stages[-1][0].batch_size
     if not isinstance(facts["batch_size"], int):
         del facts["batch_size"]
     if not is_stream and hasattr(loader.dataset, "__len__"):

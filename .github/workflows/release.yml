@@ -1,0 +1,48 @@
+# A tag such as v0.2.0 builds the wheels and the tarball, tries them, and drafts a release of them.
+name: Release
+on:
+  push: {tags: ["v*"]}
+  workflow_dispatch:
+permissions: {contents: read}
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      # The bare root in which the downloads are tried needs namespaces.
+      options: --privileged
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory '*'
+      - uses: mamba-org/setup-micromamba@v2
+        with: {init-shell: none}
+      - run: .ci/install-downloads
+      - name: The tag is the version
+        if: github.ref_type == 'tag'
+        run: ls build/dist/lockstep-"${GITHUB_REF_NAME#v}"-linux-*.tar.gz
+      - uses: actions/upload-artifact@v4
+        with: {name: dist, path: build/dist}
+
+  try-the-action:
+    needs: build
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: {name: dist, path: dist}
+      - uses: ./
+        with: {wheel: dist, paths: examples/healthy}
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: try-the-action
+    runs-on: ubuntu-latest
+    permissions: {contents: write}
+    steps:
+      - uses: actions/download-artifact@v4
+        with: {name: dist, path: dist}
+      - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}

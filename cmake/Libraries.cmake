@@ -1,0 +1,26 @@
+# Finds the libraries of the program. A portable build takes their static or header-only forms.
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+if(LOCKSTEP_PORTABLE)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  add_library(static_fmt STATIC packaging/static_fmt.cpp)
+  add_library(fmt::fmt ALIAS static_fmt)
+  add_library(tomlplusplus::tomlplusplus INTERFACE IMPORTED)
+else()
+  find_package(fmt REQUIRED)
+  find_package(tomlplusplus REQUIRED)
+endif()
+
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(LIBCSV csv REQUIRED)
+
+if(LOCKSTEP_PORTABLE)
+  foreach(codec bz2 lz4 lzma zstd)
+    find_library(LIB${codec} ${codec} REQUIRED)
+    target_link_libraries(LibArchive::LibArchive INTERFACE ${LIB${codec}})
+  endforeach()
+  target_link_libraries(LibArchive::LibArchive INTERFACE ZLIB::ZLIB)
+endif()
