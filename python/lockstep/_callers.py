@@ -1,7 +1,6 @@
 """Tells which framework is calling, where that must change what a loader or a sampler does."""
 
 import inspect
-from typing import Any
 
 FRAMEWORKS = {
     "accelerate": "accelerate",
@@ -19,15 +18,5 @@ def calling_framework() -> str | None:
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         if package not in ("lockstep", "lockstep_probe", "torch"):
             return FRAMEWORKS.get(package)
-        frame = frame.f_back
-    return None
-
-
-def lightning_trainer() -> Any:
-    """The Trainer whose training loop is on the stack, or None."""
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__", "").endswith(".loops.fit_loop"):
-            return frame.f_locals["self"].trainer
         frame = frame.f_back
     return None

@@ -89,6 +89,10 @@ class ExactLoaderMixin:
             batches = loader.batches_left(int(settings.num_train_epochs))
         if loader.batches_left(loader.epoch + 2) == 0:
             raise ValueError("the ExactLoader has too few rows for a batch on every rank")
+        if steps_done + batches == 0:
+            raise ValueError(
+                f"the ExactLoader has already done {loader.epoch} epochs: make a new one"
+            )
         self._exact_batches = _RestOfTheJob(loader, batches)
         settings.max_steps = steps_done + math.ceil(batches / accumulation)
         settings.ignore_data_skip = True

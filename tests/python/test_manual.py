@@ -12,6 +12,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -106,8 +107,8 @@ def is_ours_to_run(line):
 @pytest.fixture
 def checkout(workplace, monkeypatch):
     Path("build").mkdir()
-    for name in ("examples", "action.yml"):
-        Path(name).symlink_to(ROOT / name)
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copy(ROOT / "action.yml", ".")
     Path("build/dist").symlink_to(ROOT / "build/python-wheel")
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{ROOT}/build/release/bin")
     for name in ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe"):
@@ -116,7 +117,7 @@ def checkout(workplace, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_oob_tcp_if_include", "lo")
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.stem)
 def test_a_reader_can_follow(page, checkout, has_sandbox):
     code = "".join(block for _, block in blocks_of(page))
     if not has_sandbox and re.search(r"lockstep[ .]run|--run", code):

@@ -8,9 +8,9 @@ from typing import Any
 from torch.utils.data import DataLoader
 
 from lockstep._arguments import MOST, whole
-from lockstep._callers import lightning_trainer
 from lockstep._place import place_in_job
 from lockstep._stream.finding import source_of
+from lockstep._stream.lightning import renew_length
 from lockstep._stream.progress import Progress, Shape
 from lockstep._stream.reading import Batches
 from lockstep._stream.sources import Indexed
@@ -176,9 +176,7 @@ class ExactLoader:
             raise ValueError("the state is damaged: it counts more batches than its pass has")
         self._begin(start if start.stages else self._whole_pass(start.epoch))
         self._has_ended, self._was_loaded = left == 0, True
-        # Lightning asks for the length once, and a resumed epoch has another than the next.
-        if (trainer := lightning_trainer()) and trainer.reload_dataloaders_every_n_epochs == 0:
-            trainer.reload_dataloaders_every_n_epochs = 1
+        renew_length(self)
 
     def _begin(self, start: Progress) -> None:
         self._start, self._handed = start, 0

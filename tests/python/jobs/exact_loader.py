@@ -4,6 +4,7 @@ It saves every third step and resumes by itself. Each world size has another num
 Each rank writes the ids of every batch to LOG, and the job is killed as it reaches batch KILL_AT.
 """
 
+import glob
 import json
 import os
 import signal
@@ -139,7 +140,7 @@ def trainer():
         OUT, use_cpu=True, num_train_epochs=EPOCHS, save_steps=SAVE_EVERY, disable_tqdm=True
     )
     job = ExactTrainer(Model(), arguments, train_dataset=make_loader())
-    job.train(resume_from_checkpoint=bool(os.listdir(OUT)))
+    job.train(resume_from_checkpoint=bool(glob.glob(f"{OUT}/checkpoint-*")))
 
 
 if __name__ == "__main__":
