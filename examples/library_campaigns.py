@@ -107,7 +107,7 @@ def campaign(name: str, cases: int = 300) -> lockstep.Result:
         "world_size": range(1, 9),
         "batch_size": range(1, 9),
     }
-    tails = {"max_unread": 64, "max_repeated": 64}
+    tails: dict[str, Any] = {"max_unread": 64, "max_repeated": 64}
     return lockstep.fuzz_loader(
         make_loader, row_ids=lambda batch: batch, cases=cases, **sizes | tails | more
     )

@@ -1,7 +1,8 @@
-# A tag such as v0.2.0 builds the wheels and the tarball, tries them, and drafts a release of them.
+# Builds the wheels and the tarball, and tries them. For a tag such as v0.2.0, it then drafts a release.
 name: Release
 on:
-  push: {tags: ["v*"]}
+  push: {branches: [main], tags: ["v*"]}
+  pull_request:
   workflow_dispatch:
 permissions: {contents: read}
 

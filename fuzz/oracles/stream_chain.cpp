@@ -16,7 +16,8 @@ bool move_first(Count rows, Stretches& from, Stretches& to) {
     const Count taken = std::min(rows, first.end - first.start);
     to.push_back({first.start, first.start + taken});
     rows -= taken;
-    if ((first.start += taken) == first.end) from.erase(from.begin());
+    first.start += taken;
+    if (first.start == first.end) from.erase(from.begin());
   }
   return rows == 0;
 }

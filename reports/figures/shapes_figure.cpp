@@ -41,6 +41,7 @@ std::vector<std::string> headings(const explore::Grid& grid) {
 std::vector<Cell> cells(const explore::Grid& grid, const Point& point) {
   std::vector<Cell> row;
   const explore::Place place = grid.place(point.index);
+  row.reserve(place.size());
   for (std::size_t i = 0; i < place.size(); ++i)
     row.push_back(
         {shortened(printable(grid.axes()[i].label(place[i])), 40), grid.axes()[i].whole(place[i])});

@@ -160,10 +160,11 @@ Advice advice_for(const Finding& finding) {
       return {
           "Save the position of the last batch trained on, not fetched, as rows and not steps. "
           "Apply it to the resumed epoch alone. torchdata's `StatefulDataLoader` does so on an "
-          "unchanged world size.",
+          "unchanged world size, and lockstep's `ExactLoader` on any.",
           "Resume with `accelerator.skip_first_batches` for the resumed epoch alone, after "
           "`set_epoch`. On another world size, convert the count through rows.",
-          "Lightning starts a plain loader again in mid-epoch. Use torchdata's "
+          "Lightning starts a plain loader again in mid-epoch. Use lockstep's `ExactLoader` or "
+          "torchdata's "
           "`StatefulDataLoader`, or save only at the end of an epoch.",
           "Keep `ignore_data_skip=False`, and resume with the same world size and batch size."};
   }

@@ -203,6 +203,21 @@ def production_threads(build: Build) -> float:
     return 1024 / build.cost(*f"sweep {job} --threads 12".split(), runs=1).peak_mib
 
 
+def wheel_start(build: Build) -> float:
+    """The time that the tarball's program takes to start, over that of the wheel's."""
+    dist, python = build.folder.parent / "dist", build.folder.parent / "python-3.12/bin/python"
+    with TemporaryDirectory() as folder:
+        output("tar", "-xf", next(dist.glob("*.tar.gz")), "--strip-components=1", "-C", folder)
+        pip = ["-m", "pip", "install", "--root-user-action=ignore", "--no-index", "-f", str(dist)]
+        output(python, *pip, "--target", f"{folder}/wheel", "torch-lockstep")
+        starts = 'for _ in $(seq 200); do "$0" --version; done'
+        tarball, wheel = (
+            median_cost("sh", "-c", starts, f"{folder}/{place}/lockstep").wall_s
+            for place in ("bin", "wheel/bin")
+        )
+        return tarball / wheel
+
+
 def sampler_indices(build: Build) -> float:
     python = build.folder.parent / "python/bin/python"
     rate = HERE / "sampler_rate.py"
@@ -260,6 +275,7 @@ COMPARISONS = [
     Comparison(production_hang, "simulate, a hang on 4,096 x 4", "2 s and 1 GiB", 3),
     Comparison(production_sizes, "sweep, every row count on 4,096 x 8", "10 s and 1 GiB", 3),
     Comparison(production_threads, "sweep, memory for 10^6 shards on 12 threads", "1 GiB", 3),
+    Comparison(wheel_start, "the start of the wheel's program", "the tarball's", rounds=3),
     Comparison(sampler_indices, "ExactBatchSampler", "DistributedSampler in BatchSampler"),
     Comparison(
         of_scripts("script_hang", "hang"),

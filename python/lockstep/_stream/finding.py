@@ -11,7 +11,7 @@ from lockstep._request import answer
 from lockstep._stream.files import JsonLines, Parquet, Tar
 from lockstep._stream.sources import Indexed, OwnShards, ShardError, Source
 
-FORMATS = {
+FORMATS: dict[str, type[Source]] = {
     ".parquet": Parquet,
     ".pq": Parquet,
     ".tar": Tar,

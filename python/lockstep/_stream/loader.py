@@ -31,6 +31,12 @@ class ExactLoader:
     to those of the process group when a pass begins.
     """
 
+    _start: Progress
+    _handed: int  # Batches, since the pass was started or resumed.
+    _has_ended: bool
+    _was_loaded: bool
+    _is_empty: bool  # The epoch that is due has no rows left.
+
     def __init__(
         self,
         data: Any,
