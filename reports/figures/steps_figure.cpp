@@ -43,15 +43,16 @@ std::vector<LaneChart::Mark> batch_marks(const Job& job, const check::PassSummar
   if (group.steps > 0)
     marks.push_back({0, group.steps, Ink::solid, batch_words(pass.batches(group))});
   if (job.scenario().mode != Mode::predict && group.steps < pass.most_batches) {
-    marks.push_back({group.steps, pass.most_batches, Ink::hatched,
-                     counted(pass.most_batches - group.steps, "step") + " fewer than the busiest"});
+    marks.push_back(
+        {group.steps, pass.most_batches, Ink::hatched,
+         counted(pass.most_batches - group.steps, "batch") + " fewer than the busiest"});
   }
   const Count needed = job.scenario().mode == Mode::train ? job.scenario().smallest_batch() : 0;
   Count batch = 0;
   for (const auto& [size, count] : pass.batches(group)) {
     if (size < std::max(pass.batch_size, needed) && marks.size() < kMostMarks) {
       marks.push_back({batch, batch + count, size < needed ? Ink::fault : Ink::dotted,
-                       fmt::format("step {}: {} of {}", number(batch + 1), counted(count, "batch"),
+                       fmt::format("batch {}: {} of {}", number(batch + 1), counted(count, "batch"),
                                    counted(size, "row"))});
     }
     batch += count;
@@ -69,7 +70,7 @@ std::string kind_label(const RankSet& ranks) {
 }  // namespace
 
 Markup steps_figure(const Job& job, const check::CheckResult& result) {
-  constexpr const char* kTitle = "Steps by rank";
+  constexpr const char* kTitle = "Batches by rank";
   if (!result.counted) return {};
   const check::PassSummary& pass = result.pass;
   Count end = pass.most_batches;
@@ -86,9 +87,9 @@ Markup steps_figure(const Job& job, const check::CheckResult& result) {
     }
     const auto& [ranks, group] = kinds[index];
     chart.add_lane(kind_label(ranks), batch_marks(job, pass, *group),
-                   counted(group->steps, "step"));
+                   counted(group->steps, "batch"));
   }
-  chart.add_number_axis("step");
+  chart.add_number_axis("batch");
   chart.explain(Ink::solid, "full batches");
   chart.explain(Ink::dotted, "a short batch");
   chart.explain(Ink::fault, "a batch too small for the model");

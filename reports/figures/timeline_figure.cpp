@@ -50,7 +50,7 @@ std::string fate_words(const simulate::Timeline::Lane& lane,
                             : fmt::format("crashes at batch {}", number(lane.fate->step));
   }
   if (lane.rank >= std::ssize(result.steps)) return "not in the last shape";
-  const std::string steps = counted(result.steps[lane.rank], "step");
+  const std::string steps = counted(result.steps[lane.rank], "batch");
   return holds(result.exited, lane.rank) ? "left after " + steps : steps;
 }
 

@@ -86,7 +86,7 @@ Assumptions goal_assumptions(const fuzz::FuzzGoal& goal) {
                                   : goal.fixed.strategy;
   const std::string sought =
       goal.find ? format(
-                      "{} as an error. Step limits, declared_steps and row budgets are not drawn, "
+                      "{} as an error. Step limits, declared_steps and allowances are not drawn, "
                       "but kept if given",
                       name_of(*goal.find))
       : !goal.subject.empty()

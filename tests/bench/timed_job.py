@@ -25,3 +25,4 @@ for x, y in DataLoader(dataset, 16, sampler=DistributedSampler(dataset)):
 if dist.get_rank() == 0:
     print(time.perf_counter() - start)
 dist.barrier()
+dist.destroy_process_group()

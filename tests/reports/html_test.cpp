@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(the_extension_picks_the_format_and_the_verdict_comes_first)
   const std::string file = scratch.path("report.html");
   BOOST_TEST(run("check examples/uneven-shards.toml --out " + file).status == 1);
   BOOST_TEST(in_order(shell("cat " + file).out,
-                      {"UNSAFE", "unequal-steps", "Steps by rank", "93 steps fewer",
+                      {"UNSAFE", "unequal-steps", "Batches by rank", "93 batches fewer",
                        "Who reads which rows", "Assumed", "checked to be safe"}));
 }
 
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(pictures_mark_what_is_wrong) {
       contains(page("plan --rows 10 --batch-size 4 --drop-last"), "2 rows unread in [8, 10)"));
   BOOST_TEST(
       in_order(page(R"(simulate examples/uneven-shards.toml --restarts '[{"after_steps":9}]')"),
-               {"title=\"restart 1\"", "Where it stuck", "left after 95 steps",
+               {"title=\"restart 1\"", "Where it stuck", "left after 95 batches",
                 "stuck in gradient-allreduce"}));
   BOOST_TEST(in_order(page("ring --elements 27 --world-size 4 --scheme truncate"),
                       {"chunk 3: [18, 24)", "ring-gap", "[24, 27)", "Rounds"}));
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(count_lists_its_files) {
 BOOST_AUTO_TEST_CASE(what_a_campaign_finds_has_its_command_and_picture) {
   BOOST_TEST(in_order(
       page("fuzz --strategy webdataset --find unequal-steps --cases 500"),
-      {"FOUND", "<details open>", "lockstep check --strategy webdataset", "Steps by rank"}));
+      {"FOUND", "<details open>", "lockstep check --strategy webdataset", "Batches by rank"}));
 }
 
 BOOST_AUTO_TEST_CASE(many_scenarios_share_a_page_with_the_failures_first) {
@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(a_failure_after_a_thousand_cases_keeps_its_picture) {
   }
   const std::string html = page("gate -", cases + kHostileScenario + "\n");
   BOOST_TEST(in_order(html, {"1 of 1,001 cases", "only the line of", "<details open>",
-                             "Steps by rank", "</details>", ">pass<"}));
+                             "Batches by rank", "</details>", ">pass<"}));
   BOOST_TEST(html.find("leaves out") == html.npos);
 }
 
