@@ -4,6 +4,7 @@ import bisect
 import contextlib
 import itertools
 import json
+import os
 import posixpath
 import tarfile
 from abc import abstractmethod
@@ -114,13 +115,24 @@ class Tar(Sequential):
                     yield sample
                     sample = {}
                 sample["__key__"] = key
-                sample[extension.lower()] = archive.extractfile(member).read()  # type: ignore[union-attr]
+                sample[extension.lower()] = _bytes_of(archive, member)
             # A file that was cut between two members lacks the zeros that end an archive.
             archive.fileobj.seek(archive.offset)
             if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise tarfile.ReadError("the archive is cut short")
         if sample:
             yield sample
+
+
+def _bytes_of(archive: Any, member: tarfile.TarInfo) -> Any:
+    if member.issparse():
+        return archive.extractfile(member).read()
+    # The archive stands at the member's data, and a direct read is much quicker than extractfile.
+    archive.fileobj.seek(member.offset_data)
+    data = archive.fileobj.read(member.size)
+    if len(data) < member.size:
+        raise tarfile.ReadError("the archive is cut short")
+    return data
 
 
 class Parquet(Files):
@@ -137,7 +149,7 @@ class Parquet(Files):
 
         system, path = fsspec.core.url_to_fs(url)
         with system.open(path, cache_type="none") as file:
-            table = pyarrow.parquet.ParquetFile(file)
+            table = pyarrow.parquet.ParquetFile(file, metadata=_footer_of(file))
             yield table, [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
 
     def count(self, url: str) -> list[int]:
@@ -173,6 +185,18 @@ class Parquet(Files):
 
     def collated(self, rows: Rows) -> Any:
         return {name: _tensor_of(rows[name].combine_chunks()) for name in rows.column_names}
+
+
+def _footer_of(file: Any) -> Any:
+    """Left to itself, pyarrow reads the last 64 KiB for this, and we open a file for each block."""
+    import pyarrow.parquet
+
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - 8, 0))
+    tail = file.read()  # The footer's length, and the mark of Parquet.
+    length = int.from_bytes(tail[:4], "little") if tail.endswith(b"PAR1") else 0
+    file.seek(max(size - length - 8, 0))
+    return pyarrow.parquet.read_metadata(pyarrow.BufferReader(file.read()))
 
 
 def _tensor_of(column: Any) -> Any:
