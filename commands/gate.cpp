@@ -42,7 +42,10 @@ Answer run(Request& request) {
   for (const GateCase& gate : result.cases) answer.notes.push_back(gate.error);
   answer.report = reports::gate_report(answer.keep(std::move(result)));
   if (summary) {
-    summary->write(reports::github_summary(headline, answer.report.cases()));
+    // A failing case searches for hints, so the summary and the report share one list.
+    const std::vector<reports::Case>& cases = answer.keep(answer.report.cases());
+    answer.report.cases = [&cases] { return cases; };
+    summary->write(reports::github_summary(headline, cases));
     if (answer.status == Status::bad_input) summary->require_no_data();
     summary->commit();
   }

@@ -15,9 +15,13 @@ namespace {
 using fmt::format;
 using Row = std::vector<std::string>;
 
+Count not_skipped(const explore::Tally& tally) {
+  return tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped];
+}
+
 std::string sweep_headline(const explore::Sweep& sweep, const explore::SweepResult& result) {
   const explore::Tally& tally = result.tally;
-  const Count points = tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped];
+  const Count points = not_skipped(tally);
   const std::vector<explore::Axis>& axes = sweep.grid().axes();
   const char* noun = axes.size() > 1            ? "point"
                      : sweep.row_counts()       ? "size"
@@ -62,7 +66,7 @@ std::string odds_words(Count some, Count points) {
 }
 
 std::string failing_words(const explore::Tally& tally) {
-  const Count points = tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped];
+  const Count points = not_skipped(tally);
   const Count unsafe = tally.verdicts[explore::PointVerdict::unsafe];
   const Count unjudged = points - unsafe - tally.verdicts[explore::PointVerdict::safe];
   if (unjudged == 0) return "fails for " + odds_words(unsafe, points);
@@ -91,9 +95,7 @@ std::string odds_text(const explore::Sweep& sweep, const explore::Tally& tally) 
 
 /// Shares are of the points that were not skipped.
 std::string share_words(const explore::Tally& tally, Count count) {
-  return percent(
-      count,
-      std::max<Count>(tally.verdicts.total() - tally.verdicts[explore::PointVerdict::skipped], 1));
+  return percent(count, std::max<Count>(not_skipped(tally), 1));
 }
 
 std::string counts_text(const explore::Tally& tally) {

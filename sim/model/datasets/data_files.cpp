@@ -6,6 +6,7 @@
 #include <iterator>
 #include <mutex>
 
+#include "sim/base/arithmetic.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/executor.hpp"
 #include "sim/base/output_guard.hpp"
@@ -23,7 +24,7 @@ bool is_worth_threads(const std::vector<DataFile>& files) {
          (files.size() == 2 && format_by_name(files[0].path) != DataFormat::parquet);
 }
 
-constexpr std::size_t kBlocks = 1024;
+constexpr Count kBlocks = 1024;
 constexpr Count kUncounted = -1;
 
 struct Stopped : std::exception {};
@@ -139,14 +140,15 @@ Dataset count_data(const std::vector<DataEntry>& entries, const std::string& fol
   }
 
   Counting counting(files, progress, options, so_far);
-  const std::size_t per_block = files.size() / kBlocks + 1;
+  const Count total = std::ssize(files);
+  const Count per_block = total / kBlocks + 1;
   const auto count_block = [&](Count block) {
-    const std::size_t first = block * per_block;
-    for (std::size_t index = first; index < std::min(first + per_block, files.size()); ++index)
+    const Count first = block * per_block;
+    for (Count index = first; index < std::min(first + per_block, total); ++index)
       counting.count(index);
     return std::any();
   };
-  local_executor().run({.blocks = static_cast<Count>((files.size() + per_block - 1) / per_block),
+  local_executor().run({.blocks = ceil_div(total, per_block),
                         .make_worker = [&] { return count_block; },
                         .merge = [](Count, const std::any&) { return true; }},
                        is_worth_threads(files) ? 0 : 1);
