@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(the_allowance_of_one_optimizer_step_stops_at_a_quarter) {
   BOOST_TEST(twice.field("repeated") == "1000");
   const std::string sampler =
       "check --strategy torch-sampler --world-size 8 --batch-size 64 --drop-last --rows ";
-  BOOST_TEST(contains(run(sampler + "1000").out, "over the allowance of 250"));
+  BOOST_TEST(contains(run(sampler + "1000").out, "over the allowance of 250\n  rows"));
   BOOST_TEST(run(sampler + "2024").status == 0);
 }
 
