@@ -8,6 +8,12 @@ option(LOCKSTEP_PROGRAM "Build the program as well as lockstep::core" ${PROJECT_
 if(LOCKSTEP_PROGRAM)
   include(cmake/Toolchain.cmake)
   include(cmake/Libraries.cmake)
+  if(LOCKSTEP_BUILT)
+    # `./dev python` names a finished build, so that only the extension is compiled.
+    include(${LOCKSTEP_BUILT}/layers.cmake)
+    add_subdirectory(python)
+    return()
+  endif()
   include(cmake/Embed.cmake)
   include(cmake/Layers.cmake)
 endif()
@@ -23,6 +29,9 @@ if(LOCKSTEP_PROGRAM)
   if(SKBUILD_PROJECT_NAME STREQUAL "torch_lockstep")
     add_subdirectory(python)
   endif()
+
+  get_property(layers GLOBAL PROPERTY lockstep_layers)
+  export(TARGETS lockstep lockstep_core ${layers} FILE layers.cmake)
 
   add_custom_target(layers ALL
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake

@@ -37,6 +37,8 @@ function(lockstep_precompile target)
     <string> <variant> <vector> <fmt/format.h> <fmt/ranges.h> ${ARGN})
 endfunction()
 
+option(LOCKSTEP_UNITY "Compile the sources of each folder as one" ON)
+
 set(LOCKSTEP_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
 if(LOCKSTEP_SANITIZERS)
   add_compile_options(-fsanitize=${LOCKSTEP_SANITIZERS} -fno-sanitize-recover=all

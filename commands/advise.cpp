@@ -4,7 +4,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_advise(Request& request) {
   Answer answer;
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   const explore::Advice& advice = answer.keep(explore::advise(
@@ -23,7 +23,7 @@ Command advise_command() {
               "lockstep advise --strategy tzrec-legacy --rows 8200 --num-workers 8 --batch-size "
               "1024 --batch-norm",
           .subjects = {Subject::job},
-          .run = run};
+          .run = answer_advise};
 }
 
 }  // namespace lockstep::commands

@@ -5,7 +5,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_check(Request& request) {
   Answer answer{.status = Status::unknown};
   const Policy policy = request.options.policy();
   if (!request.scenario.given.contains(Key::strategy)) {
@@ -40,7 +40,7 @@ Command check_command() {
               "lockstep check --strategy hf-datasets --data 'train/*.parquet' --world-size 4 "
               "--batch-size 64",
           .subjects = {Subject::job},
-          .run = run};
+          .run = answer_check};
 }
 
 }  // namespace lockstep::commands

@@ -59,7 +59,8 @@ inline Status status_of(Verdict verdict) {
 struct Answer {
   reports::Report report;
   Status status = Status::ok;
-  std::vector<std::string> notes;  ///< These lines go to standard error.
+  std::vector<std::string> notes;    ///< These lines go to standard error.
+  bool is_partial_manifest = false;  ///< It must not replace a file, which may be a whole one.
   std::vector<std::shared_ptr<const void>> results;
 
   /// This method keeps a result alive for as long as the report that refers to it.

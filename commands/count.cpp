@@ -38,7 +38,7 @@ Answer verify(const Request& request, const std::string& path) {
   return answer;
 }
 
-Answer run(Request& request) {
+Answer answer_count(Request& request) {
   if (const auto manifest = request.options.word("verify")) return verify(request, *manifest);
   if (!names_files(request.scenario))
     bad_input("count needs files, folders or globs: `lockstep count train/`");
@@ -47,6 +47,7 @@ Answer run(Request& request) {
   CountsSoFar so_far{.stop = request.host.catch_interrupts(),
                      .remembers = request.options.word("state").has_value()};
   state.load(so_far);
+  so_far.save_work = state.saver(so_far);
   Answer answer;
   const Dataset& data =
       answer.keep(read_dataset(request.scenario, "", request.host.progress("file"), &so_far));
@@ -57,6 +58,7 @@ Answer run(Request& request) {
   note_repeats(data, answer);
   if (data.uncounted == 0) return answer;
   answer.status = Status::unknown;
+  answer.is_partial_manifest = true;
   answer.notes.emplace_back("the count was interrupted, so its manifest is not complete");
   return answer;
 }
@@ -73,7 +75,7 @@ Command count_command() {
           {{"verify", Option::Kind::word, "MANIFEST",
             "Say whether it still matches its files. With paths, also find files that it lacks"},
            state_option()},
-      .run = run};
+      .run = answer_count};
 }
 
 }  // namespace lockstep::commands

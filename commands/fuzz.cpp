@@ -37,7 +37,7 @@ fuzz::FuzzGoal goal_of(Request& request) {
   return goal;
 }
 
-Answer run(Request& request) {
+Answer answer_fuzz(Request& request) {
   Answer answer;
   const Options& options = request.options;
   const bool of_mutants = options.flag("mutants");
@@ -70,6 +70,7 @@ Answer run(Request& request) {
     fuzz::CampaignState state;
     file.load(state);
     campaign.state = &state;
+    campaign.save_work = file.saver(state);
     const fuzz::CampaignResult& result = answer.keep(fuzz::run_campaign(goal, campaign));
     file.save(state);
     answer.report = reports::fuzz_report(goal, result);
@@ -119,7 +120,7 @@ Command fuzz_command() {
            {.name = "replay", .help = "Judge the given scenario alone"},
            {"allow", Option::Kind::words, "ID",
             "Waive a promise; with --find or --run, lower a finding to a warning"}}),
-      .run = run};
+      .run = answer_fuzz};
 }
 
 }  // namespace lockstep::commands

@@ -9,7 +9,22 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+std::vector<Document> documents_of(const Listing& inputs, bool with_catalogue) {
+  std::vector<Document> documents;
+  const auto keep = [&](Document& document) { documents.push_back(std::move(document)); };
+  for (const std::string& file : inputs.files) for_each_document(file, keep);
+  if (with_catalogue) {
+    for (const EmbeddedFile& file : catalogue_files())
+      for_each_document(file.text, std::string(file.name), keep);
+  }
+  if (documents.empty())
+    bad_input(
+        "gate has no cases: give it gate files, or folders of them. --catalogue runs the built-in "
+        "examples");
+  return documents;
+}
+
+Answer answer_gate(Request& request) {
   if (request.files.empty() && !request.scenario.given.empty())
     bad_input(
         "gate takes scenario flags only with files; to judge one scenario, use `lockstep check`");
@@ -22,16 +37,14 @@ Answer run(Request& request) {
   const Policy policy = request.options.policy();
   const Listing inputs = scenario_files(request.files);
   ScenarioReader reader(std::move(request.scenario));
-  GatePrograms programs(request, reader.flags());
+  // Until the files are read, a signal ends the program, which may be waiting for standard input.
+  std::vector<Document> documents = documents_of(inputs, request.options.flag("catalogue"));
+  const std::atomic<bool>* stop = request.host.catch_interrupts();
+  GatePrograms programs(request, reader.flags(), stop);
   GateResult result{.not_read = inputs.passed_over};
-  const auto run_case = [&](const Document& document) {
-    result.cases.push_back(run_gate_case(document, reader, programs, policy));
-  };
-  for (const std::string& file : inputs.files) for_each_document(file, run_case);
-  if (request.files.empty()) {
-    for (const EmbeddedFile& file : catalogue_files())
-      for_each_document(file.text, std::string(file.name), run_case);
-  }
+  for (Document& document : documents)
+    result.cases.push_back(
+        run_gate_case(std::exchange(document, {}), reader, programs, policy, stop));
 
   Answer answer{.status = result.has_bad_input() ? Status::bad_input : status_of(result.verdict())};
   const std::string headline = reports::gate_headline(result);
@@ -56,16 +69,17 @@ Answer run(Request& request) {
 
 Command gate_command() {
   return {.name = "gate",
-          .summary = "Judge a folder of jobs in CI (with no files, the built-in examples)",
+          .summary = "Judge a folder of jobs in CI",
           .example = "lockstep gate jobs/ --out lockstep.xml",
           .paths = Command::Paths::gate_files,
           .subjects = {Subject::job, Subject::ring},
           .options = with_script_options(
               {{.name = "run_commands",
                 .help = "Let gate files start the scripts and commands that they name"},
+               {.name = "catalogue", .help = "Run the built-in cases, which are real incidents"},
                {"summary", Option::Kind::word, "FILE",
                 "Also write a summary there in Markdown, for a GitHub job"}}),
-          .run = run};
+          .run = answer_gate};
 }
 
 }  // namespace lockstep::commands

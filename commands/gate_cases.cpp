@@ -139,8 +139,9 @@ void hold_to_min_rows(GateCase& gate) {
                                reports::counted(total, "row"), reports::number(gate.min_rows));
 }
 
-void run_sweep_case(const Document& document, const Policy& own, GateCase& gate) {
-  run_gate_sweep(document, gate);
+void run_sweep_case(const Document& document, const Policy& own, GateCase& gate,
+                    const std::atomic<bool>* stop) {
+  run_gate_sweep(document, gate, stop);
   gate.excused = gate.expect_errors;
   for (const FindingId id : gate.expect) {
     if (!may_be_warning(id, gate.scenario, own)) gate.excused.insert(id);
@@ -164,23 +165,26 @@ void run_program_case(const Document& document, GatePrograms& programs, const Po
 }  // namespace
 
 GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePrograms& programs,
-                       const Policy& policy) {
+                       const Policy& policy, const std::atomic<bool>* stop) {
   GateCase gate{.name = document.place(), .place = document.place(), .origin = document.origin()};
   try {
+    if (const Value* name = document.value.find("name"); name && name->as_text())
+      gate.name = *name->as_text();
+    throw_if_stopped(stop);
     gate.program = program_of(document);
     if (!gate.program.empty()) {
       run_program_case(document, programs, policy, gate);
       return gate;
     }
     if (is_sweep(document)) gate.program = "sweep";
-    gate.scenario = reader.read(document);
+    gate.scenario = reader.read(document, [stop](Count, Count) { throw_if_stopped(stop); });
     Policy own{.budget = policy.budget};
     read_header(document, gate, own);
     if (reader.flags().given.empty()) migrate_first_corpus(document.value, gate, own);
     gate.policy = {own.allow | policy.allow, own.deny | policy.deny, policy.budget};
     hold_to_min_rows(gate);
     at_line(document, 0, [&] {
-      if (gate.program == "sweep") return run_sweep_case(document, own, gate);
+      if (gate.program == "sweep") return run_sweep_case(document, own, gate, stop);
       gate.scenario = gate.runner == Runner::ring ? ring::Ring(gate.scenario).scenario()
                                                   : Job(gate.scenario).scenario();
       gate.judgement = explore::judge_with(gate.runner, gate.scenario, gate.policy, gate.seeds);
@@ -188,6 +192,9 @@ GateCase run_gate_case(const Document& document, ScenarioReader& reader, GatePro
     });
   } catch (const InputError& error) {
     gate.error = error.what();
+  } catch (const Interrupted&) {
+    gate.was_interrupted = true;
+    gate.problem = "the gate was interrupted before this case had a result";
   }
   return gate;
 }

@@ -78,7 +78,8 @@ void GatePrograms::run_script(const Document& document, GateCase& gate) {
   if (!rehearser_ || !rehearser_->can_run(job))
     rehearser_ = std::make_unique<referee::Rehearser>(job);
   const referee::ScriptResult result =
-      rehearser_->run(job, request_.host.progress("optimizer step"));
+      rehearser_->run(job, request_.host.progress("optimizer step"), stop_);
+  throw_if_stopped(stop_);
   gate.judgement = result.judgement;
   const reports::Report report = reports::script_report(result, "");
   gate.report = report.text();
@@ -101,7 +102,8 @@ void GatePrograms::run_subject(const Document& document, GateCase& gate) const {
     for (const Value& name : *waived->as_array())
       goal.waived.insert(named<Promise>("promise", text_of(name, "waive")));
   }
-  const fuzz::CampaignResult result = fuzz::run_campaign(goal, {.replay = true});
+  const fuzz::CampaignResult result = fuzz::run_campaign(goal, {.replay = true, .stop = stop_});
+  throw_if_stopped(stop_);
   if (result.failures.empty()) return;
   std::vector<std::string> ids;
   ids.reserve(result.failures.size());

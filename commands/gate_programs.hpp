@@ -21,7 +21,8 @@ std::string program_of(const Document& document);
 class GatePrograms {
  public:
   /// `flags` are the keys that override those of every file.
-  GatePrograms(const Request& request, const Scenario& flags) : request_(request), flags_(flags) {}
+  GatePrograms(const Request& request, const Scenario& flags, const std::atomic<bool>* stop)
+      : request_(request), flags_(flags), stop_(stop) {}
 
   /// Fills in the case's result. It fails unless the request has `run_commands`.
   void run(const Document& document, GateCase& gate);
@@ -32,6 +33,7 @@ class GatePrograms {
 
   const Request& request_;
   const Scenario& flags_;
+  const std::atomic<bool>* stop_;
   std::unique_ptr<referee::Rehearser> rehearser_;  ///< Of the latest script.
 };
 

@@ -34,7 +34,7 @@ std::vector<std::string> axes_of(const Value& vary) {
 
 }  // namespace
 
-void run_gate_sweep(const Document& document, GateCase& gate) {
+void run_gate_sweep(const Document& document, GateCase& gate, const std::atomic<bool>* stop) {
   const Value& file = document.value;
   const auto flag = [&](std::string_view name) {
     return file.find(name) != nullptr && flag_of(*file.find(name), name);
@@ -53,7 +53,8 @@ void run_gate_sweep(const Document& document, GateCase& gate) {
     request.method.by = Runner::ring;
 
   const explore::Sweep sweep(gate.scenario, request);
-  const explore::SweepResult result = explore::run_sweep(sweep);
+  const explore::SweepResult result = explore::run_sweep(sweep, {.stop = stop});
+  if (result.interrupted) throw Interrupted();
   const explore::Tally& tally = result.tally;
   if (!tally.invalid.empty()) bad_input("{}", reports::invalid_points_line(tally));
   if (explore::judged(tally.verdicts) == 0) bad_input("every point of the sweep was skipped");

@@ -69,6 +69,12 @@ bool OutputFile::collides_with(const OutputFile& other) const {
          fs::weakly_canonical(fs::absolute(other.path_), missing);
 }
 
+bool OutputFile::would_replace_content() const {
+  std::error_code missing;
+  return !descriptor_link(path_) && fs::is_regular_file(path_, missing) &&
+         !fs::is_empty(path_, missing);
+}
+
 void OutputFile::require_no_data() const {
   std::error_code missing;
   if (format_by_name(path_) == DataFormat::unknown || !fs::is_regular_file(path_, missing)) return;
@@ -90,29 +96,30 @@ void OutputFile::flush() {
   if (std::fflush(stream_) != 0) fail();
 }
 
-void OutputFile::copy_spool(std::FILE* target) const {
+void OutputFile::copy_spool(std::FILE* target, std::string_view ending) const {
   if (target == nullptr) fail();
   std::rewind(stream_);
   std::array<char, 1 << 16> block;
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), stream_))
     std::fwrite(block.data(), 1, size, target);
+  if (!ending.empty()) std::fwrite(ending.data(), 1, ending.size(), target);
   const bool copied = std::ferror(stream_) == 0 && std::ferror(target) == 0;
   if (std::fclose(target) != 0 || !copied) fail();
 }
 
-void OutputFile::commit() {
+void OutputFile::commit(std::string_view ending) {
   flush();
   if (is_standard_output()) return;
-  if (const auto link = descriptor_link(path_)) return copy_spool(open_to_append(*link));
+  if (const auto link = descriptor_link(path_)) return copy_spool(open_to_append(*link), ending);
   struct stat before {};
   const bool exists = stat(path_.c_str(), &before) == 0;
   if (exists && !S_ISREG(before.st_mode))
-    return copy_spool(std::fopen(path_.c_str(), "wb"));  // The path is a pipe or a device.
+    return copy_spool(std::fopen(path_.c_str(), "wb"), ending);  // A pipe or a device.
 
   const fs::path target = fs::weakly_canonical(path_);
   const fs::path draft = target.parent_path() / fmt::format(".lockstep-{}", getpid());
   try {
-    copy_spool(std::fopen(draft.c_str(), "wbx"));
+    copy_spool(std::fopen(draft.c_str(), "wbx"), ending);
     if (exists) chmod(draft.c_str(), before.st_mode);
     if (std::rename(draft.c_str(), target.c_str()) != 0) fail();
   } catch (const InputError&) {

@@ -19,7 +19,11 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  const std::string& path() const { return path_; }
   bool is_standard_output() const { return stream_ == stdout; }
+
+  /// Whether the path is a regular file that holds something.
+  bool would_replace_content() const;
 
   /// Two outputs collide if they would write the same regular file, which would lose one of them.
   bool collides_with(const OutputFile& other) const;
@@ -31,12 +35,13 @@ class OutputFile {
 
   void flush();
 
-  /// The target file is untouched until this method is called.
-  void commit();
+  /// The target file is untouched until this method is called. It then gets what was written, and
+  /// `ending` after that. A regular file may be committed again, with more text and another ending.
+  void commit(std::string_view ending = {});
 
  private:
   [[noreturn]] void fail() const;
-  void copy_spool(std::FILE* target) const;
+  void copy_spool(std::FILE* target, std::string_view ending) const;
 
   std::string path_;
   OutputGuard guard_;

@@ -4,7 +4,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_plan(Request& request) {
   const Options& options = request.options;
   if (!request.scenario.given.contains(Key::strategy))
     request.scenario.set(Key::strategy).strategy = strategies::kReference.name;
@@ -27,7 +27,7 @@ Command plan_command() {
           .options = {{"rank", Option::Kind::whole, "N", "List this rank alone", 0, kMaxWorldSize},
                       {"worker", Option::Kind::whole, "N", "List this worker of each rank alone", 0,
                        kMaxWorkers}},
-          .run = run};
+          .run = answer_plan};
 }
 
 }  // namespace lockstep::commands

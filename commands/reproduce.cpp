@@ -4,7 +4,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_reproduce(Request& request) {
   Answer answer;
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   answer.report = reports::reproduce_report(
@@ -20,7 +20,7 @@ Command reproduce_command() {
           .summary = "Write a small torchrun script that shows the predicted outcome on CPU",
           .example = "lockstep reproduce examples/uneven-shards.toml --out hang.py",
           .subjects = {Subject::job},
-          .run = run};
+          .run = answer_reproduce};
 }
 
 }  // namespace lockstep::commands

@@ -4,7 +4,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_ring(Request& request) {
   Answer answer;
   const ring::Ring& ring = answer.keep(ring::Ring(std::move(request.scenario)));
   const ring::RingResult& result = answer.keep(ring::check_ring(ring, request.options.policy()));
@@ -21,7 +21,7 @@ Command ring_command() {
       .summary = "Partition a ring all-reduce, and prove that every rank ends with the whole sum",
       .example = "lockstep ring --elements 27 --world-size 4 --scheme truncate",
       .subjects = {Subject::ring},
-      .run = run};
+      .run = answer_ring};
 }
 
 }  // namespace lockstep::commands

@@ -43,7 +43,7 @@ referee::ScriptJob job_of(const Request& request) {
   return job;
 }
 
-Answer run(Request& request) {
+Answer answer_run(Request& request) {
   const referee::ScriptJob job = job_of(request);
   const std::string path = request.options.word("save_scenario").value_or("");
   std::optional<OutputFile> scenario_file;
@@ -95,7 +95,7 @@ Command run_command() {
            {"max_repeated", Kind::whole, "N", "Rows that an epoch may repeat (default: as many)"},
            {"allow", Kind::findings, "ID", "Lower a finding to a warning"},
            {"deny", Kind::findings, "ID", "Raise a finding to an error"}}),
-      .run = run};
+      .run = answer_run};
 }
 
 }  // namespace lockstep::commands

@@ -44,7 +44,11 @@ class FileRun {
     }
     printer_.finish();
     if (may_have_missed_input_) output_.require_no_data();
-    output_.commit();
+    if (is_partial_manifest_ && output_.would_replace_content()) {
+      note(fmt::format("{} is left as it was", printable(output_.path())));
+    } else {
+      output_.commit();
+    }
     if (!trace_ || answers_ == 0) return status_;
     if (may_have_missed_input_) trace_->require_no_data();
     trace_->commit();
@@ -88,6 +92,7 @@ class FileRun {
 
   void print(const Answer& answer, const std::string& place, const Origin& origin) {
     ++answers_;
+    is_partial_manifest_ = answer.is_partial_manifest;
     printer_.print(answer.report, place, origin);
     output_.flush();
     for (const std::string& line : answer.notes) note(line);
@@ -109,6 +114,7 @@ class FileRun {
   reports::SweepCsv sweep_csv_;
   Count answers_ = 0;
   Status status_ = Status::ok;
+  bool is_partial_manifest_ = false;
   bool may_have_missed_input_ = false;  ///< A bad scenario may name a file that was never opened.
 };
 

@@ -93,6 +93,7 @@ explore::ScriptCommand script_command_of(const Request& request) {
   referee::ScriptJob job = script_job_of(request.options);
   explore::set_command(job, request.options.word("run").value());
   for (const std::string& word : job.command()) require_not_output(word);
+  if (request.options.word("state")) job.inputs = std::make_shared<referee::InputFiles>();
   return {std::move(job), request.scenario, request.options.words("vary")};
 }
 
@@ -108,10 +109,13 @@ Answer fuzz_script(const Request& request, fuzz::CampaignOptions options) {
       .shrink_tries = kShrinkTries,
       .first = options.corpus.empty() ? std::vector<explore::Place>()
                                       : fuzz::read_corpus_places(options.corpus, command.grid())});
-  StateFile state(request, "fuzz " + to_json(to_value(request.scenario)) +
-                               named_files(command.base().command()));
+  StateFile state(
+      request,
+      "fuzz " + to_json(to_value(request.scenario)) + named_files(command.base().command()),
+      command.base().inputs);
   fuzz::PointOutcomes outcomes;
   state.load(outcomes);
+  options.save_work = state.saver(outcomes);
   fuzz::AxisResult result = fuzz::run_axis_campaign(goal, options, outcomes);
   state.save(outcomes);
   for (fuzz::AxisFailure& failure : result.failures) {

@@ -5,7 +5,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& request) {
+Answer answer_simulate(Request& request) {
   Answer answer;
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   simulate::SimulationOptions options{request.options.policy(), request.options.whole("seeds")};
@@ -42,7 +42,7 @@ Command simulate_command() {
                                simulate::kDefaultSeeds),
                    1, simulate::kMaxSeeds},
                   {"trace", Option::Kind::word, "FILE", "Write a timeline that Perfetto opens"}},
-      .run = run};
+      .run = answer_simulate};
 }
 
 }  // namespace lockstep::commands

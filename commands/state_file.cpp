@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kMark = R"({"lockstep_state":)";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 unsigned long checksum(std::string_view text, unsigned long before = 0) {
   return crc32_z(before, reinterpret_cast<const Bytef*>(text.data()), text.size());
@@ -23,14 +23,20 @@ std::string line_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string header_of(int version, const std::string& command) {
+  return fmt::format(R"({}{},"command":"{}"}})", kMark, version, command);
+}
+
 }  // namespace
 
 Option state_option() {
   return {"state", Option::Kind::word, "FILE",
-          "Save the work there when it ends or is interrupted, and go on from there next time"};
+          "Save the work there as it goes, and go on from there next time"};
 }
 
-StateFile::StateFile(const Request& request, const std::string& work) {
+StateFile::StateFile(const Request& request, const std::string& work,
+                     std::shared_ptr<referee::InputFiles> inputs)
+    : inputs_(std::move(inputs)) {
   const std::optional<std::string> path = request.options.word("state");
   if (!path) return;
   path_ = *path;
@@ -39,26 +45,26 @@ StateFile::StateFile(const Request& request, const std::string& work) {
 
   // These options say how much is done at a time, and change no result.
   const std::string options = request.options.describe({"state", "threads", "cases", "seconds"});
-  const std::string header =
-      fmt::format(R"({}{},"command":"{:08x}"}})", kMark, kVersion, checksum(options + work));
-  if (std::filesystem::exists(path_)) read(header);
+  const std::string command = fmt::format("{:08x}", checksum(options + work));
+  if (std::filesystem::exists(path_)) read(command);
   output_.emplace(path_);
-  write(header + "\n");
+  write(header_of(kVersion, command) + "\n");
 }
 
-void StateFile::read(const std::string& header) {
-  const auto refuse = [&](std::string_view why) {
-    bad_input("--state {}: {}. It is left as it was; name another file to start afresh",
-              printable(path_), why);
-  };
+void StateFile::refuse(std::string_view why) const {
+  bad_input("--state {}: {}. It is left as it was; name another file to start afresh",
+            printable(path_), why);
+}
+
+void StateFile::read(const std::string& command) {
   if (!std::filesystem::is_regular_file(path_)) refuse("that is not a regular file");
   std::ifstream file(path_, std::ios::binary);
   std::string first(kMark.size(), ' ');
   file.read(first.data(), std::ssize(first));
   if (first != kMark) refuse("that is no state file, or it is damaged");
   std::getline(file.seekg(0), first);
-  if (!first.starts_with(fmt::format("{}{},", kMark, kVersion)))
-    refuse("a later release wrote it, or it is damaged");
+  const int version = std::atoi(first.c_str() + kMark.size());
+  if (version < 1 || version > kVersion) refuse("a later release wrote it, or it is damaged");
 
   unsigned long sum = checksum(first + "\n");
   rows_from_ = rows_to_ = std::ssize(first) + 1;
@@ -69,7 +75,26 @@ void StateFile::read(const std::string& header) {
     results_ = last;
   }
   if (results_.empty() || last != fmt::format("{:08x}\n", sum)) refuse("it is damaged");
-  if (first != header) refuse("another command wrote it, or its data or script has changed");
+  if (first != header_of(version, command))
+    refuse("another command wrote it, or its data or script has changed");
+  if (version == 1) return take_up_inputs(nullptr);
+  const Json saved = Json::parse(results_);
+  results_ = line_of(saved.at("results"));
+  take_up_inputs(saved.at("inputs"));
+}
+
+void StateFile::take_up_inputs(const Json& stamps) {
+  if (!inputs_) return;
+  if (stamps.is_null()) {
+    fmt::print(stderr,
+               "lockstep: --state {} does not say which files the script read, so its points are "
+               "run again\n",
+               printable(path_));
+    results_.clear();
+    rows_to_ = rows_from_;
+  } else if (const auto changed = inputs_->take_up(stamps.get<referee::InputFiles::Stamps>())) {
+    refuse(fmt::format("{} has changed since the script read it", printable(*changed)));
+  }
 }
 
 void StateFile::write(std::string_view text) {
@@ -77,10 +102,12 @@ void StateFile::write(std::string_view text) {
   output_->write(text);
 }
 
-void StateFile::finish(const std::string& results) {
-  write(results + "\n");
-  output_->write(fmt::format("{:08x}\n", checksum_));
-  output_->commit();
+void StateFile::commit(Json results) {
+  const auto stamps = inputs_ ? inputs_->stamps() : std::nullopt;
+  const std::string line =
+      line_of({{"results", std::move(results)}, {"inputs", stamps ? Json(*stamps) : Json()}}) +
+      "\n";
+  output_->commit(fmt::format("{}{:08x}\n", line, checksum(line, checksum_)));
 }
 
 void StateFile::replay_rows(const std::function<void(std::string_view)>& write_rows) {
@@ -112,7 +139,7 @@ void StateFile::save(const explore::SweepResult& result) {
   if (!output_) return;
   Json maps = Json::array();
   for (const explore::HeatMap& map : result.heat_maps) maps.push_back(map.cells);
-  finish(line_of({{"tally", result.tally}, {"shapes", result.shapes}, {"maps", maps}}));
+  commit({{"tally", result.tally}, {"shapes", result.shapes}, {"maps", maps}});
 }
 
 void StateFile::load(fuzz::CampaignState& state) const {
@@ -120,7 +147,7 @@ void StateFile::load(fuzz::CampaignState& state) const {
 }
 
 void StateFile::save(const fuzz::CampaignState& state) {
-  if (output_) finish(line_of(state));
+  if (output_) commit(state);
 }
 
 void StateFile::load(fuzz::PointOutcomes& outcomes) const {
@@ -128,7 +155,7 @@ void StateFile::load(fuzz::PointOutcomes& outcomes) const {
 }
 
 void StateFile::save(const fuzz::PointOutcomes& outcomes) {
-  if (output_) finish(line_of(outcomes));
+  if (output_) commit(outcomes);
 }
 
 void StateFile::load(CountsSoFar& counts) const {
@@ -136,7 +163,7 @@ void StateFile::load(CountsSoFar& counts) const {
 }
 
 void StateFile::save(const CountsSoFar& counts) {
-  if (output_) finish(line_of(counts.files));
+  if (output_) commit(counts.files);
 }
 
 std::string named_files(const std::vector<std::string>& words) {

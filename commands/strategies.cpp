@@ -4,7 +4,7 @@
 namespace lockstep::commands {
 namespace {
 
-Answer run(Request& /*request*/) { return {.report = reports::strategies_report()}; }
+Answer answer_strategies(Request& /*request*/) { return {.report = reports::strategies_report()}; }
 
 }  // namespace
 
@@ -13,7 +13,7 @@ Command strategies_command() {
           .summary = "List the loaders that are modelled",
           .example = "lockstep strategies",
           .paths = Command::Paths::none,
-          .run = run};
+          .run = answer_strategies};
 }
 
 }  // namespace lockstep::commands

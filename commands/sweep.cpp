@@ -55,7 +55,8 @@ explore::SweepResult judge_points(const explore::Sweep& sweep, const Request& re
       .executor = host.executor,
       .progress = host.progress("point"),
       .for_page = request.format.value_or(reports::Format::html) == reports::Format::html};
-  StateFile state(request, work_of(sweep, request, options.for_page));
+  StateFile state(request, work_of(sweep, request, options.for_page),
+                  sweep.script() ? sweep.script()->base().inputs : nullptr);
   explore::SweepResult result = explore::empty_result(sweep, options.for_page);
   state.load(result);
   if (host.sweep_csv != nullptr) {
@@ -63,12 +64,13 @@ explore::SweepResult judge_points(const explore::Sweep& sweep, const Request& re
     state.replay_rows([&](std::string_view rows) { host.sweep_csv->write(rows); });
   }
   options.stop = host.catch_interrupts();
+  options.save_work = state.saver(result);
   explore::continue_sweep(sweep, options, result);
   state.save(result);
   return result;
 }
 
-Answer run(Request& request) {
+Answer answer_sweep(Request& request) {
   Answer answer;
   const explore::Sweep& sweep = answer.keep(sweep_of(request));
   const explore::SweepResult& result = answer.keep(judge_points(sweep, request));
@@ -117,7 +119,7 @@ Command sweep_command() {
             "Threads in each process (default: one for each core)", 1, kMaxThreads},
            state_option(),
            run_option()}),
-      .run = run};
+      .run = answer_sweep};
 }
 
 }  // namespace lockstep::commands

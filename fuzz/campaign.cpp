@@ -44,7 +44,7 @@ class Campaign {
     } catch (const Interrupted&) {  // The failures found so far are still reported.
     }
     result_.interrupted = is_stopped();
-    save();
+    update_state();
     if (result_.ended_by_subject && cases_ != kMaxCount)
       result_.untried = std::max<Count>(cases_ - result_.cases, 0);
     if (result_.cases > 0 && result_.invalid == result_.cases && !result_.interrupted)
@@ -104,7 +104,7 @@ class Campaign {
     result_.cases = state_.corpus_cases + state_.drawn_cases;
   }
 
-  void save() {
+  void update_state() {
     state_.invalid = result_.invalid;
     state_.sizes = result_.drawn;
     state_.first_refusal = first_refusal_;
@@ -162,6 +162,10 @@ class Campaign {
       if (result_.failures.size() > known) state_.failing_cases.push_back(index);
       if (space_.is_for_subject && result.refusal.empty()) note_sizes(index);
       ++index;
+    }
+    if (options_.save_work) {
+      update_state();
+      options_.save_work();
     }
     report_progress();
     constexpr Count kCasesToGiveUp = 2000;

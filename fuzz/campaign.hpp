@@ -71,6 +71,7 @@ struct CampaignOptions {
   /// If this is set, the campaign goes on from it and updates it. `cases` then counts from the
   /// start.
   CampaignState* state = nullptr;
+  SaveWork save_work;
 };
 
 struct Failure {

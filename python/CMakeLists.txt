@@ -9,4 +9,5 @@ target_link_libraries(_native PRIVATE lockstep_commands Threads::Threads)
 target_compile_definitions(_native PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 install(TARGETS _native DESTINATION lockstep COMPONENT python)
-install(TARGETS lockstep DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+install(PROGRAMS $<TARGET_FILE:lockstep> DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+add_dependencies(_native lockstep)

@@ -76,6 +76,7 @@ class AxisCampaign {
     const std::scoped_lock held(mutex_);
     idle_judges_.push_back(std::move(own));
     if (!is_stopped()) outcomes_[place] = outcome;  // An interrupted run shows nothing.
+    if (options_.save_work) options_.save_work();
     return outcome;
   }
 

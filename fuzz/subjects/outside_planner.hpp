@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "sim/base/progress.hpp"
+
 namespace lockstep::fuzz {
 
 /// The planner died, answered nonsense, or fell silent.
@@ -15,9 +17,6 @@ struct SubjectError : std::runtime_error {
 
   bool is_slow;
 };
-
-/// The campaign was told to stop while it waited for an answer.
-struct Interrupted : std::exception {};
 
 class OutsidePlanner {
  public:

@@ -1,6 +1,7 @@
 """Tells which framework is calling, where that must change what a loader or a sampler does."""
 
 import inspect
+from types import FrameType
 
 FRAMEWORKS = {
     "accelerate": "accelerate",
@@ -20,3 +21,11 @@ def calling_framework() -> str | None:
             return FRAMEWORKS.get(package)
         frame = frame.f_back
     return None
+
+
+def frame_of(*modules: str) -> FrameType | None:
+    """The innermost calling frame that is in one of these modules."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__") not in modules:
+        frame = frame.f_back
+    return frame

@@ -2,12 +2,15 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from lockstep._files.arrow import record_batches
+from lockstep._files.listing import DataFile, is_url, list_files
 from lockstep._keywords import Paths
-from lockstep._request import answer
+from lockstep._request import answer, to_json
 from lockstep._result import Result
 
 File = str | os.PathLike[str]
@@ -31,9 +34,7 @@ def count(
     if verify is not None and not entries:
         listed = [file.path for file in answer("count", None, {"manifest": verify}).files]
         if any(map(_needs_python, listed)):
-            from lockstep._count_remote import existing
-
-            entries = [existing(listed)]
+            entries = [_existing(listed)]
 
     if not any(_needs_python(word) for words in entries for word in words):
         result = answer("count", None, keys | {"data": data or None}, verify=verify, state=state)
@@ -56,20 +57,41 @@ def _words(entry: Paths) -> list[str]:
 def _needs_python(word: str) -> bool:
     is_saved = any(Path(word, name).is_file() for name in ("state.json", "dataset_dict.json"))
     has_arrow = is_saved and any(Path(word).glob("**/*.arrow"))
-    return "://" in word or word.endswith(".arrow") or has_arrow
+    return is_url(word) or word.endswith(".arrow") or has_arrow
+
+
+def _existing(paths: list[str]) -> list[str]:
+    """The paths that still have a file. If none has, the first is kept, for the error it gives."""
+
+    def exists(path: str) -> bool:
+        try:
+            return bool(list_files([path]))
+        except ValueError:
+            return False
+
+    with ThreadPoolExecutor() as pool:
+        found = list(pool.map(exists, paths))
+    return [path for path, is_found in zip(paths, found, strict=True) if is_found] or paths[:1]
 
 
 def _count_here(entries: list[list[str]], keys: dict[str, Any], verify: File | None) -> Result:
-    from lockstep._count_remote import files_at
+    reading = to_json({name: value for name, value in keys.items() if value is not None})
 
-    files = []
-    for entry, words in enumerate(entries):
-        for word in words:
-            if _needs_python(word):
-                found = files_at(word, keys)
-            else:
-                found = answer("count", None, keys | {"data": [word]}).files
-            files += [file | {"entry": entry} for file in found]
+    def counted(file: DataFile) -> dict[str, Any]:
+        rows, begins_empty = file.rows, False
+        with file.named_in(ValueError, "cannot be counted"):
+            if rows is None and (shard := file.scan(reading)).format != "Arrow":
+                rows, begins_empty = shard.count()
+            elif rows is None:
+                rows = sum(map(len, record_batches(file)))
+        return {"path": file.name, "rows": rows, "begins_empty": int(begins_empty)}
+
+    with ThreadPoolExecutor() as pool:
+        files = [
+            file | {"entry": entry}
+            for entry, words in enumerate(entries)
+            for file in pool.map(counted, list_files(words))
+        ]
     with TemporaryDirectory() as folder:
         manifest = Path(folder, "counted.json")
         manifest.write_text(json.dumps({"schema": 1, "files": files}))

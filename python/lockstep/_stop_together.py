@@ -1,6 +1,7 @@
 """Ends a pass on all ranks when the first runs out."""
 
 import copy
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,6 +9,25 @@ import torch
 import torch.distributed as dist
 
 _NOTHING = object()
+_OWN_KEY = "stop_together"
+
+
+def _device_for(group: Any) -> torch.device:
+    """This rank's own GPU, even if the script has moved its model there without `set_device`."""
+    if "gloo" in dist.get_backend(group) or not torch.cuda.is_available():
+        return torch.device("cpu")
+    bound: torch.device | None = getattr(group or dist.group.WORLD, "bound_device_id", None)
+    if bound is not None:
+        return bound
+    index, count = torch.cuda.current_device(), torch.cuda.device_count()
+    if index == 0:  # It is also the default.
+        local = (
+            int(os.getenv("LOCAL_RANK") or os.getenv("SLURM_LOCALID") or dist.get_rank()) % count
+        )
+        index = max(
+            range(count), key=lambda each: (torch.cuda.memory_allocated(each), each == local)
+        )
+    return torch.device("cuda", index)
 
 
 class _Together:
@@ -28,27 +48,30 @@ class _Together:
                 part.set_epoch(epoch)
 
     def __iter__(self) -> Iterator[Any]:
+        device = _device_for(self._group) if dist.is_initialized() else None
         batches = iter(self.loader)
-        ahead = next(batches, _NOTHING)
-        work, all_have_one = self._ask(ahead is not _NOTHING)
+        ahead = self._fetch(batches)
+        work, all_have_one = self._ask(ahead is not _NOTHING, device)
         while True:
             if work is not None:
                 work.wait()
             if not all_have_one:
+                self._end_pass(ahead is _NOTHING)
                 return
-            self._before_fetching_ahead()
-            batch, ahead = ahead, next(batches, _NOTHING)
-            work, all_have_one = self._ask(ahead is not _NOTHING)
+            batch, ahead = ahead, self._fetch(batches)
+            work, all_have_one = self._ask(ahead is not _NOTHING, device)
             yield batch
 
-    def _ask(self, has_batch: bool) -> tuple[Any, torch.Tensor]:
-        if not dist.is_initialized():
-            return None, torch.tensor(has_batch)
-        on_gpu = "gloo" not in dist.get_backend(self._group) and torch.cuda.is_available()
-        flag = torch.tensor(int(has_batch), device="cuda" if on_gpu else "cpu")
+    def _ask(self, has_batch: bool, device: torch.device | None) -> tuple[Any, torch.Tensor]:
+        flag = torch.tensor(int(has_batch), device=device)
+        if device is None:
+            return None, flag
         return dist.all_reduce(flag, dist.ReduceOp.MIN, self._group, async_op=True), flag
 
-    def _before_fetching_ahead(self) -> None:
+    def _fetch(self, batches: Iterator[Any]) -> Any:
+        return next(batches, _NOTHING)
+
+    def _end_pass(self, has_run_out: bool) -> None:
         """A loader with no state has nothing to note."""
 
 
@@ -57,16 +80,35 @@ class _StatefulTogether(_Together):
 
     loader: Any
     _state: Any = None
+    _was_cut = False  # The pass is over, though this rank's loader had more.
 
-    def _before_fetching_ahead(self) -> None:
-        self._state = copy.deepcopy(self.loader.state_dict())
+    def _fetch(self, batches: Iterator[Any]) -> Any:
+        self._state, self._was_cut = copy.deepcopy(self.loader.state_dict()), False
+        return super()._fetch(batches)
+
+    def _end_pass(self, has_run_out: bool) -> None:
+        self._was_cut = not has_run_out
+        if has_run_out:
+            self._state = None
 
     def state_dict(self) -> Any:
-        return self.loader.state_dict() if self._state is None else self._state
+        state = self.loader.state_dict() if self._state is None else self._state
+        own = {"version": 1, "was_cut": self._was_cut}
+        if isinstance(state, dict):
+            return {**state, _OWN_KEY: own}
+        return {_OWN_KEY: own | {"loader": state}} if self._was_cut else state
 
     def load_state_dict(self, state: Any) -> None:
-        self._state = None
-        self.loader.load_state_dict(state)
+        own = {}
+        if isinstance(state, dict) and _OWN_KEY in state:
+            state = dict(state)
+            own = state.pop(_OWN_KEY)
+        self.loader.load_state_dict(own.get("loader", state))
+        self._state, self._was_cut = None, False
+        if own.get("was_cut"):
+            # The loader is broken off as it was then, so that its next pass is the next epoch.
+            self._fetch(iter(self.loader))
+            self._end_pass(has_run_out=False)
 
 
 def stop_together(loader: Iterable[Any], group: Any = None) -> Iterable[Any]:

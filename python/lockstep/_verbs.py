@@ -95,11 +95,15 @@ def reproduce(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
 
 
 def gate(
-    *paths: str | PathLike[str], run_commands: bool = False, **keywords: Unpack[ScriptKeywords]
+    *paths: str | PathLike[str],
+    run_commands: bool = False,
+    catalogue: bool = False,
+    **keywords: Unpack[ScriptKeywords],
 ) -> Result:
-    """Holds gate files, or folders of them, to their `expect`. With none, runs the catalogue."""
+    """Holds gate files, or folders of them, to their `expect`. `catalogue` adds our own."""
     keys, options = script_options(keywords)
-    gated = _native.run("gate", request(None, keys, paths, run_commands=run_commands, **options))
+    options |= {"run_commands": run_commands, "catalogue": catalogue}
+    gated = _native.run("gate", request(None, keys, paths, **options))
     if gated.is_bad_input:
         raise ValueError("\n".join(filter(None, gated.notes)))
     return Result("gate", gated)

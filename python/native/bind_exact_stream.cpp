@@ -11,13 +11,13 @@ namespace lockstep::python {
 namespace {
 
 using Pair = std::pair<Count, Count>;
-/// World size, workers, batch size, smallest batch and accumulation.
-using Shape = std::tuple<Count, Count, Count, Count, Count>;
+/// World size, workers, batch size, smallest batch, accumulation and the number of the Mode.
+using Shape = std::tuple<Count, Count, Count, Count, Count, int>;
 
 ExactStreamPlanner planner_of(std::vector<Stretch> left, const Shape& shape) {
-  const auto& [world_size, workers, batch_size, min_batch_size, grad_accum] = shape;
+  const auto& [world_size, workers, batch_size, min_batch_size, grad_accum, mode] = shape;
   return {std::move(left),
-          {world_size, workers, batch_size, Mode::train, min_batch_size},
+          {world_size, workers, batch_size, static_cast<Mode>(mode), min_batch_size},
           1,
           grad_accum};
 }
@@ -55,6 +55,13 @@ void bind_exact_stream(nb::module_& module) {
       .def("resumed", [](const ExactStreamPlanner& plan, Count steps,
                          const Shape& shape) { return planner_of(plan.left_after(steps), shape); })
       .def_prop_ro("steps", [](const ExactStreamPlanner& plan) { return plan.batches().steps(); })
+      .def_prop_ro("dropped",
+                   [](const ExactStreamPlanner& plan) {
+                     Count rows = 0;
+                     for (const Stretch& left : plan.left_after(plan.batches().steps()))
+                       rows += left.end - left.start;
+                     return rows;
+                   })
       .def("batch_size", [](const ExactStreamPlanner& plan, Count step,
                             Count rank) { return plan.batches().batch(step, rank).size; })
       .def("stretches", [](const ExactStreamPlanner& plan, Count rank, Count worker, Count steps) {

@@ -33,7 +33,8 @@ commands::Answer run(const std::string& verb, const std::string& json) {
   return run_interruptibly([&command = commands::command_named(verb), json](
                                const Progress& progress, const CatchInterrupts& catch_interrupts) {
     commands::Request request = read_request(command, json, progress);
-    if (request.options.word("state")) request.host.catch_interrupts = catch_interrupts;
+    if (request.options.word("state") || command.name == "gate")
+      request.host.catch_interrupts = catch_interrupts;
     return command.answer(std::move(request));
   });
 }

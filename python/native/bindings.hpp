@@ -8,6 +8,7 @@ namespace lockstep::python {
 namespace nb = nanobind;
 
 void bind_verbs(nb::module_& module);
+void bind_data_files(nb::module_& module);
 void bind_observation(nb::module_& module);
 void bind_exact_pass(nb::module_& module);
 void bind_exact_stream(nb::module_& module);

@@ -9,8 +9,6 @@
 namespace lockstep::python {
 namespace {
 
-struct Interrupted : std::exception {};
-
 bool ready_soon(const std::future<commands::Answer>& answer) {
   const nanobind::gil_scoped_release released;
   return answer.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;

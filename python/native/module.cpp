@@ -15,6 +15,7 @@ NB_MODULE(_native, module) {
   });
   module.attr("version") = LOCKSTEP_VERSION;
   bind_verbs(module);
+  bind_data_files(module);
   bind_observation(module);
   bind_exact_pass(module);
   bind_exact_stream(module);

@@ -11,7 +11,7 @@
 namespace lockstep::reports {
 namespace {
 
-constexpr Count kMostLanes = 64;
+constexpr Count kMostRankLanes = 64;
 constexpr std::size_t kMostPasses = 200;
 
 /// Where a rank stands in the finding that ended the job, if one did.
@@ -37,7 +37,7 @@ Markup script_figure(const referee::ScriptResult& result) {
   for (const referee::PassResult& pass : passes) batches += std::ranges::max(pass.steps);
   const Count stop_width = batches / 12 + 1;
   LaneChart chart(0, batches + stop_width);
-  for (Count rank = 0; rank < std::min(result.world_size, kMostLanes); ++rank) {
+  for (Count rank = 0; rank < std::min(result.world_size, kMostRankLanes); ++rank) {
     std::vector<LaneChart::Mark> marks;
     Count from = 0;
     for (const referee::PassResult& pass : passes) {

@@ -38,7 +38,7 @@ std::vector<Kind> kinds_of(const check::PassSummary& pass, Count ranks) {
 
 std::vector<LaneChart::Mark> batch_marks(const Job& job, const check::PassSummary& pass,
                                          const check::RankGroup& group) {
-  constexpr std::size_t kMostMarks = 24;
+  constexpr std::size_t kMostMarksInLane = 24;
   std::vector<LaneChart::Mark> marks;
   if (group.steps > 0)
     marks.push_back({0, group.steps, Ink::solid, batch_words(pass.batches(group))});
@@ -50,7 +50,7 @@ std::vector<LaneChart::Mark> batch_marks(const Job& job, const check::PassSummar
   const Count needed = job.scenario().mode == Mode::train ? job.scenario().smallest_batch() : 0;
   Count batch = 0;
   for (const auto& [size, count] : pass.batches(group)) {
-    if (size < std::max(pass.batch_size, needed) && marks.size() < kMostMarks) {
+    if (size < std::max(pass.batch_size, needed) && marks.size() < kMostMarksInLane) {
       marks.push_back({batch, batch + count, size < needed ? Ink::fault : Ink::dotted,
                        fmt::format("batch {}: {} of {}", number(batch + 1), counted(count, "batch"),
                                    counted(size, "row"))});

@@ -36,7 +36,7 @@ std::string outcome_words(const GateCase& gate) {
 }
 
 explore::Hints hints_of(const GateCase& gate) {
-  if (gate.passed() || !gate.program.empty()) return {};
+  if (gate.passed() || gate.was_interrupted || !gate.program.empty()) return {};
   return explore::find_hints(gate.scenario, gate.judgement,
                              explore::retry_with(gate.runner, gate.seeds));
 }
@@ -79,7 +79,7 @@ std::string gate_text(const GateResult& result) {
     rows.push_back({gate.passed() ? "pass" : "FAIL", printable(gate.name), outcome_words(gate)});
   text += columns("  ", rows);
   for (const GateCase& gate : result.cases) {
-    if (gate.passed()) continue;
+    if (gate.passed() || gate.was_interrupted) continue;
     text += fmt::format("\n== {}{}\n{}", printable(gate.name),
                         gate.name == gate.place ? "" : fmt::format(" ({})", gate.place),
                         details(gate, hints_of(gate)));
@@ -90,6 +90,7 @@ std::string gate_text(const GateResult& result) {
 
 Markup case_html(const GateCase& gate) {
   if (!gate.error.empty()) return markup("<p>{}</p>", shortened(gate.error, 2000));
+  if (gate.was_interrupted) return {};
   if (!gate.program.empty())
     return markup("<p>{}</p>", shortened(gate.about, 2000)) + preformatted(gate.report);
   return markup("<p>{}</p>", shortened(gate.about, 2000)) +
@@ -166,8 +167,12 @@ Case to_case(const GateCase& gate) {
 
 std::string gate_headline(const GateResult& result) {
   const std::string cases = counted(std::ssize(result.cases), "case");
-  return result.failed() == 0 ? "PASSED: " + cases
-                              : fmt::format("FAILED: {} of {}", number(result.failed()), cases);
+  if (result.verdict() == Verdict::safe) return "PASSED: " + cases;
+  if (result.verdict() == Verdict::unknown)
+    return fmt::format("UNKNOWN: interrupted, with {} of {} left", number(result.interrupted()),
+                       cases);
+  return fmt::format("FAILED: {} of {}{}", number(result.failed() - result.interrupted()), cases,
+                     result.interrupted() > 0 ? ", and then it was interrupted" : "");
 }
 
 Report gate_report(const GateResult& result) {
@@ -175,6 +180,7 @@ Report gate_report(const GateResult& result) {
           .json =
               [&](JsonWriter& json) {
                 json.field("verdict", name_of(result.verdict()));
+                if (result.interrupted() > 0) json.field("interrupted", true);
                 json.field("passed", result.passed());
                 json.field("failed", result.failed());
                 if (!result.not_read.empty()) json.field("not_read", result.not_read);

@@ -11,7 +11,7 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-constexpr const char* kAllWell = "every rank ends with the whole sum";
+constexpr const char* kAllRingsWell = "every rank ends with the whole sum";
 
 /// The table shows at most `most` items, and then says how many of `total` were left out.
 template <class Item, class Cells>
@@ -99,7 +99,7 @@ std::string outcome_text(const Scenario& scenario, const ring::RingResult& resul
 
 std::string ring_text(const ring::Ring& ring, const ring::RingResult& result) {
   const Scenario& scenario = ring.scenario();
-  return headline(result.judgement, scenario, kAllWell, result.outcome) + "\n" +
+  return headline(result.judgement, scenario, kAllRingsWell, result.outcome) + "\n" +
          findings_text(result.judgement, scenario) + outcome_text(scenario, result) +
          chunks_text(ring, result) + assumptions_text(ring_assumptions(scenario)) +
          hints_text(scenario, explore::find_hints(scenario, result.judgement,
@@ -109,7 +109,8 @@ std::string ring_text(const ring::Ring& ring, const ring::RingResult& result) {
 std::string ring_html(const ring::Ring& ring, const ring::RingResult& result) {
   const Scenario& scenario = ring.scenario();
   const Judgement& judgement = result.judgement;
-  return (banner(judgement.verdict(), headline(judgement, scenario, kAllWell, result.outcome)) +
+  return (banner(judgement.verdict(),
+                 headline(judgement, scenario, kAllRingsWell, result.outcome)) +
           findings_html(judgement, scenario) + chunks_figure(ring, result) +
           rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
           assumptions_html(ring_assumptions(scenario)) +

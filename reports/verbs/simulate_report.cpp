@@ -15,7 +15,7 @@ namespace {
 
 using fmt::format;
 
-constexpr const char* kAllWell = "the job completes, and every row is accounted for";
+constexpr const char* kRanToItsEnd = "the job completes, and every row is accounted for";
 
 /// The returned scenario has the seed of the reported run, so that it repeats that run.
 Scenario replayed(const Job& job, const simulate::SimulationResult& result) {
@@ -143,7 +143,7 @@ std::string simulate_text(const Job& job, const simulate::SimulationResult& resu
   constexpr std::size_t kLongestCommand = 2000;
   const Judgement& judgement = result.judgement;
   std::string text =
-      format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kAllWell, result.outcome),
+      format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kRanToItsEnd, result.outcome),
              findings_text(judgement, job.scenario()), run_text(job, result),
              odds_text(result) + measures_text(job.scenario(), judgement),
              assumptions_text(run_assumptions(job)));
@@ -161,7 +161,7 @@ std::string simulate_text(const Job& job, const simulate::SimulationResult& resu
 Markup simulate_html(const Job& job, const simulate::SimulationResult& result) {
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(),
-                headline(judgement, job.scenario(), kAllWell, result.outcome)) +
+                headline(judgement, job.scenario(), kRanToItsEnd, result.outcome)) +
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
          paragraphs_html(run_text(job, result) + odds_text(result)) +
          assumptions_html(run_assumptions(job)) +

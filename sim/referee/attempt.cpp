@@ -23,7 +23,7 @@ constexpr int kPollsBeforeRelease = 100;
 
 bool running_ranks_sleep(const Watch& watch) {
   return std::ranges::all_of(watch.ranks, [](const RankState& rank) {
-    return rank.phase != Phase::running || is_asleep(static_cast<pid_t>(rank.process));
+    return rank.phase != Phase::running || is_asleep(rank.outer_process);
   });
 }
 
@@ -32,14 +32,14 @@ void release_awaited_ranks(const Watch& watch) {
   for (Count rank = 0; rank < std::ssize(watch.ranks) && !watch.spawner; ++rank) {
     for (const Count peer : watch.groups.awaited(rank)) {
       if (watch.ranks[rank].phase == Phase::running && watch.ranks[peer].phase == Phase::finished)
-        kill(static_cast<pid_t>(watch.ranks[peer].process), SIGKILL);
+        kill(watch.ranks[peer].outer_process, SIGKILL);
     }
   }
 }
 
 void collect_stacks(const Watch& watch) {
   for (const RankState& rank : watch.ranks) {
-    if (rank.phase == Phase::running) request_stack(static_cast<pid_t>(rank.process));
+    if (rank.phase == Phase::running) request_stack(rank.outer_process);
   }
   std::this_thread::sleep_for(200ms);
 }
@@ -68,7 +68,7 @@ Attempt run_attempt(Launcher& launcher, const Start& start, const RunLimits& lim
     for (; started < due; ++started) launcher.start_rank(start, started);
 
     if (const auto message = launcher.next_message(kPollMilliseconds)) {
-      watch.take(*message);
+      watch.take(message->text, message->sender);
       quiet_polls = 0;
     } else {
       quiet_polls = running_ranks_sleep(watch) ? quiet_polls + 1 : 0;
@@ -83,7 +83,9 @@ Attempt run_attempt(Launcher& launcher, const Start& start, const RunLimits& lim
 
     if (now < next_look) continue;
     next_look = now + 50ms;
-    attempt.cutoff = limits.cutoff(watch.ranks[0].steps);
+    for (Count rank = 0; rank < start.world_size; ++rank) cap_output(output_of(start.folder, rank));
+    attempt.cutoff =
+        launcher.last_words() ? Cutoff::lost_server : limits.cutoff(watch.ranks[0].steps);
     if (attempt.cutoff == Cutoff::none) continue;
     collect_stacks(watch);
     break;

@@ -14,7 +14,7 @@ namespace lockstep::referee {
 
 using Clock = std::chrono::steady_clock;
 
-enum class Cutoff { none, timeout, memory, interrupt };
+enum class Cutoff { none, timeout, memory, interrupt, lost_server };
 
 /// What can end a run from outside.
 struct RunLimits {

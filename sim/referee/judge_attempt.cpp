@@ -141,6 +141,8 @@ void judge_cutoff(Cutoff cutoff, const ScriptJob& job, ScriptResult& result) {
       : cutoff == Cutoff::memory
           ? fmt::format("The machine was about to run out of memory. {} Fewer ranks need less too.",
                         kSmaller)
+      : cutoff == Cutoff::lost_server
+          ? "The process from which lockstep starts the ranks was killed, perhaps by the script."
           : "The run was interrupted.";
 }
 

@@ -44,6 +44,9 @@ void take_greeting(const Record& record, Rehearser::Servers& servers) {
   result.failing_output = record.text("why");
 }
 
+/// The sandbox could not take a write that a job made, and now can.
+struct StartOver : std::exception {};
+
 class Rehearsal {
  public:
   Rehearsal(const ScriptJob& job, RunLimits limits, Launcher& launcher, Rehearser::Servers& servers)
@@ -66,7 +69,7 @@ class Rehearsal {
     while (servers_.ready < Launcher::kServers) {
       if (const Cutoff cutoff = limits_.cutoff(0); cutoff != Cutoff::none) return cutoff;
       if (const auto message = launcher_.next_message(20)) {
-        take_greeting(Record(*message), servers_);
+        take_greeting(Record(message->text), servers_);
       } else if (const auto words = launcher_.last_words()) {
         bad_input("the interpreter {} ended before it could run the script. {}",
                   in_quotes(job_.python), *words);
@@ -89,6 +92,10 @@ class Rehearsal {
   Attempt attempt(Start start, std::string_view log_prefix) {
     start.folder = launcher_.make_folder("start");
     Attempt done = run_attempt(launcher_, start, limits_, servers_.may_spawn);
+    bool was_refused = false;
+    for (const auto& [path, is_whole_tree] : done.watch.changed)
+      was_refused |= launcher_.prepare_change(path, is_whole_tree);
+    if (was_refused && done.cutoff == Cutoff::none) throw StartOver();
     for (const std::string& file : launcher_.written()) {
       if (std::ranges::count(result_.written, shown_path(file)) == 0)
         result_.written.push_back(shown_path(file));
@@ -188,15 +195,26 @@ class Rehearsal {
 
 }  // namespace
 
-Rehearser::Rehearser(const ScriptJob& job) : first_(job), launcher_(job) {}
+Rehearser::Rehearser(const ScriptJob& job) : first_(job), launcher_(std::in_place, job) {}
 
 ScriptResult Rehearser::run(const ScriptJob& job, const Progress& progress,
                             const std::atomic<bool>* interrupted) {
   if (!job.logs.empty()) make_log_folder(job.logs);
-  launcher_.remove_folders();
+  launcher_->remove_folders();
   const auto timeout =
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(job.timeout_s));
-  return Rehearsal(job, {Clock::now() + timeout, interrupted, progress}, launcher_, servers_).run();
+  const RunLimits limits{Clock::now() + timeout, interrupted, progress};
+  if (launcher_->last_words() && servers_.have_forked) {
+    launcher_.emplace(first_);
+    servers_ = {};
+  }
+  while (true) {
+    try {
+      return Rehearsal(job, limits, *launcher_, servers_).run();
+    } catch (const StartOver&) {
+      continue;
+    }
+  }
 }
 
 }  // namespace lockstep::referee

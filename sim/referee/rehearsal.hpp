@@ -35,7 +35,7 @@ class Rehearser {
 
  private:
   ScriptJob first_;
-  Launcher launcher_;
+  std::optional<Launcher> launcher_;  ///< It is made again if a script kills a server.
   Servers servers_;
 };
 

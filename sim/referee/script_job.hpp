@@ -1,11 +1,13 @@
 // A training script, and how the user wants it rehearsed.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/model/findings/judgement.hpp"
+#include "sim/referee/launch/input_files.hpp"
 
 namespace lockstep::referee {
 
@@ -42,6 +44,7 @@ struct ScriptJob {
   std::optional<Count> max_repeated;
   Policy policy;
   bool wants_scenario = false;
+  std::shared_ptr<InputFiles> inputs;  ///< If this is set, it learns which files the script reads.
 
   /// The script, or -m and the module, and then the arguments.
   std::vector<std::string> command() const;

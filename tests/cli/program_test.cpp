@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(a_thousand_unlike_ranks_fit_one_screen) {
 }
 
 BOOST_AUTO_TEST_CASE(the_catalogue_passes_and_a_wrong_expectation_fails) {
-  const Ran builtin = run("gate --format json");
+  const Ran builtin = run("gate --catalogue --format json");
   BOOST_TEST(builtin.status == 0);
   BOOST_TEST(*builtin.json().find("passed")->as_whole() >= 20);
   BOOST_TEST(run("gate --format json catalogue").field("passed") == builtin.field("passed"));

@@ -39,6 +39,7 @@ void compare_with_unbroken(const std::string& verb, const Scenario& keys, Given 
   options.emplace_back("state", scratch.path("state"));
   for (const char* threads : {"1", "12"}) {
     if (verb != "count") options.emplace_back("threads", threads);
+    std::filesystem::remove(out);
     BOOST_TEST((run_until(verb, keys, options, out, 3) != Status::ok));
     BOOST_TEST(contains(lowercase(bytes_of(out)),
                         extension == "json" ? R"("interrupted":true)" : "interrupted"));
@@ -84,6 +85,10 @@ BOOST_AUTO_TEST_CASE(a_count_goes_on_and_a_part_of_one_is_no_manifest) {
     BOOST_TEST((run_until("count", data, {}, part, 3) == Status::unknown));
     BOOST_TEST(contains(run("check --strategy exact --batch-size 1 --manifest " + part).err,
                         "was interrupted"));
+    run_until("count", data, {}, part);
+    const std::string whole = bytes_of(part);
+    BOOST_TEST((run_until("count", data, {}, part, 3) == Status::unknown));
+    BOOST_TEST(bytes_of(part) == whole);
   }
 
   const std::string command = "count " + scratch.path("d") + " --state " + scratch.path("state");
@@ -103,6 +108,53 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_a_sweep_with_what_it_has) {
   BOOST_TEST(ran.status == 3);
   BOOST_TEST(bytes_of(scratch.path("out")).ends_with("# interrupted\n"));
   BOOST_TEST(std::filesystem::exists(scratch.path("s")));
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_sweep_or_campaign_goes_on_from_its_last_save) {
+  for (const char* work : {"sweep --strategy exact --batch-size 8 --vary rows=100..1000000000000",
+                           "fuzz --cases 1000000000000"}) {
+    const Scratch scratch;
+    shell(
+        fmt::format("cd {}; lockstep {} --state s & until [ -s s ]; do sleep 0.05; done; "
+                    "kill -KILL $!; wait",
+                    scratch.path(), work));
+    const std::string saved = bytes_of(scratch.path("s"));
+    BOOST_TEST((!contains(saved, R"("drawn_cases":0,)") && !contains(saved, R"("verdicts":{},)")));
+    const Ran again = shell(fmt::format(
+        "cd {}; cp s first; lockstep {} --state s & while cmp -s s first && kill -0 $!; do sleep "
+        "0.05; done; kill $!; wait $!",
+        scratch.path(), work));
+    BOOST_TEST(again.status == 3, again.err);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_hangup_does_not_end_a_sweep_under_nohup) {
+  const Scratch scratch;
+  const Ran ran =
+      shell(fmt::format("cd {}; nohup lockstep sweep --strategy exact --batch-size 8 --vary "
+                        "rows=100..1000000 --format csv >out & "
+                        "until [ -s out ]; do sleep 0.01; done; kill -HUP $!; wait $!",
+                        scratch.path()));
+  BOOST_TEST(ran.status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(an_interrupted_gate_reports_what_it_has_and_does_not_pass) {
+  const Scratch scratch;
+  const std::string job = "[scenario]\nstrategy = 'exact'\nrows = [100]\nbatch_size = 8\n";
+  scratch.write("a.toml", job);
+  scratch.write("b.toml", "run = 'sweep'\nvary = 'rows=100..1000000000000'\n" + job);
+  scratch.write("c.toml", job);
+  const Ran ran = shell(fmt::format(
+      "cd {}; lockstep gate . --out out.xml & until [ $(cut -d' ' -f14 /proc/$!/stat) -gt 20 ]; do "
+      "sleep 0.02; done; kill $!; wait $!",
+      scratch.path()));
+  BOOST_TEST(ran.status == 3);
+  BOOST_TEST(contains(bytes_of(scratch.path("out.xml")), R"(tests="3" failures="2")"));
+}
+
+BOOST_AUTO_TEST_CASE(a_gate_with_no_cases_is_bad_input) {
+  BOOST_TEST(contains(run("gate").err, "--catalogue"));
+  for (const char* words : {"gate", "gate ''", "gate -"}) BOOST_TEST(run(words).status == 2);
 }
 
 BOOST_AUTO_TEST_CASE(stored_states_of_version_1_are_taken_up) {

@@ -1,4 +1,6 @@
 // Row counts as people type them, and the keys that say how files are read.
+#include "sim/model/scenario/flags.hpp"
+#include "tests/support/jobs.hpp"
 #include "tests/support/program.hpp"
 
 using namespace lockstep;
@@ -20,10 +22,15 @@ BOOST_AUTO_TEST_CASE(a_million_may_be_written_short) {
 }
 
 BOOST_AUTO_TEST_CASE(groups_of_thousands_are_not_sources_in_silence) {
-  BOOST_TEST(contains(run(kCheck + "--rows 1,000,001").err, "'000' looks like a group"));
-  BOOST_TEST(run(kCheck + "--rows 1,281,167")
-                 .out.starts_with("NOTE: --rows 1,281,167 was taken as 3 sources. For one source, "
-                                  "write --rows 1281167"));
+  BOOST_TEST(contains(run(kCheck + "--rows 100,000,001").err, "'000' looks like a group"));
+  BOOST_TEST(contains(run(kCheck + "--rows 1,281,169").err,
+                      "write --rows 1281169. For 3 sources, write --rows '[1,281,169]'"));
+  BOOST_TEST(run(kCheck + "--rows 12,500").status == 2);
+  BOOST_TEST(run(kCheck + "--rows 281,167")
+                 .out.starts_with("NOTE: --rows 281,167 was taken as 2 sources. For one source, "
+                                  "write --rows 281167"));
+  BOOST_TEST(run(kCheck + "--rows '[1,281,169]'").out.starts_with("SAFE"));
+  BOOST_TEST(to_flags(scenario("'rows':[1,281,169]"), Key::rows).back() == "[1,281,169]");
   BOOST_TEST(run(kCheck + "--rows 1000,281").out.starts_with("SAFE"));
 }
 

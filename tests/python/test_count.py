@@ -63,7 +63,7 @@ def test_an_index_spares_the_shards(bucket):
 
 
 def test_what_cannot_be_counted_is_named(bucket):
-    with pytest.raises(ValueError, match="no data file at"):
+    with pytest.raises(ValueError, match="no data file matches"):
         lockstep.count(f"{bucket}/*.parquet")
     fsspec.filesystem("s3").pipe(f"{bucket}/cut.parquet", b"PAR1 and no more")
     with pytest.raises(ValueError, match="cut.parquet cannot be counted"):

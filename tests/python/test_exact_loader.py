@@ -111,6 +111,69 @@ def test_epochs_follow_each_other_and_a_peek_changes_nothing():
     assert ids(loader) == second
 
 
+def test_a_pass_that_is_broken_off_goes_on_until_an_epoch_is_named():
+    loader, whole = (ExactLoader(range(400), 4) for _ in range(2))
+    first = ids(whole)
+    assert [batch for _ in range(10) for batch in ids(loader, 10)] == first
+    ids(loader, 3)
+    loader.set_epoch(1)
+    assert ids(loader) == ids(whole)
+
+
+@pytest.mark.parametrize("batches", [0, 6, 10])
+@pytest.mark.parametrize("earlier", ["open", "broken off", "loaded"])
+def test_a_peek_changes_no_state(batches, earlier):
+    loader, resumed = (ExactLoader(range(100), 10) for _ in range(2))
+    loop = iter(loader)
+    for _ in range(batches):
+        next(loop)
+    state = saved(loader)
+    if earlier == "broken off":
+        loop.close()
+    elif earlier == "loaded":
+        loader = resumed
+        loader.load_state_dict(state)
+    next(iter(loader))
+    assert saved(loader) == state
+    if earlier == "open":
+        assert len(list(loop)) == 10 - batches and loader.epoch == 1
+
+
+def test_a_loop_of_peeks_is_warned_of():
+    loader = ExactLoader(range(100), 10)
+    with pytest.warns(UserWarning, match="gives that batch again"):
+        for _ in range(5):
+            next(iter(loader))
+
+
+def test_predict_reads_every_row_and_training_says_what_it_drops():
+    def read(**keywords):
+        loaders = [ExactLoader(range(1003), 1, rank=n, world_size=8, **keywords) for n in range(8)]
+        return [len(each) for each in loaders], flat(sum(map(ids, loaders), []))
+
+    with pytest.warns(UserWarning, match="leaves 3 of 1003 rows unread"):
+        assert len(read()[1]) == 1000
+    model = lockstep.check(
+        strategy="exact-stream", rows=1003, world_size=8, batch_size=1, mode="predict"
+    )
+    assert read(mode="predict") == (model.steps, list(range(1003)))
+
+
+def test_a_prediction_resumes_on_another_shape_and_a_preview_costs_it_nothing():
+    def loaders(ranks):
+        return [
+            ExactLoader(range(23), 1, rank=n, world_size=ranks, mode="predict")
+            for n in range(ranks)
+        ]
+
+    first, second = loaders(3), loaders(5)
+    before = [batch for each in first for batch in ids(each, 2)]
+    for each in second:
+        each.load_state_dict(saved(first[0]))
+        ids(each, 2)
+    assert flat(before + sum(map(ids, second), [])) == list(range(23))
+
+
 def test_a_stored_state_keeps_its_meaning():
     loader = ExactLoader(Numbers([5, 7]), 3, seed=1, shuffle_window=4)
     loader.load_state_dict(
@@ -152,7 +215,7 @@ def test_appended_shards_wait_for_the_next_epoch(tmp_path):
         ([20], {}, {}, "other data"),
         ([20, 20], {"seed": 1}, {}, "seed=0"),
         ([20, 20], {"shuffle_window": 5}, {}, "shuffle_window=10000"),
-        ([20, 20], {}, {"version": 2}, "version is 2"),
+        ([20, 20], {}, {"version": 3}, "version is 3"),
         ([20, 20], {}, {"stages": [[1, 1, 4, 1, 1, 11]]}, "damaged"),
         ([20, 20], {}, {"stages": [[1]]}, "damaged"),
     ],
@@ -227,6 +290,43 @@ def test_stop_together_saves_the_state_of_the_batch_that_it_handed_out():
     before = ids(first, 3)
     second.load_state_dict(first.state_dict())
     assert flat(before + ids(second)) == list(range(40))
+
+
+def test_stop_together_asks_on_this_ranks_own_gpu(monkeypatch):
+    from lockstep._stop_together import _device_for
+
+    monkeypatch.setattr(torch.distributed, "get_backend", lambda _: "nccl")
+    monkeypatch.setenv("LOCAL_RANK", "2")
+    in_use = {}
+    for name, answer in {"is_available": True, "device_count": 4, "current_device": 0}.items():
+        monkeypatch.setattr(torch.cuda, name, lambda answer=answer: answer)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda index: in_use.get(index, 0))
+    assert _device_for(None) == torch.device("cuda:2")
+    in_use[3] = 1000
+    assert _device_for(None) == torch.device("cuda:3")
+
+
+def test_lightning_predicts_on_it():
+    import lightning
+
+    class Module(lightning.LightningModule):
+        def predict_step(self, batch):
+            return batch
+
+    trainer = lightning.Trainer(accelerator="cpu", barebones=True)
+    assert flat(ids(trainer.predict(Module(), ExactLoader(range(9), 4, mode="predict")))) == list(
+        range(9)
+    )
+
+
+def test_fabric_takes_it_and_keeps_a_resumed_epoch():
+    import lightning
+
+    first, second = (ExactLoader(range(40), 4) for _ in range(2))
+    ids(first), ids(first, 3)
+    second.load_state_dict(saved(first))
+    prepared = lightning.Fabric(accelerator="cpu", devices=1).setup_dataloaders(second)
+    assert ids(prepared) == ids(first) and ids(prepared) == ids(first)
 
 
 def under_accelerate(sampler):

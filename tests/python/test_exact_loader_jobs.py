@@ -71,3 +71,9 @@ def test_stop_together_ends_the_hang_of_a_filter(trainer, workplace):
     together = run()
     together.assert_safe()
     assert [each["steps"] for each in together.to_dict()["passes"]] == [[11, 11], [11, 11]]
+
+
+def test_across_ranks(tmp_path):
+    command = ["torchrun", "--nproc-per-node=2", *LOOPBACK, JOBS / "exact_ranks.py", tmp_path]
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert ran.returncode == 0, ran.stderr

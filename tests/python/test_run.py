@@ -214,6 +214,11 @@ def test_weights_that_never_change_do_not_hide_a_resume_that_starts_over(workpla
     assert (result.verdict, result.resume) == ("unsafe", {"skipped": 0, "reread": 24})
 
 
+def test_an_error_whose_text_is_not_unicode_is_still_named(workplace):
+    result = lockstep.run(script('raise OSError(os.fsdecode(b"caf\\xe9"))'), **workplace)
+    assert result.findings[0].id == "rank-error" and "OSError: caf" in str(result)
+
+
 def test_an_error_that_the_script_turns_into_an_exit_is_still_named(workplace):
     job = script("try:\n    1 / 0\nexcept Exception:\n    sys.exit(1)")
     (site,) = lockstep.run(job, **workplace).findings[0].sites

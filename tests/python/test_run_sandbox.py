@@ -3,6 +3,8 @@
 import os
 import socket
 import subprocess
+import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -85,3 +87,92 @@ def test_two_runs_at_once_share_no_port():
     )
     with ThreadPoolExecutor(2) as pool:
         assert all(pool.map(lockstep.run, [job, job]))
+
+
+SAVES = """\
+import torch
+if dist.get_rank() == 0:
+    assert open("shared/old/last.pt").read() == "kept"
+    torch.save({}, "shared/old/last.pt")
+    torch.save({}, "shared/new.pt")
+    os.rename("shared/old", "shared/older")
+    os.replace("own", "shared/old")
+    shutil.rmtree("shared/older")
+    assert sorted(os.listdir("shared")) == ["new.pt", "old"] and os.listdir("shared/old") == ["a"]
+    assert not os.access("closed", os.W_OK) or os.getuid() == 0
+"""
+
+
+@pytest.mark.parametrize("user", [0, 1234])
+def test_folders_of_another_group_are_written_and_renamed(user):
+    if os.getuid() != 0:
+        pytest.skip("only root can set up another user")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in ("shared/old/last.pt", "own/a", "closed/b"):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text("kept")
+        setup = f"chown -R {user}:1234 . && chown -R 77:4321 shared closed && chmod -R g+ws shared"
+        subprocess.run(setup, shell=True, check=True)
+        as_user = ["setpriv", f"--reuid={user}", "--regid=1234", "--groups=4321"]
+        if subprocess.run([*as_user, sys.executable, "-c", "import torch"]).returncode != 0:
+            pytest.skip("this environment is closed to other users")
+        command = [*as_user, "env", f"HOME={folder}", "USER=u", "lockstep", "run", script(SAVES)]
+        ran = subprocess.run(command, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        assert Path("shared/old/last.pt").read_text() == "kept" and os.listdir("shared") == ["old"]
+
+
+def test_a_script_cannot_kill_a_process_outside():
+    with subprocess.Popen(["sleep", "600"]) as bystander:
+        result = lockstep.run(script(f"os.kill({bystander.pid}, 9)"))
+        assert bystander.poll() is None
+        bystander.kill()
+    assert result.verdict == "unknown" and "not its own" in result.doubts[0].message
+
+
+MAPS = """\
+import numpy
+tokens = numpy.memmap("tokens.bin", dtype="uint16")
+assert tokens[-1] == 0 and len(tokens) == 50 << 30
+if dist.get_rank() == 0:
+    numpy.memmap("scores.bin")[5:7] += 1
+    print("." * (40 << 20), "the end")
+dist.barrier()
+assert numpy.memmap("scores.bin")[4:7].tolist() == [0, 1, 1]
+"""
+
+
+def test_neither_a_mapped_file_nor_output_fills_the_machine():
+    for name, size in {"tokens.bin": 100 << 30, "scores.bin": 4 << 20}.items():
+        with open(name, "wb") as file:
+            file.truncate(size)
+    result = lockstep.run(script(MAPS), logs="logs")
+    result.assert_safe()
+    assert result.written == ["scores.bin"] and not any(Path("scores.bin").read_bytes())
+    output = Path("logs/rank-0.log").read_bytes()
+    assert len(output) < 17 << 20 and output.endswith(b"the end\n")
+
+
+LATE_MOUNT = """\
+import time
+print("waiting", flush=True)
+while not os.path.exists("/mnt/late/rows"):
+    time.sleep(0.05)
+open("/mnt/late/rows", "w")
+"""
+
+
+def test_a_disk_that_is_mounted_later_is_seen_and_kept():
+    if subprocess.run(["unshare", "-Urm", "true"]).returncode != 0:
+        pytest.skip("this system forbids user namespaces")
+    script(LATE_MOUNT)
+    steps = """
+        mount -t tmpfs none /mnt && mount --make-shared /mnt && mkdir /mnt/late
+        TMPDIR=$PWD lockstep run --timeout 60 job.py &
+        until grep -qs waiting lockstep-*/runs/*/rank-0.log; do sleep 0.05; done
+        mount -t tmpfs none /mnt/late && echo kept >/mnt/late/rows
+        wait; cat /mnt/late/rows"""
+    ran = subprocess.run(["unshare", "-Urm", "sh", "-c", steps], capture_output=True, text=True)
+    assert ran.stdout.startswith("UNKNOWN") and ran.stdout.endswith("\nkept\n"), ran
+    assert "PermissionError" in ran.stdout

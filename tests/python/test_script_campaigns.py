@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import lockstep
+from shards import write_shards
 
 PLANTED = Path(__file__).parent / "jobs/planted.py"
 SIZES = {"world_size": range(2, 4), "rows": range(16, 200)}
@@ -71,3 +72,38 @@ def test_a_gate_file_runs_its_script_from_its_own_folder(workplace):
 def test_a_command_that_does_not_fit_its_axes_is_refused(command, vary, error):
     with pytest.raises(ValueError, match=error):
         lockstep.sweep(run=f"{PLANTED} {command}", vary=vary)
+
+
+READS = """\
+import glob, pyarrow.parquet, torch.distributed as dist, helper
+dist.init_process_group()
+tables = [pyarrow.parquet.read_table(each) for each in glob.glob("data/*.parquet")]
+dist.barrier()
+"""
+
+
+@pytest.mark.parametrize("verb", ["sweep", "fuzz"])
+def test_a_state_holds_only_while_all_that_the_script_read_is_unchanged(verb, workplace):
+    Path("job.py").write_text(READS)
+    Path("helper.py").write_text("")
+    write_shards(Path("data"), "parquet", [3])
+
+    def go_on():
+        keywords = {"run": "job.py {out}", "vary": {"world_size": [2]}, "state": "state"}
+        return getattr(lockstep, verb)(**keywords, **workplace)
+
+    go_on().assert_safe()
+    Path("slurm-2.out").write_text("a log")
+    go_on().assert_safe()
+    for name, cause in [
+        ("helper.py", "helper.py"),
+        ("data/000.parquet", "000"),
+        ("data/1.parquet", "data/"),
+    ]:
+        file = Path(name)
+        before = file.read_bytes() if file.exists() else None
+        file.write_text("1 / 0")
+        with pytest.raises(ValueError, match=f"{cause}.* has changed"):
+            go_on()
+        file.unlink() if before is None else file.write_bytes(before)
+    go_on().assert_safe()

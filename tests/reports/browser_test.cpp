@@ -30,7 +30,7 @@ std::vector<Page> pages() {
       {"sweep", "sweep - --vary batch_size=4,8,64 --vary world_size=1,2", kHostileScenario, true},
       {"gate", "gate -", gate, true},
       {"many", "plan -", kHostileScenario + "\n{\"" + kHostileName + "\":1}\n", true},
-      {"catalogue", "gate"},
+      {"catalogue", "gate --catalogue"},
       {"survey", "check --rows 100 --world-size 3 --batch-size 8"},
       {"ring", "ring --elements 27 --world-size 16 --scheme truncate"},
       {"fuzz", "fuzz --strategy webdataset --find unequal-steps --cases 500"},

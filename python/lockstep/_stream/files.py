@@ -1,221 +1,112 @@
-"""Shards in files, on any file system that fsspec knows: Parquet, WebDataset tar and JSON Lines."""
+"""Shards in files, which are read block by block and held to the rows that were counted."""
 
 import bisect
-import contextlib
 import itertools
-import json
 import os
 import posixpath
-import tarfile
 from abc import abstractmethod
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
 from typing import Any
 
-import fsspec
-import torch
+from lockstep._files.listing import DataFile
+from lockstep._stream.sources import USUAL_WINDOW, Rows, ShardError, Source
 
-from lockstep._stream.sources import Rows, ShardError, Source
+WINDOW_BYTES = 256 << 20
+SAMPLED_ROWS = 16
 
-ROWS_IN_A_PIECE = 1024
 
+@dataclass(frozen=True)
+class Shard:
+    file: DataFile
+    rows: int | None  # If a manifest or an index gives them.
+    partition: dict[str, Any]  # The columns that the names of its folders give.
 
-@contextlib.contextmanager
-def _naming(url: str) -> Iterator[None]:
-    try:
-        yield
-    except ShardError:
-        raise
-    except Exception as error:
-        raise ShardError(f"{url} cannot be read: {type(error).__name__}: {error}") from error
+    def named(self) -> AbstractContextManager[None]:
+        return self.file.named_in(ShardError, "cannot be read")
 
 
 class Files(Source):
     """Reads each block from its start, and goes on from there if the next read follows the last."""
 
-    def __init__(self, urls: list[str], rows: list[int] | None) -> None:
-        self.urls, self.names = urls, [posixpath.basename(url) for url in urls]
+    def __init__(self, shards: list[Shard], columns: list[str] | None) -> None:
+        self.shards, self.columns = shards, columns
         with ThreadPoolExecutor() as pool:
-            counts = [[each] for each in rows] if rows else list(pool.map(self._counted, urls))
+            uncounted = pool.map(self._counted, (each for each in shards if each.rows is None))
+            counts = [next(uncounted) if each.rows is None else [each.rows] for each in shards]
         self.block_rows = list(itertools.chain.from_iterable(counts))
         self.block_ends = list(itertools.accumulate(map(len, counts)))
+        self._empty = [index for index, blocks in enumerate(counts) if not any(blocks)]
         self._open: Generator[Rows, None, None] | None = None
         self._block, self._position = -1, 0
         self._ahead: Rows = []
 
     @abstractmethod
-    def count(self, url: str) -> list[int]:
+    def count(self, shard: Shard) -> list[int]:
         """The rows of each block of a file."""
 
     @abstractmethod
-    def pieces(self, url: str, counted: list[int], block: int) -> Generator[Rows, None, None]:
-        """The rows of one of the file's blocks, a few at a time."""
+    def pieces(self, shard: Shard, counted: list[int], block: int) -> Generator[Rows, None, None]:
+        """The rows of one of the file's blocks, about `piece_rows` at a time."""
 
-    def _counted(self, url: str) -> list[int]:
-        with _naming(url):
-            return self.count(url)
+    @abstractmethod
+    def size_of(self, rows: Rows) -> int:
+        """The bytes that some rows take."""
+
+    def names(self, shards: int) -> list[str]:
+        """The paths below their common root, so that the data may move as a whole."""
+        files = [each.file for each in self.shards[:shards]]
+        paths = [each.path if each.is_remote else os.path.abspath(each.path) for each in files]
+        root = posixpath.commonprefix(paths).rfind("/") + 1
+        return [path[root:] for path in paths]
+
+    def base_names(self, shards: int) -> list[str]:
+        return [posixpath.basename(each.file.path) for each in self.shards[:shards]]
+
+    def _counted(self, shard: Shard) -> list[int]:
+        with shard.named():
+            return self.count(shard)
+
+    def check_empty_shards(self) -> None:
+        for shard in (self.shards[index] for index in self._empty):
+            if rows := sum(self._counted(shard)):
+                raise ShardError(f"{shard.file.name} has {rows} rows, and was counted as empty")
+
+    def usual_window(self) -> int:
+        """By the first rows of three blocks. It is a power of two, so that it seldom changes."""
+        filled = [block for block, rows in enumerate(self.block_rows) if rows]
+        row_bytes = 1
+        for block in {filled[0], filled[len(filled) // 2], filled[-1]} if filled else ():
+            shard, pieces = self._opened(block)
+            with shard.named(), closing(pieces):
+                sample: Rows = next(filter(len, pieces), [])[:SAMPLED_ROWS]
+            if len(sample):
+                row_bytes = max(row_bytes, self.size_of(sample) // len(sample))
+        rows = max(WINDOW_BYTES // row_bytes, 1)
+        return USUAL_WINDOW if rows >= USUAL_WINDOW else 1 << (rows.bit_length() - 1)
+
+    def _opened(self, block: int) -> tuple[Shard, Generator[Rows, None, None]]:
+        index = bisect.bisect_right(self.block_ends, block)
+        first = self.block_ends[index - 1] if index else 0
+        counted = self.block_rows[first : self.block_ends[index]]
+        return self.shards[index], self.pieces(self.shards[index], counted, block - first)
 
     def read(self, block: int, start: int, stop: int) -> Rows:
-        shard = bisect.bisect_right(self.block_ends, block)
-        url, first = self.urls[shard], self.block_ends[shard - 1] if shard else 0
-        with _naming(url):
-            if self._open is None or block != self._block or start < self._position:
-                counted = self.block_rows[first : self.block_ends[shard]]
-                self._open = self.pieces(url, counted, block - first)
-                self._block, self._position, self._ahead = block, 0, []
-            parts = []
+        if self._open is None or block != self._block or start < self._position:
+            self._shard, self._open = self._opened(block)
+            self._block, self._position, self._ahead = block, 0, []
+        name, parts = self._shard.file.name, []
+        with self._shard.named():
             while self._position < stop:
                 piece = self._ahead if len(self._ahead) else next(self._open, None)
                 if piece is None:
-                    raise ShardError(f"{url} has fewer rows than were counted")
+                    raise ShardError(f"{name} has fewer rows than were counted")
                 used = min(len(piece), stop - self._position)
                 if self._position + used > start:
                     parts.append(piece[max(start - self._position, 0) : used])
                 self._position, self._ahead = self._position + used, piece[used:]
             if stop == self.block_rows[block] and (len(self._ahead) or any(map(len, self._open))):
-                raise ShardError(f"{url} has more rows than were counted")
-        return self.join(parts)
-
-
-class Sequential(Files):
-    """A file that has no index, and so is one block."""
-
-    @abstractmethod
-    def rows_in(self, file: Any) -> Iterator[Any]: ...
-
-    def count(self, url: str) -> list[int]:
-        return [sum(map(len, self.pieces(url, [], 0)))]
-
-    def pieces(self, url: str, counted: list[int], block: int) -> Generator[Rows, None, None]:
-        with fsspec.open(url, compression="infer") as file:
-            rows = self.rows_in(file)
-            while piece := list(itertools.islice(rows, 16)):
-                yield piece
-
-
-class JsonLines(Sequential):
-    def rows_in(self, file: Any) -> Iterator[Any]:
-        return (json.loads(line) for line in file if not line.isspace())
-
-
-class Tar(Sequential):
-    """A sample is the adjacent files whose names agree up to the first dot, as in WebDataset."""
-
-    def rows_in(self, file: Any) -> Iterator[Any]:
-        sample: dict[str, Any] = {}
-        with tarfile.open(fileobj=file, mode="r:*") as archive:
-            for member in archive:
-                folder, name = posixpath.split(member.name)
-                stem, _, extension = name.partition(".")
-                is_note = member.name.startswith("__") and member.name.split("/")[0].endswith("__")
-                if not (stem and extension) or is_note or not member.isreg():
-                    continue
-                key = posixpath.join(folder, stem)
-                if sample and sample["__key__"] != key:
-                    yield sample
-                    sample = {}
-                sample["__key__"] = key
-                sample[extension.lower()] = _bytes_of(archive, member)
-            # A file that was cut between two members lacks the zeros that end an archive.
-            archive.fileobj.seek(archive.offset)
-            if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-                raise tarfile.ReadError("the archive is cut short")
-        if sample:
-            yield sample
-
-
-def _bytes_of(archive: Any, member: tarfile.TarInfo) -> Any:
-    if member.issparse():
-        return archive.extractfile(member).read()
-    # The archive stands at the member's data, and a direct read is much quicker than extractfile.
-    archive.fileobj.seek(member.offset_data)
-    data = archive.fileobj.read(member.size)
-    if len(data) < member.size:
-        raise tarfile.ReadError("the archive is cut short")
-    return data
-
-
-class Parquet(Files):
-    """A block is a row group, or the whole file if only a manifest has counted its rows."""
-
-    def __init__(self, urls: list[str], rows: list[int] | None, columns: list[str] | None) -> None:
-        self._columns = columns
-        super().__init__(urls, rows)
-
-    @staticmethod
-    @contextlib.contextmanager
-    def _opened(url: str) -> Iterator[tuple[Any, list[int]]]:
-        import pyarrow.parquet
-
-        system, path = fsspec.core.url_to_fs(url)
-        with system.open(path, cache_type="none") as file:
-            table = pyarrow.parquet.ParquetFile(file, metadata=_footer_of(file))
-            yield table, [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
-
-    def count(self, url: str) -> list[int]:
-        with self._opened(url) as (_, groups):
-            return groups
-
-    def pieces(self, url: str, counted: list[int], block: int) -> Generator[Rows, None, None]:
-        import pyarrow
-
-        with self._opened(url) as (table, groups):
-            if counted not in (groups, [sum(groups)]):
-                raise ShardError(
-                    f"{url} has {sum(groups)} rows in {len(groups)} row groups, "
-                    f"and {sum(counted)} were counted in {len(counted)}"
-                )
-            if missing := set(self._columns or ()) - set(table.schema_arrow.names):
-                raise ShardError(f"{url} has no column {', '.join(sorted(missing))}")
-            for group in [block] if counted == groups else range(len(groups)):
-                for batch in table.iter_batches(ROWS_IN_A_PIECE, [group], self._columns, False):
-                    yield pyarrow.Table.from_batches([batch])
-
-    def join(self, parts: list[Rows]) -> Rows:
-        import pyarrow
-
-        return pyarrow.concat_tables(parts, promote_options="permissive")
-
-    def take(self, rows: Rows, places: list[int]) -> Rows:
-        return rows.take(places)
-
-    def samples(self, rows: Rows) -> list[Any]:
-        samples: list[Any] = rows.to_pylist()
-        return samples
-
-    def collated(self, rows: Rows) -> Any:
-        return {name: _tensor_of(rows[name].combine_chunks()) for name in rows.column_names}
-
-
-def _footer_of(file: Any) -> Any:
-    """Left to itself, pyarrow reads the last 64 KiB for this, and we open a file for each block."""
-    import pyarrow.parquet
-
-    size = file.seek(0, os.SEEK_END)
-    file.seek(max(size - 8, 0))
-    tail = file.read()  # The footer's length, and the mark of Parquet.
-    length = int.from_bytes(tail[:4], "little") if tail.endswith(b"PAR1") else 0
-    file.seek(max(size - length - 8, 0))
-    return pyarrow.parquet.read_metadata(pyarrow.BufferReader(file.read()))
-
-
-def _tensor_of(column: Any) -> Any:
-    """Numbers, and lists of them that are all as long, make a tensor. Other columns are lists."""
-    from pyarrow import types
-
-    values, shape = column, [len(column)]
-    while not values.null_count:
-        if (
-            types.is_integer(values.type)
-            or types.is_floating(values.type)
-            or types.is_boolean(values.type)
-        ):
-            return torch.tensor(values.to_numpy(zero_copy_only=False)).view(shape)
-        if not hasattr(values, "value_lengths") or types.is_map(values.type):
-            break
-        lengths = values.value_lengths().unique()
-        if len(lengths) != 1:
-            break
-        values = values.flatten()
-        shape.append(lengths[0].as_py())
-    return column.to_pylist()
+                raise ShardError(f"{name} has more rows than were counted")
+            return self.join(parts)

@@ -1,16 +1,22 @@
 """Lightning asks a loader for its length before it loads its state, and keeps the answer. A pass
 that is resumed on another shape has another length, and the next epoch has yet another."""
 
-import inspect
+import functools
+import sys
 from collections.abc import Sized
 from typing import Any
+
+from lockstep._callers import frame_of
+
+PACKAGES = ("lightning.pytorch", "pytorch_lightning")
 
 
 def renew_length(loader: Sized) -> None:
     """Does nothing unless Lightning's training loop is the caller."""
-    loop = _fit_loop()
-    if loop is None:
+    frame = frame_of(*(f"{package}.loops.fit_loop" for package in PACKAGES))
+    if frame is None:
         return
+    loop = frame.f_locals["self"]
     trainer, combined = loop.trainer, loop._combined_loader
     trainer.reload_dataloaders_every_n_epochs = trainer.reload_dataloaders_every_n_epochs or 1
     most = trainer.limit_train_batches
@@ -26,10 +32,20 @@ def renew_length(loader: Sized) -> None:
         progress.current.completed = max(progress.current.completed, limit)
 
 
-def _fit_loop() -> Any:
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__", "").endswith(".loops.fit_loop"):
-            return frame.f_locals["self"]
-        frame = frame.f_back
-    return None
+def keep_whole(kind: type) -> None:
+    """To predict, Lightning builds every DataLoader again from its parts. This spares one kind."""
+    for package in PACKAGES:
+        if module := sys.modules.get(f"{package}.trainer.connectors.data_connector"):
+            _spare(module._DataConnector, kind)
+
+
+@functools.cache
+def _spare(connector: Any, kind: type) -> None:
+    original = connector._prepare_dataloader
+
+    def prepare(self: Any, dataloader: Any, *args: Any, **keywords: Any) -> Any:
+        if isinstance(dataloader, kind):
+            return dataloader
+        return original(self, dataloader, *args, **keywords)
+
+    connector._prepare_dataloader = prepare

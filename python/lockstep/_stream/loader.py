@@ -1,41 +1,57 @@
 """A loader of sharded data that keeps ranks in step, loses no row, and resumes on any shape."""
 
-import hashlib
+import inspect
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, DistributedSampler
 
 from lockstep._arguments import MOST, whole
+from lockstep._callers import frame_of
 from lockstep._place import place_in_job
+from lockstep._stream.accelerate import Schedules, allow_uneven_gathers
+from lockstep._stream.agreement import Agreement
 from lockstep._stream.finding import source_of
-from lockstep._stream.lightning import renew_length
-from lockstep._stream.progress import Progress, Shape
+from lockstep._stream.lightning import keep_whole, renew_length
+from lockstep._stream.position import Position, calls_next
+from lockstep._stream.progress import MODES, Progress, Shape
 from lockstep._stream.reading import Batches
-from lockstep._stream.sources import Indexed
-
-STATE_VERSION = 1
-USUAL_WINDOW = 10_000
+from lockstep._stream.states import States
 
 
-class ExactLoader:
+class _Epochs(DistributedSampler[Any]):
+    """Loops call `loader.sampler.set_epoch`, and frameworks leave a sampler of this class alone."""
+
+    def __init__(self, loader: "ExactLoader") -> None:
+        self._loader = loader
+
+    def set_epoch(self, epoch: int) -> None:
+        # Fabric counts the passes of this process, and so would name epoch 0 after a resume.
+        if not frame_of("lightning.fabric.wrappers", "lightning_fabric.wrappers"):
+            self._loader.set_epoch(epoch)
+
+    def __iter__(self) -> Iterator[Any]:
+        raise TypeError(
+            "an ExactLoader cannot be built again from its parts, as skip_first_batches does. "
+            "Resume it with load_state_dict, or with accelerator.register_for_checkpointing"
+        )
+
+
+class ExactLoader(DataLoader[Any]):
     """Every rank gets as many batches, no row is padded, and a pass resumes on any cluster.
 
-    `data` is paths, a glob or an fsspec URL of Parquet, WebDataset tar or JSON Lines; or a
-    map-style dataset; or an object with `rows`, a count for each shard, and `read(shard,
-    start, stop)`.
+    `data` is paths, folders, globs or fsspec URLs, as for `lockstep.count`; or a map-style dataset;
+    or an object with `rows`, a count for each shard, and `read(shard, start, stop)`.
 
     Blocks are read in a shuffled order, and rows are shuffled within windows of `shuffle_window`.
     `transform` gets each row, and `collate_fn` each batch of rows. `rank` and `world_size` default
-    to those of the process group when a pass begins.
+    to those of the process group when a pass begins. With `mode="predict"` every row is read, even
+    if some ranks then have one batch fewer.
     """
 
-    _start: Progress
-    _handed: int  # Batches, since the pass was started or resumed.
-    _has_ended: bool
-    _was_loaded: bool
-    _is_empty: bool  # The epoch that is due has no rows left.
+    batch_size: int
 
     def __init__(
         self,
@@ -50,172 +66,228 @@ class ExactLoader:
         shuffle_window: int | None = None,
         min_batch_size: int = 1,
         grad_accum: int = 1,
+        mode: str = "train",
         columns: Sequence[str] | None = None,
         transform: Callable[[Any], Any] | None = None,
         collate_fn: Callable[[list[Any]], Any] | None = None,
         manifest: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._batch_size = whole("batch_size", batch_size, 1, 2**31)
-        self._num_workers = whole("num_workers", num_workers, 0, 1024)
-        self._min_batch_size = whole("min_batch_size", min_batch_size, 0, self._batch_size)
+        batch_size = whole("batch_size", batch_size, 1, 2**31)
+        num_workers = whole("num_workers", num_workers, 0, 1024)
+        self._min_batch_size = whole("min_batch_size", min_batch_size, 0, batch_size)
         self._grad_accum = whole("grad_accum", grad_accum, 1, 2**31)
-        self._given_place = rank, world_size
+        if mode not in MODES:
+            raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
+        self._mode, self._given_place = mode, (rank, world_size)
         if rank is not None and world_size is not None:
             place_in_job(rank, world_size)
         self._seed = whole("seed", seed, -MOST - 1, 2**64 - 1) % 2**64 if shuffle else None
-        self._transform, self._collate_fn = transform, collate_fn
-        self._source = source_of(data, columns, manifest)
-        usual = MOST if isinstance(self._source, Indexed) else USUAL_WINDOW
-        self._window = (
-            usual if shuffle_window is None else whole("shuffle_window", shuffle_window, 1)
+        self._given_window = self._window = (
+            None if shuffle_window is None else whole("shuffle_window", shuffle_window, 1)
         )
-        self._fingerprints: dict[int, str] = {}
-        self._begin(self._whole_pass(0))
+        self._transform, self._collate_fn = transform, collate_fn
+
+        self._agreement = Agreement(world_size)
+        try:
+            self._source = source_of(data, columns, manifest)
+        except Exception as error:
+            facts = {"data": f"none that it can read ({error})"}
+            self._agreement.tell(lambda: facts)
+            raise
+        self._states, self._schedules = States(self._source), Schedules()
+        self._position = Position(self._whole_pass(0))
+        self._peeks = 0
+        rows: Any = range(self._position.began.rows)
+        super().__init__(rows, batch_size, sampler=_Epochs(self), num_workers=num_workers)
+        self._agreement.tell(self._facts)
+        keep_whole(ExactLoader)
 
     @property
     def epoch(self) -> int:
         """The epoch of the next pass."""
-        return self._start.epoch + self._has_ended
+        return self._position.began.epoch + self._position.has_ended
 
     @property
-    def sampler(self) -> "ExactLoader":
-        """Lightning, and many a loop, call `loader.sampler.set_epoch`."""
-        return self
+    def _is_accelerate_prepared(self) -> bool:
+        """accelerate's `prepare` asks this, and then leaves the loader as it is."""
+        allow_uneven_gathers()
+        return True
 
     def set_epoch(self, epoch: int) -> None:
-        """Picks the order of the rows. Naming the epoch that was just resumed keeps its place."""
-        if whole("epoch", epoch) == self._start.epoch and (self._was_loaded or not self._has_ended):
-            self._is_empty |= self._has_ended
-            self._has_ended = False
+        """Begins that epoch. Naming the one that was just resumed keeps its place."""
+        position = self._position
+        if whole("epoch", epoch) == position.began.epoch and (
+            position.was_loaded or not position.has_ended
+        ):
+            position.is_empty |= position.has_ended
+            position.has_ended = False
+            position.rewind()
         else:
-            self._begin(self._whole_pass(epoch))
+            self._position = Position(self._whole_pass(epoch))
 
     def __len__(self) -> int:
-        """The batches of the whole pass: those before a resume, and those that are left."""
-        start = self._next_start()
-        before = sum(taken for _, taken in start.stages)
-        return (
-            before
-            if self._is_empty and not self._has_ended
-            else before + start.plan().steps - start.taken
-        )
+        """The batches of the whole pass: those that are done, and those that are left."""
+        self._schedules.note_length()
+        return self._batches_done() + self._batches_to_come()
 
     def batches_left(self, until_epoch: int) -> int:
         """From the start of the next pass to that of a later epoch."""
         if until_epoch <= self.epoch:
             return 0
-        later = self._whole_pass(0).on(self._shape()).plan().steps * (until_epoch - self.epoch - 1)
-        return len(self) - sum(taken for _, taken in self._next_start().stages) + later
+        in_an_epoch = self._whole_pass(0).on(self._shape()).batches_of(self._rank())
+        return self._batches_to_come() + in_an_epoch * (until_epoch - self.epoch - 1)
 
-    def __iter__(self) -> Iterator[Any]:
-        if self._has_ended:
-            self._begin(self._whole_pass(self.epoch))
-        # A pass that was broken off, as by a peek, begins again where it began before.
-        self._handed, self._was_loaded = 0, False
-        if not self._is_empty:
-            start = self._start = self._next_start()
-            rank, left = place_in_job(*self._given_place)[0], start.plan().steps - start.taken
-            batches = Batches(
-                self._source,
-                start,
-                rank,
-                self._window,
-                self._seed,
-                self._transform,
-                self._collate_fn,
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
+        """In training it goes on where the last iterator was broken off, unless that peeked."""
+        self._agreement.tell(self._facts)
+        self._agreement.wait()
+        before = position = self._position
+        if self._mode != "train" and not position.has_ended and not position.loops:
+            position.rewind()
+        start = self._next_start()
+        if position.has_ended:
+            position = self._position = Position(self._whole_pass(self.epoch))
+        done, left, handed = position.done, start.plan().steps - start.taken, 0
+        position.was_loaded = False
+        frame = inspect.currentframe()
+        is_aside = position.loops > 0
+        is_peek = before.loops > 0 or done > 0 or calls_next(frame and frame.f_back)
+        del frame
+        try:
+            with self._schedules.stepping_once():
+                for handed, batch in enumerate(self._batches(start, position), 1):
+                    self._agreement.look_again()
+                    if handed > 1:
+                        position.loops += handed == 2
+                        self._peeks = 0
+                        position.reach(start.after(handed), done + handed)
+                        # A trainer may stop at the last batch, and never ask for another.
+                        position.has_ended = handed == left
+                    elif not is_aside:
+                        position.glimpse = start.after(1)
+                    yield batch
+        except GeneratorExit:
+            if handed == 1:
+                self._end_peek(position, before, is_peek)
+            raise
+        finally:
+            position.loops -= handed > 1
+        if not position.is_empty:
+            position.reach(start.after(left), done + left)
+        position.has_ended, self._peeks = True, 0
+
+    def _end_peek(self, position: Position, before: Position, is_certain: bool) -> None:
+        """A loop that ended after one batch may have trained on it, so a state still counts that."""
+        if is_certain:
+            position.glimpse = None
+            if self._position is position:
+                self._position = before
+        self._peeks += 1
+        if self._peeks == 5:
+            warnings.warn(
+                "ExactLoader takes an iterator that gives one batch for a peek, and so gives that "
+                "batch again. To train on it, keep one iterator and call next on that",
+                stacklevel=2,
             )
-            loader = DataLoader(
-                batches, None, num_workers=self._num_workers, collate_fn=batches.collate
+
+    def _batches(self, start: Progress, position: Position) -> Iterator[Any]:
+        if position.is_empty:
+            return iter(())
+        self._source.check_empty_shards()
+        if dropped := start.plan().dropped:
+            warnings.warn(
+                f"ExactLoader leaves {dropped} of {start.rows} rows unread in each such pass: they "
+                'are too few for a batch on every rank. mode="predict" reads them all',
+                stacklevel=3,
             )
-            for self._handed, batch in enumerate(loader, 1):
-                # A trainer may stop at the last batch. If it is also the first, this may be a peek.
-                self._has_ended = self._handed == left > 1
-                yield batch
-        self._has_ended = True
+        batches = Batches(
+            self._source,
+            start,
+            self._rank(),
+            self._window_rows(),
+            self._seed,
+            self._transform,
+            self._collate_fn,
+        )
+        return iter(
+            DataLoader(
+                batches,
+                None,
+                num_workers=self.num_workers,
+                collate_fn=batches.collate,
+                worker_init_fn=self.worker_init_fn,
+            )
+        )
 
     def state_dict(self, steps_done: int | None = None) -> dict[str, Any]:
         """The same on every rank. A loop that fetches ahead gives the batches that it has trained
         on since this pass was started or resumed."""
-        done = (
-            self._handed if steps_done is None else whole("steps_done", steps_done, 0, self._handed)
+        handed = self._position.handed
+        done = handed if steps_done is None else whole("steps_done", steps_done, 0, handed)
+        window = None if self._seed is None else self._window_rows()
+        return self._states.write(
+            self._position.saved(done), {"seed": self._seed, "shuffle_window": window}
         )
-        now = self._start.after(done) if done else self._start
-        return {
-            "version": STATE_VERSION,
-            **self._order(),
-            "shards": now.shards,
-            "fingerprint": self._fingerprint(now.shards),
-            "epoch": now.epoch,
-            "stages": [[*shape, taken] for shape, taken in now.stages if taken],
-        }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Goes on from the first row that was not handed out, on any shape."""
-        version = state.get("version") if isinstance(state, Mapping) else None
-        if version != STATE_VERSION or "stages" not in state:
-            raise ValueError(
-                f"this is no state of an ExactLoader of version {STATE_VERSION}: "
-                f"its version is {version!r}"
-            )
-        for name, mine in self._order().items():
-            if state.get(name) != mine:
-                raise ValueError(
-                    f"the state was saved with {name}={state.get(name)!r}, "
-                    f"but this loader has {name}={mine!r}, so other rows would count as done"
-                )
-        shards = whole("the state's shards", state.get("shards"))
-        if shards > len(self._source.names) or state.get("fingerprint") != self._fingerprint(
-            shards
-        ):
-            raise ValueError(
-                f"the state was saved for other data: its {shards} shards "
-                f"are not the first of these {len(self._source.names)}, by name and by rows"
-            )
-        start = Progress(
-            whole("the state's epoch", state.get("epoch")),
-            shards,
-            self._rows_of(shards),
-            _stages(state["stages"]),
+        order = {"seed": self._seed}
+        if self._seed is not None and self._given_window is not None:
+            order["shuffle_window"] = self._given_window
+        start = self._states.read(state, order)
+        if self._seed is not None:
+            self._window = whole("the state's shuffle_window", state.get("shuffle_window"), 1)
+        self._position = Position(
+            start if start.stages else self._whole_pass(start.epoch),
+            has_ended=bool(start.stages) and start.taken == start.plan().steps,
+            was_loaded=True,
         )
-        left = start.plan().steps - start.taken if start.stages else 1
-        if left < 0:
-            raise ValueError("the state is damaged: it counts more batches than its pass has")
-        self._begin(start if start.stages else self._whole_pass(start.epoch))
-        self._has_ended, self._was_loaded = left == 0, True
         renew_length(self)
 
-    def _begin(self, start: Progress) -> None:
-        self._start, self._handed = start, 0
-        self._has_ended = self._was_loaded = self._is_empty = False
+    def _facts(self) -> dict[str, Any]:
+        """What every rank must have alike."""
+        shards, rows = len(self._source), len(self.dataset)  # type: ignore[arg-type]
+        fingerprint = self._states.fingerprint(shards)[:12]
+        return {
+            "data": f"{rows} rows in {shards} shards (fingerprint {fingerprint})",
+            **self._shape()._asdict(),
+            "mode": self._mode,
+            "shuffle": self._seed is not None,
+            "seed": self._seed,
+            "shuffle_window": self._given_window,
+        }
+
+    def _window_rows(self) -> int:
+        self._window = self._window or self._source.usual_window()
+        return self._window
+
+    def _rank(self) -> int:
+        return place_in_job(*self._given_place)[0]
 
     def _shape(self) -> Shape:
-        world_size, workers = place_in_job(*self._given_place)[1], max(self._num_workers, 1)
-        return Shape(world_size, workers, self._batch_size, self._min_batch_size, self._grad_accum)
+        return Shape(
+            place_in_job(*self._given_place)[1],
+            max(self.num_workers, 1),
+            self.batch_size,
+            self._min_batch_size,
+            self._grad_accum,
+            MODES.index(self._mode),
+        )
 
     def _next_start(self) -> Progress:
-        return (self._whole_pass(self.epoch) if self._has_ended else self._start).on(self._shape())
+        position = self._position
+        start = self._whole_pass(self.epoch) if position.has_ended else position.next
+        return start.on(self._shape())
+
+    def _batches_done(self) -> int:
+        return sum(taken for _, taken in self._next_start().stages)
+
+    def _batches_to_come(self) -> int:
+        if self._position.is_empty and not self._position.has_ended:
+            return 0
+        start = self._next_start()
+        return start.batches_of(self._rank()) - start.taken
 
     def _whole_pass(self, epoch: int) -> Progress:
-        shards = len(self._source.names)
-        return Progress(epoch, shards, self._rows_of(shards))
-
-    def _rows_of(self, shards: int) -> int:
-        return sum(self._source.blocks_of(shards))
-
-    def _fingerprint(self, shards: int) -> str:
-        if shards not in self._fingerprints:
-            text = repr((list(self._source.names[:shards]), self._source.blocks_of(shards)))
-            self._fingerprints[shards] = hashlib.sha256(text.encode()).hexdigest()[:32]
-        return self._fingerprints[shards]
-
-    def _order(self) -> dict[str, int | None]:
-        """What the order depends on, beside the data and the epoch."""
-        is_shuffled = self._seed is not None
-        return {"seed": self._seed, "shuffle_window": self._window if is_shuffled else None}
-
-
-def _stages(listed: Any) -> tuple[tuple[Shape, int], ...]:
-    try:
-        return tuple((Shape(*map(int, stage[:5])), whole("a stage", stage[5])) for stage in listed)
-    except (TypeError, IndexError) as error:
-        raise ValueError(f"the state is damaged: its stages are {listed!r:.200}") from error
+        shards = len(self._source)
+        return Progress(epoch, shards, sum(self._source.blocks_of(shards)))

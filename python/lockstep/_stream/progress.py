@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from lockstep import _native
 
+MODES = ("train", "eval", "predict")
+
 
 class Shape(NamedTuple):
     world_size: int
-    workers: int
+    num_workers: int
     batch_size: int
     min_batch_size: int
     grad_accum: int
+    mode: int  # Its place in MODES.
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,9 @@ class Progress:
         for (_, taken), (shape, _) in zip(self.stages, self.stages[1:], strict=False):
             plan = plan.resumed(taken, shape)
         return plan
+
+    def batches_of(self, rank: int) -> int:
+        """In the last stage. Only in `predict` may a rank be left without the last batch."""
+        plan = self.plan()
+        is_short = plan.steps > self.taken and plan.batch_size(plan.steps - 1, rank) == 0
+        return plan.steps - is_short

@@ -11,14 +11,17 @@ from lockstep import _native
 from lockstep._stream.progress import Progress
 from lockstep._stream.sources import Rows, Source
 
-MOST_PICKED = 1 << 16  # A map-style dataset is one window, which is never held whole.
-
 
 class Reader:
     def __init__(
-        self, source: Source, order: _native.StreamOrder, stretches: list[tuple[int, int]]
+        self,
+        source: Source,
+        order: _native.StreamOrder,
+        window: int,
+        stretches: list[tuple[int, int]],
     ) -> None:
         self._source, self._order = copy.copy(source), order
+        self._source.piece_rows = min(max(window // 8, 16), 1024)
         self._chunks = self._read(stretches)
         self._chunk: Rows = []
         self._used = 0
@@ -32,7 +35,8 @@ class Reader:
                 if start >= window[1]:
                     held, window = None, order.window_at(start)
                     held = source.join([source.read(*each) for each in order.blocks_in(*window)])
-                stop = min(end, window[1], start + MOST_PICKED)
+                    at_once = source.most_picked(held)
+                stop = min(end, window[1], start + at_once)
                 chunk = source.take(held, order.places_of(start, stop))
                 if stop == window[1]:
                     held = None
@@ -53,7 +57,10 @@ class Reader:
 
 
 class Collated(dict[str, Any]):
-    """A batch that needs no collate_fn."""
+    """A batch that needs no collate_fn. One that is no dict stands under the key WHOLE."""
+
+
+WHOLE = "the whole batch"
 
 
 @dataclass
@@ -78,22 +85,22 @@ class Batches(IterableDataset[Any]):
         first, stride = (process.id, process.num_workers) if process else (0, 1)
         readers: dict[int, Reader] = {}
         # A DataLoader asks its processes in turn from 0, so a resume shifts their workers.
-        for step in range(progress.taken + first, plan.steps, stride):
-            worker = step % progress.stages[-1][0].workers
+        for step in range(progress.taken + first, progress.batches_of(self.rank), stride):
+            worker = step % progress.stages[-1][0].num_workers
             if worker not in readers:
                 readers[worker] = Reader(
-                    source, order, plan.stretches(self.rank, worker, progress.taken)
+                    source, order, self.window, plan.stretches(self.rank, worker, progress.taken)
                 )
             yield self._item(readers[worker].next_rows(plan.batch_size(step, self.rank)))
 
     def _item(self, rows: Rows) -> Any:
         is_plain = self.transform is None and self.collate_fn is None
         if is_plain and (batch := self.source.collated(rows)) is not None:
-            return Collated(batch)
+            return Collated(batch if isinstance(batch, dict) else {WHOLE: batch})
         samples = self.source.samples(rows)
         return samples if self.transform is None else list(map(self.transform, samples))
 
     def collate(self, item: Any) -> Any:
-        return (
-            dict(item) if isinstance(item, Collated) else (self.collate_fn or default_collate)(item)
-        )
+        if isinstance(item, Collated):
+            return item[WHOLE] if WHOLE in item else dict(item)
+        return (self.collate_fn or default_collate)(item)

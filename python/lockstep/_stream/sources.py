@@ -5,8 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from lockstep._arguments import MOST
+
 # Some rows, which can be counted and sliced: a list, or an Arrow table.
 Rows = Any
+
+USUAL_WINDOW = 10_000
 
 
 class ShardError(RuntimeError):
@@ -16,12 +20,34 @@ class ShardError(RuntimeError):
 class Source(ABC):
     """Each worker has a copy of its own, which may keep a file open from one read to the next."""
 
-    names: Sequence[str]
     block_rows: list[int]
     block_ends: Sequence[int]  # For each shard, how many blocks it and the earlier shards have.
+    piece_rows = 16  # How many rows to decode at once.
 
     @abstractmethod
     def read(self, block: int, start: int, stop: int) -> Rows: ...
+
+    def __len__(self) -> int:
+        """The number of shards."""
+        return len(self.block_ends)
+
+    def names(self, shards: int) -> list[str]:
+        """What a state knows the first so many shards by, beside their rows."""
+        return [""] * shards
+
+    def base_names(self, shards: int) -> list[str]:
+        """The same, for a state of version 1."""
+        return self.names(shards)
+
+    def usual_window(self) -> int:
+        return USUAL_WINDOW
+
+    def check_empty_shards(self) -> None:  # noqa: B027
+        """Raises if a shard that was counted as empty has rows, since no read would find them."""
+
+    def most_picked(self, rows: Rows) -> int:
+        """How many of these rows to take at once. A map-style dataset is never held whole."""
+        return 1 << 16
 
     def blocks_of(self, shards: int) -> list[int]:
         """The rows of each block of the first so many shards."""
@@ -46,7 +72,10 @@ class Indexed(Source):
 
     def __init__(self, dataset: Any) -> None:
         self.dataset = dataset
-        self.names, self.block_rows, self.block_ends = [""], [len(dataset)], [1]
+        self.block_rows, self.block_ends = [len(dataset)], [1]
+
+    def usual_window(self) -> int:
+        return MOST
 
     def read(self, block: int, start: int, stop: int) -> Rows:
         return range(start, stop)
@@ -65,7 +94,6 @@ class OwnShards(Source):
 
     def __init__(self, shards: Any) -> None:
         self.shards, self.block_rows = shards, [int(rows) for rows in shards.rows]
-        self.names = [""] * len(self.block_rows)
         self.block_ends = range(1, len(self.block_rows) + 1)
 
     def read(self, block: int, start: int, stop: int) -> Rows:

@@ -157,6 +157,7 @@ void continue_sweep(const Sweep& sweep, const SweepOptions& options, SweepResult
       grid.advance(place);
     }
     result.tally.add(block.tally);
+    if (options.save_work) options.save_work();
     if (options.progress) options.progress(result.tally.verdicts.total(), grid.points());
     return true;
   };

@@ -82,6 +82,7 @@ struct SweepOptions {
   bool for_page = false;
   /// Once this flag is set, the sweep ends with the points that it has.
   const std::atomic<bool>* stop = nullptr;
+  SaveWork save_work;
 };
 
 /// The result before any point is judged.

@@ -29,7 +29,7 @@ struct Group {
 };
 
 /// A number that overflows becomes kMaxCount, so that its range fails the limit on sources.
-std::optional<Count> digits_value(std::string_view text) {
+std::optional<Count> range_end(std::string_view text) {
   if (text.empty() || text.find_first_not_of("0123456789") != text.npos) return {};
   const Value number = parse_number(text);
   return number.as_whole() != nullptr ? *number.as_whole() : kMaxCount;
@@ -39,9 +39,9 @@ std::optional<Range> parse_range(std::string_view text) {
   const auto parts = split(text, '.');
   const bool has_step = parts.size() == 5 && parts[3].empty();
   if ((parts.size() != 3 && !has_step) || !parts[1].empty()) return {};
-  const auto first = digits_value(parts[0]);
-  const auto last = digits_value(parts[2]);
-  const auto step = has_step ? digits_value(parts[4]) : 1;
+  const auto first = range_end(parts[0]);
+  const auto last = range_end(parts[2]);
+  const auto step = has_step ? range_end(parts[4]) : 1;
   if (!first || !last || !step || *step == 0) return {};
   const auto is_padded = [](std::string_view end) { return end.size() > 1 && end[0] == '0'; };
   const bool padded = is_padded(parts[0]) || is_padded(parts[2]);

@@ -39,27 +39,28 @@ FileBytes::FileBytes(const std::string& path)
 
 FileBytes::~FileBytes() { close(descriptor_); }
 
-std::string_view FileBytes::window(Count offset, std::size_t length) {
-  if (offset >= size_) return {};
-  const Count wanted = std::min(static_cast<Count>(std::min(length, kWindowBytes)), size_ - offset);
-  if (offset < held_from_ || offset + wanted > held_to_) {
-    // Near the end of the file the buffer extends backwards, because a footer is read from its end.
-    const Count reach = std::min(std::max(wanted, kLeastRead), size_);
-    fill(std::min(offset, size_ - reach), reach);
-  }
-  return {held_.data() + (offset - held_from_), static_cast<std::size_t>(wanted)};
+Count FileBytes::read(Count offset, std::span<char> into) {
+  const ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor_, into.data(), into.size(), offset));
+  if (got < 0) system_failure();
+  return got;
 }
 
-void FileBytes::fill(Count offset, Count length) {
-  held_from_ = held_to_ = offset;
-  while (held_to_ < offset + length) {
-    const Count done = held_to_ - offset;
-    const ssize_t got =
-        pread(descriptor_, held_.data() + done, static_cast<std::size_t>(length - done), held_to_);
-    if (got == 0) bad_input("the file shrank while it was being counted");
-    if (got < 0 && errno != EINTR) system_failure();
-    held_to_ += std::max<Count>(got, 0);
+std::string_view FetchedBytes::window(Count offset, std::size_t length) {
+  const Count end = size();
+  if (offset >= end) return {};
+  const Count wanted = std::min(static_cast<Count>(std::min(length, kWindowBytes)), end - offset);
+  if (offset < held_from_ || offset + wanted > held_to_) {
+    // Near the end of the file the buffer extends backwards, because a footer is read from its end.
+    const Count reach = std::min(std::max(wanted, kLeastRead), end);
+    held_from_ = held_to_ = std::min(offset, end - reach);
+    while (held_to_ < held_from_ + reach) {
+      const Count got =
+          read(held_to_, std::span(held_).first(reach).subspan(held_to_ - held_from_));
+      if (got == 0) bad_input("the file shrank while it was being read");
+      held_to_ += got;
+    }
   }
+  return {held_.data() + (offset - held_from_), static_cast<std::size_t>(wanted)};
 }
 
 }  // namespace lockstep::inline model

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <lockstep/core/shape.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -36,23 +37,33 @@ class MemoryBytes final : public Bytes {
   std::string_view bytes_;
 };
 
+/// Bytes that are fetched a window at a time.
+class FetchedBytes : public Bytes {
+ public:
+  std::string_view window(Count offset, std::size_t length) final;
+
+ private:
+  /// Returns how many bytes it has read, which is 0 only at the end of the file.
+  virtual Count read(Count offset, std::span<char> into) = 0;
+
+  Count held_from_ = 0;
+  Count held_to_ = 0;
+  std::array<char, kWindowBytes> held_;
+};
+
 /// A regular file. Errors give the cause, and leave it to the caller to name the file.
-class FileBytes final : public Bytes {
+class FileBytes final : public FetchedBytes {
  public:
   explicit FileBytes(const std::string& path);
   ~FileBytes() override;
 
   Count size() const override { return size_; }
-  std::string_view window(Count offset, std::size_t length) override;
 
  private:
-  void fill(Count offset, Count length);
+  Count read(Count offset, std::span<char> into) override;
 
   int descriptor_;
   Count size_ = 0;
-  Count held_from_ = 0;
-  Count held_to_ = 0;
-  std::array<char, kWindowBytes> held_;
 };
 
 }  // namespace lockstep::inline model

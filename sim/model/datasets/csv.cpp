@@ -57,6 +57,8 @@ class RowCounter {
         last_width_, first_.cells.size());
   }
 
+  const CsvRow& first() const { return first_; }
+
   Count rows = 0;  ///< Includes the header, if there is one.
 
  private:
@@ -71,27 +73,69 @@ class RowCounter {
   std::size_t last_width_ = 0;
 };
 
-}  // namespace
-
-Count csv_rows(ByteStream& text, char usual, const ReadOptions& options) {
+char separator_of(ByteStream& text, char usual, std::optional<char> given) {
   const std::string_view head = text.peek();
-  std::optional<char> separator = options.csv_separator;
   // Excel may write a first line that names the separator.
   if (head.starts_with("sep=") && head.find_first_of("\r\n") == 5) {
-    separator = separator.value_or(head[4]);
+    given = given.value_or(head[4]);
     text.drop(5);
   }
-  RowCounter counter;
-  CsvParser parser(separator ? *separator : first_row_separator(head, usual),
-                   [&](const CsvRow& row) { counter.add(row); });
-  while (!text.peek().empty()) parser.add(text.read());
-  const Count ended_rows = counter.rows;
-  if (!parser.finish())
-    bad_input("the file is truncated or damaged: a quote in line {} is never closed",
-              parser.line());
-  if (options.csv_header) counter.refuse_title();
-  if (counter.rows > ended_rows) counter.refuse_short_last_row();
-  return std::max<Count>(counter.rows - (options.csv_header ? 1 : 0), 0);
+  return given ? *given : first_row_separator(head, usual);
+}
+
+class Csv final : public RowScanner {
+ public:
+  Csv(ByteStream& text, char usual, const ReadOptions& options)
+      : text_(text),
+        has_header_(options.csv_header),
+        parser_(separator_of(text, usual, options.csv_separator),
+                [this](CsvRow& row) { add(row); }) {}
+
+  bool advance() override {
+    if (const std::string_view piece = text_.read(); !piece.empty()) {
+      parser_.add(piece);
+      return true;
+    }
+    const Count ended_rows = counter_.rows;
+    if (!parser_.finish())
+      bad_input("the file is truncated or damaged: a quote in line {} is never closed",
+                parser_.line());
+    if (has_header_) counter_.refuse_title();
+    if (counter_.rows > ended_rows) counter_.refuse_short_last_row();
+    return false;
+  }
+
+ private:
+  void add(CsvRow& row) {
+    counter_.add(row);
+    if (row.cells.empty() || (has_header_ && counter_.rows == 1)) return;
+    ++rows;
+    if (kept == nullptr) return;
+    // A field that has no heading, or the same as an earlier one, is named by its number too.
+    const std::vector<std::string>& headings = counter_.first().cells;
+    row.cells.resize(std::max(row.cells.size(), headings.size()));
+    RowFields& fields = kept->emplace_back();
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      if (column == names_.size()) {
+        const std::string heading(has_header_ ? counter_.first().cell(column) : "");
+        const bool is_own = !heading.empty() && std::ranges::count(names_, heading) == 0;
+        names_.push_back(is_own ? heading : fmt::format("{}.{}", heading, column));
+      }
+      fields.emplace_back(names_[column], std::move(row.cells[column]));
+    }
+  }
+
+  ByteStream& text_;
+  bool has_header_;
+  RowCounter counter_;
+  std::vector<std::string> names_;
+  CsvParser parser_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowScanner> scan_csv(ByteStream& text, char usual, const ReadOptions& options) {
+  return std::make_unique<Csv>(text, usual, options);
 }
 
 }  // namespace lockstep::inline model

@@ -27,8 +27,6 @@ bool is_worth_threads(const std::vector<DataFile>& files) {
 constexpr Count kBlocks = 1024;
 constexpr Count kUncounted = -1;
 
-struct Stopped : std::exception {};
-
 /// A file whose reading ends as soon as the flag is set, however large it is.
 class StoppableBytes final : public Bytes {
  public:
@@ -38,7 +36,7 @@ class StoppableBytes final : public Bytes {
   Count size() const override { return file_.size(); }
 
   std::string_view window(Count offset, std::size_t length) override {
-    if (stop_ != nullptr && *stop_) throw Stopped();
+    throw_if_stopped(stop_);
     return file_.window(offset, length);
   }
 
@@ -71,7 +69,7 @@ class Counting {
       const FileRows counted = rows_of(file.path);
       file.rows = counted.rows;
       file.begins_empty = counted.begins_empty;
-    } catch (const Stopped&) {
+    } catch (const Interrupted&) {
       file.rows = kUncounted;
       return;
     } catch (const InputError& error) {
@@ -108,6 +106,7 @@ class Counting {
     const FileRows counted = count_rows(bytes, path, options_);
     lock.lock();
     so_far_->files[path] = {stamp, counted.rows, counted.begins_empty};
+    if (so_far_->save_work) so_far_->save_work();
     return counted;
   }
 

@@ -42,6 +42,7 @@ struct CountsSoFar {
   const std::atomic<bool>* stop = nullptr;
   bool remembers = false;  ///< Otherwise `files` is left alone.
   std::map<std::string, Counted> files;
+  SaveWork save_work;
 };
 
 /// Counts the files of each entry in order. Relative paths start from `folder`, which is empty for

@@ -5,17 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/model/datasets/store.hpp"
+
 namespace lockstep::inline model {
-
-enum class PathKind { missing, folder, file };
-
-/// Follows links. A path that cannot be examined counts as a file, so opening it reports the cause.
-PathKind path_kind(const std::string& path);
-
-/// Returns `name` unchanged if it is absolute or `folder` is empty.
-std::string join_path(std::string_view folder, std::string_view name);
-
-std::string_view last_name(std::string_view path);
 
 bool is_glob(std::string_view pattern);
 
@@ -29,11 +21,12 @@ struct Listing {
 using SkipName = bool (*)(std::string_view name);
 
 /// Lists every file at any depth, following links, sorted by path.
-Listing files_under(const std::string& folder, SkipName skips);
+Listing files_under(const Store& store, const std::string& folder, SkipName skips);
 
 /// Lists, sorted, each file that the pattern matches or that is under a matching folder. `**` is
 /// any number of folders. A relative pattern starts at `folder`, which is not a glob. A skipped
 /// name matches only if `skips` is true of that part of the pattern too, as for `.*`.
-Listing files_matching(const std::string& folder, std::string_view pattern, SkipName skips);
+Listing files_matching(const Store& store, const std::string& folder, std::string_view pattern,
+                       SkipName skips);
 
 }  // namespace lockstep::inline model

@@ -25,6 +25,7 @@ constexpr std::pair<std::string_view, DataFormat> kExtensions[] = {
     {".txz", DataFormat::tar},           {".jsonl", DataFormat::json_lines},
     {".ndjson", DataFormat::json_lines}, {".json", DataFormat::json},
     {".csv", DataFormat::csv},           {".tsv", DataFormat::tsv},
+    {".arrow", DataFormat::arrow},
 };
 
 std::string_view extension(std::string_view name) {
@@ -67,31 +68,49 @@ DataFormat format_by_name(std::string_view path) {
   return DataFormat::unknown;
 }
 
-FileRows count_rows(Bytes& file, std::string_view name, const ReadOptions& options) {
-  const DataFormat format = format_by_name(name);
-  if (is_parquet(file, format)) return parquet_rows(file);
-  const std::unique_ptr<ByteStream> unpacked = decompressed(file);
-  PlainStream plain(file);
-  ByteStream& content = unpacked ? *unpacked : plain;
-  if (format == DataFormat::tar || starts_like_tar(content.peek()))
-    return {webdataset_samples(content)};
-  if (format == DataFormat::unknown) {
+OpenedFile::OpenedFile(Bytes& file, std::string_view name, const ReadOptions& options)
+    : file_(file), format_(format_by_name(name)) {
+  if (is_parquet(file, format_)) format_ = DataFormat::parquet;
+  if (format_ == DataFormat::parquet || format_ == DataFormat::arrow) return;
+  content_ = decompressed(file);
+  const bool is_compressed = content_ != nullptr;
+  if (!is_compressed) content_ = std::make_unique<PlainStream>(file);
+  if (format_ == DataFormat::tar || starts_like_tar(content_->peek())) {
+    format_ = DataFormat::tar;
+    scanner_ = scan_webdataset(*content_);
+    return;
+  }
+  if (format_ == DataFormat::unknown) {
     if (file.size() == 0) bad_input("the file is empty, and its name does not tell its format");
     unknown_format(last_name(name));
   }
-  if (!unpacked && is_named_compressed(name)) {
+  if (!is_compressed && is_named_compressed(name))
     bad_input("the file is truncated or misnamed: it does not begin as compressed data does");
-  }
-  if (content.peek().starts_with("PK\x03\x04"))
+  if (content_->peek().starts_with("PK\x03\x04"))
     bad_input("this is a zip file or a workbook, not text");
-  TextStream text(content);
-  if (format == DataFormat::csv || format == DataFormat::tsv) {
-    const bool is_blank = trimmed(text.peek()).empty();
-    const Count rows = csv_rows(text, format == DataFormat::csv ? ',' : '\t', options);
-    return {rows, is_blank && rows == 0};
+  text_ = std::make_unique<TextStream>(*content_);
+  if (format_ == DataFormat::csv || format_ == DataFormat::tsv) {
+    is_blank_csv_ = trimmed(text_->peek()).empty();
+    scanner_ = scan_csv(*text_, format_ == DataFormat::csv ? ',' : '\t', options);
+    return;
   }
+  format_ = DataFormat::json_lines;
   const bool is_plain_json = (lowercase(last_name(name)) + ".").find(".json.") != name.npos;
-  return {json_lines_rows(text, is_plain_json)};
+  scanner_ = scan_json_lines(*text_, is_plain_json);
+}
+
+FileRows OpenedFile::count() {
+  if (format_ == DataFormat::parquet) return parquet_rows(file_);
+  if (format_ == DataFormat::arrow)
+    bad_input(
+        "the program cannot read Arrow files. In Python, lockstep.count(FOLDER, out='rows.csv') "
+        "writes a manifest for --manifest");
+  while (scanner_->advance()) continue;
+  return {scanner_->rows, is_blank_csv_ && scanner_->rows == 0};
+}
+
+FileRows count_rows(Bytes& file, std::string_view name, const ReadOptions& options) {
+  return OpenedFile(file, name, options).count();
 }
 
 }  // namespace lockstep::inline model

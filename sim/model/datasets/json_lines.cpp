@@ -1,5 +1,6 @@
 #include "sim/model/datasets/json_lines.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -90,18 +91,53 @@ class LineCounter {
   Count rows_ = 0;
 };
 
+class JsonLines final : public RowScanner {
+ public:
+  JsonLines(ByteStream& text, bool may_be_document)
+      : text_(text),
+        is_list_(trimmed(text.peek()).starts_with('[')),
+        may_be_document_(may_be_document) {}
+
+  bool advance() override {
+    const std::string_view piece = text_.read();
+    piece.empty() ? finish() : lines_.add(piece);
+    rows = lines_.rows();
+    if (kept != nullptr) keep_lines(piece.empty() ? "\n" : piece);
+    return !piece.empty();
+  }
+
+ private:
+  void finish() {
+    const bool ends_mid_line = lines_.finish();
+    if (lines_.rows() == 1 && (is_list_ || (may_be_document_ && ends_mid_line))) {
+      throw JsonDocumentError(
+          "this is one JSON document, not JSON Lines; if it holds row counts, use --manifest");
+    }
+  }
+
+  void keep_lines(std::string_view piece) {
+    while (true) {
+      const auto end =
+          std::ranges::find_if(piece, [](char each) { return each == '\n' || each == '\r'; });
+      line_.append(piece.begin(), end);
+      if (end == piece.end()) return;
+      if (!trimmed(line_).empty()) kept->emplace_back().emplace_back("", std::move(line_));
+      line_.clear();
+      piece = {end + 1, piece.end()};
+    }
+  }
+
+  ByteStream& text_;
+  bool is_list_;
+  bool may_be_document_;
+  LineCounter lines_;
+  std::string line_;
+};
+
 }  // namespace
 
-Count json_lines_rows(ByteStream& text, bool may_be_document) {
-  const bool is_list = trimmed(text.peek()).starts_with('[');
-  LineCounter lines;
-  while (!text.peek().empty()) lines.add(text.read());
-  const bool ends_mid_line = lines.finish();
-  if (lines.rows() == 1 && (is_list || (may_be_document && ends_mid_line))) {
-    throw JsonDocumentError(
-        "this is one JSON document, not JSON Lines; if it holds row counts, use --manifest");
-  }
-  return lines.rows();
+std::unique_ptr<RowScanner> scan_json_lines(ByteStream& text, bool may_be_document) {
+  return std::make_unique<JsonLines>(text, may_be_document);
 }
 
 }  // namespace lockstep::inline model

@@ -2,8 +2,11 @@
 // is truncated or holds two values, at a fraction of the cost of parsing.
 #pragma once
 
+#include <memory>
+
 #include "sim/base/error.hpp"
 #include "sim/model/datasets/byte_stream.hpp"
+#include "sim/model/datasets/row_scanner.hpp"
 
 namespace lockstep::inline model {
 
@@ -15,6 +18,6 @@ class JsonDocumentError : public InputError {
 
 /// Throws JsonDocumentError for a file of one list. With `may_be_document`, as for any `.json`, it
 /// also throws for a single value with no line break after it.
-Count json_lines_rows(ByteStream& text, bool may_be_document);
+std::unique_ptr<RowScanner> scan_json_lines(ByteStream& text, bool may_be_document);
 
 }  // namespace lockstep::inline model

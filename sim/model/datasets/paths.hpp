@@ -11,6 +11,7 @@ namespace lockstep::inline model {
 
 /// Lists an entry's files. Names keep their written order, and the files of a folder or a glob are
 /// sorted by path. Throws an InputError if an argument matches no file.
-Listing list_files(const DataEntry& entry, const std::string& folder);
+Listing list_files(const DataEntry& entry, const std::string& folder,
+                   const Store& store = local_store());
 
 }  // namespace lockstep::inline model

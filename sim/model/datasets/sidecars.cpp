@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "sim/base/arithmetic.hpp"
@@ -35,10 +36,9 @@ bool may_be_note(const std::string& path) {
 }
 
 /// Returns nothing for one JSON document. A damaged file gives kMaxCount, so it is kept as data.
-std::optional<Count> json_rows(const std::string& path) {
+std::optional<Count> json_rows(const Store& store, const std::string& path) {
   try {
-    FileBytes file(path);
-    return count_rows(file, path).rows;
+    return count_rows(*store.open(path), path).rows;
   } catch (const JsonDocumentError&) {
     return std::nullopt;
   } catch (const InputError&) {
@@ -70,33 +70,43 @@ bool is_marker(std::string_view name) {
          name.starts_with('.') || name.ends_with(".crc") || name.ends_with("_$folder$");
 }
 
-bool is_note(const std::string& path) {
+bool is_note(const Store& store, const std::string& path) {
   const std::string name = lowercase(last_name(path));
   const auto ends = [&](std::string_view end) { return name.ends_with(end); };
   return std::ranges::count(kNoteNames, name) > 0 || std::ranges::any_of(kNoteEndings, ends) ||
-         (may_be_note(path) && !json_rows(path));
+         (may_be_note(path) && !json_rows(store, path));
 }
 
-void pass_over_own_files(Listing& listing) {
-  pass_over(listing, [](const std::string& path) {
-    return own_file_kind(path) != OwnFile::none ||
+void pass_over_own_files(const Store& store, Listing& listing) {
+  const auto is_own = [&](const std::string& path) {
+    return own_file_kind(path, store) != OwnFile::none ||
            (is_output(path) && std::filesystem::is_empty(path));
+  };
+  if (&store == &local_store()) return pass_over(listing, is_own);
+  // Each look into a remote file is a request, so the first of a numbered series stands for all.
+  std::map<std::string, bool> series;
+  pass_over(listing, [&](const std::string& path) {
+    const auto [entry, is_first] = series.try_emplace(without_digits(last_name(path)));
+    if (is_first) entry->second = is_own(path);
+    return entry->second && (is_first || is_own(path));
   });
 }
 
-void keep_data_of_one_format(Listing& listing) {
+void keep_data_of_one_format(const Store& store, Listing& listing) {
   const std::vector<std::string>& files = listing.files;
-  pass_over(listing,
-            [](const std::string& path) { return is_note(path) || path.ends_with(".toml"); });
-  pass_over_own_files(listing);
+  pass_over(listing, [&](const std::string& path) {
+    return is_note(store, path) || path.ends_with(".toml");
+  });
+  pass_over_own_files(store, listing);
   if (std::ranges::any_of(files, is_binary)) pass_over(listing, is_description);
   // A one-line JSON document is also valid JSON Lines. Among other formats it counts as metadata.
   const auto is_json = [](const std::string& path) {
     return format_by_name(path) == DataFormat::json;
   };
   if (!std::ranges::all_of(files, is_json)) {
-    pass_over(listing,
-              [](const std::string& path) { return may_be_note(path) && json_rows(path) <= 1; });
+    pass_over(listing, [&](const std::string& path) {
+      return may_be_note(path) && json_rows(store, path) <= 1;
+    });
   }
   const auto other = std::ranges::adjacent_find(files, std::not_equal_to(), likely_format);
   if (other == files.end()) return;

@@ -14,7 +14,7 @@ bool is_marker(std::string_view name);
 
 /// Matches README.md, dataset_info.json and the like. A name that data may also have, such as
 /// state.json, matches only if the file is not JSON Lines.
-bool is_note(const std::string& path);
+bool is_note(const Store& store, const std::string& path);
 
 /// Moves the files for which `is_no_data` is true to `passed_over`.
 template <class Test>
@@ -27,10 +27,10 @@ void pass_over(Listing& listing, Test is_no_data) {
 }
 
 /// Skips lockstep's own reports and manifests, and the empty output file that this run will fill.
-void pass_over_own_files(Listing& listing);
+void pass_over_own_files(const Store& store, Listing& listing);
 
 /// Skips the metadata among the files of a folder or a glob. Throws an InputError if two formats
 /// remain, since those are usually the same rows twice, or data and its labels.
-void keep_data_of_one_format(Listing& listing);
+void keep_data_of_one_format(const Store& store, Listing& listing);
 
 }  // namespace lockstep::inline model

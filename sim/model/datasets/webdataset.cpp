@@ -74,30 +74,70 @@ std::string_view sample_key(std::string_view name) {
   return name.substr(0, dot);
 }
 
-class Samples {
+class Samples final : public RowScanner {
  public:
-  void add_member(std::string_view name) {
-    const std::string_view key = sample_key(name);
-    if (key.empty() || is_metadata(name)) return;
-    if (key != key_) {
-      key_ = key;
-      fields_.clear();
-      ++count_;
-    }
-    if (fields_.size() == kMostFieldsKept) return;
-    if (!fields_.insert(lowercase(name.substr(key.size()))).second) {
-      bad_input("the member {} is in its sample twice, which WebDataset refuses", in_quotes(name));
-    }
+  explicit Samples(ByteStream& tar) : watcher_(tar), reader_(watcher_, "tar file") {
+    archive_read_support_format_tar(reader_.get());
+    reader_.open();
   }
 
-  Count count() const { return count_; }
+  bool advance() override {
+    archive_entry* member = reader_.next_entry();
+    if (member == nullptr) {
+      watcher_.check_end(archive_read_header_position(reader_.get()));
+      end_sample();
+    } else if (archive_entry_filetype(member) == AE_IFREG &&
+               archive_entry_hardlink(member) == nullptr) {
+      add(member);
+    }
+    return member != nullptr;
+  }
 
  private:
   static constexpr std::size_t kMostFieldsKept = 1024;
 
+  void add(archive_entry* member) {
+    if (archive_entry_pathname(member) == nullptr)
+      bad_input("the tar file is damaged: a member has no readable name");
+    const std::string_view name = archive_entry_pathname(member);
+    const std::string_view key = sample_key(name);
+    if (key.empty() || is_metadata(name)) return;
+    if (key != key_) {
+      end_sample();
+      key_ = key;
+      ++rows;
+      if (kept != nullptr) sample_.emplace_back("__key__", key);
+    }
+    std::string extension = lowercase(name.substr(key.size() + 1));
+    if (kept != nullptr) sample_.emplace_back(extension, content_of(member));
+    if (extensions_.size() < kMostFieldsKept && !extensions_.insert(std::move(extension)).second)
+      bad_input("the member {} is in its sample twice, which WebDataset refuses", in_quotes(name));
+  }
+
+  /// A damaged header may claim any size, so the content grows as it is read.
+  std::string content_of(archive_entry* member) {
+    constexpr Count kMostAtOnce = Count{16} << 20;
+    std::string bytes;
+    for (Count left = archive_entry_size(member); left > 0;) {
+      const Count length = std::min(left, kMostAtOnce);
+      bytes.resize(bytes.size() + length);
+      if (archive_read_data(reader_.get(), bytes.data() + bytes.size() - length, length) != length)
+        reader_.fail();
+      left -= length;
+    }
+    return bytes;
+  }
+
+  void end_sample() {
+    if (!sample_.empty()) kept->push_back(std::exchange(sample_, {}));
+    extensions_.clear();
+  }
+
+  EndWatcher watcher_;
+  ArchiveReader reader_;
   std::string key_;
-  std::set<std::string> fields_;
-  Count count_ = 0;
+  std::set<std::string> extensions_;
+  RowFields sample_;
 };
 
 }  // namespace
@@ -110,22 +150,9 @@ bool starts_like_tar(std::string_view head) {
   return magic.starts_with("ustar") && magic.find('\0') != magic.npos;
 }
 
-Count webdataset_samples(ByteStream& tar) {
+std::unique_ptr<RowScanner> scan_webdataset(ByteStream& tar) {
   if (tar.peek().empty()) bad_input("the file is empty; even a tar with no members is not");
-  EndWatcher watcher(tar);
-  ArchiveReader reader(watcher, "tar file");
-  archive_read_support_format_tar(reader.get());
-  reader.open();
-  Samples samples;
-  while (archive_entry* member = reader.next_entry()) {
-    if (archive_entry_filetype(member) != AE_IFREG) continue;
-    if (archive_entry_hardlink(member) != nullptr) continue;
-    const char* name = archive_entry_pathname(member);
-    if (name == nullptr) bad_input("the tar file is damaged: a member has no readable name");
-    samples.add_member(name);
-  }
-  watcher.check_end(archive_read_header_position(reader.get()));
-  return samples.count();
+  return std::make_unique<Samples>(tar);
 }
 
 }  // namespace lockstep::inline model

@@ -30,6 +30,7 @@ struct GateCase {
   std::string result;                   ///< The JSON of `run` or `sweep`.
   std::vector<Annotation> annotations;  ///< The findings of a script, on its lines.
   Judgement judgement;
+  bool was_interrupted = false;  ///< A signal came before the case had its result.
 
   /// The expected findings that may be errors. The rest of `expect` must stay warnings.
   FindingIds excused;
@@ -46,7 +47,11 @@ struct GateResult {
   Count passed() const { return std::ranges::count_if(cases, &GateCase::passed); }
   Count failed() const { return static_cast<Count>(cases.size()) - passed(); }
   bool has_bad_input() const;
-  Verdict verdict() const { return failed() == 0 ? Verdict::safe : Verdict::unsafe; }
+  Count interrupted() const { return std::ranges::count(cases, true, &GateCase::was_interrupted); }
+  Verdict verdict() const {
+    if (failed() > interrupted()) return Verdict::unsafe;
+    return interrupted() > 0 ? Verdict::unknown : Verdict::safe;
+  }
 };
 
 }  // namespace lockstep::inline model

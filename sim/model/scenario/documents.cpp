@@ -176,7 +176,8 @@ void for_each_document(std::string_view text, const std::string& path,
 }
 
 Listing scenario_files_under(const std::string& folder) {
-  Listing found = files_under(folder, [](std::string_view name) { return name.starts_with('.'); });
+  Listing found = files_under(local_store(), folder,
+                              [](std::string_view name) { return name.starts_with('.'); });
   for (const std::string& path : found.files) {
     std::error_code error;
     if (!fs::exists(path, error)) bad_input("{}: the link leads nowhere", printable(path));

@@ -57,9 +57,10 @@ Value flag_number(const KeyInfo& key, std::string_view text) {
 }
 
 void set_flag(Scenario& scenario, const KeyInfo& key, std::string_view text) {
+  if (key.key == Key::rows) refuse_ambiguous_rows(text);
   set_key(scenario, key, flag_value(key, text));
   if (key.key == Key::rows)
-    scenario.data_notes.rows_look_like_one_number = looks_like_one_number(text);
+    scenario.data_notes.rows_look_like_one_number = grouping_of(text) == Grouping::likely_sources;
 }
 
 Value flag_value(const KeyInfo& key, std::string_view text) {
@@ -91,8 +92,10 @@ std::vector<std::string> to_flags(const Scenario& scenario, Key key) {
   if (const bool* on = value.as_bool()) return {*on ? flag : "--no-" + flag.substr(2)};
   if (const std::string* text = value.as_text()) return {flag, *text};
   if (about.syntax == Syntax::words) return {flag, words_text(value)};
-  if (about.syntax == Syntax::wholes && value.as_array() != nullptr)
-    return {flag, wholes_text(*value.as_array())};
+  if (about.syntax == Syntax::wholes && value.as_array() != nullptr) {
+    std::string list = wholes_text(*value.as_array());
+    if (key != Key::rows || grouping_of(list) != Grouping::ambiguous) return {flag, list};
+  }
   return {flag, to_json(value)};
 }
 

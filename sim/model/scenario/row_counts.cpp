@@ -1,5 +1,7 @@
 #include "sim/model/scenario/row_counts.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -25,11 +27,27 @@ Value parse_row_count(std::string_view text) {
   return is_whole ? Value(static_cast<Count>(*decimal)) : std::move(number);
 }
 
-bool looks_like_one_number(std::string_view list) {
+Grouping grouping_of(std::string_view list) {
   const std::vector<std::string_view> parts = split(list, ',');
   const auto is_group = [](std::string_view part) { return part.size() == 3 && is_digits(part); };
-  return parts.size() > 1 && parts.size() <= 5 && is_digits(parts[0]) && parts[0].size() <= 3 &&
-         parts[0][0] != '0' && std::all_of(parts.begin() + 1, parts.end(), is_group);
+  if (parts.size() < 2 || !is_digits(parts[0]) || parts[0].size() > 3 || parts[0][0] == '0' ||
+      !std::all_of(parts.begin() + 1, parts.end(), is_group))
+    return Grouping::sources;
+  if (parts[0].size() < 3) return Grouping::ambiguous;
+  return parts.size() <= 5 ? Grouping::likely_sources : Grouping::sources;
+}
+
+void refuse_ambiguous_rows(std::string_view list) {
+  if (grouping_of(list) != Grouping::ambiguous) return;
+  std::string one_number(list);
+  std::erase(one_number, ',');
+  std::vector<int> sources;
+  for (const std::string_view part : split(list, ','))
+    sources.push_back(std::stoi(std::string(part)));
+  bad_input(
+      "--rows {} may be one number or a list. For one source, write --rows {}. For {} sources, "
+      "write --rows '[{}]'",
+      list, one_number, sources.size(), fmt::join(sources, ","));
 }
 
 }  // namespace lockstep::inline model

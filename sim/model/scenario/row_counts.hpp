@@ -11,7 +11,16 @@ namespace lockstep::inline model {
 /// which come from splitting 1,000,001 at its commas.
 Value parse_row_count(std::string_view text);
 
-/// Whether a list such as 1,281,167 could have been meant as one number.
-bool looks_like_one_number(std::string_view list);
+/// How the commas of a list of row counts read.
+enum class Grouping {
+  sources,
+  likely_sources,  ///< As 281,167, which could also be one number.
+  ambiguous,       ///< As 1,281,167.
+};
+
+Grouping grouping_of(std::string_view list);
+
+/// Throws an InputError that shows both spellings, if the list is ambiguous.
+void refuse_ambiguous_rows(std::string_view list);
 
 }  // namespace lockstep::inline model

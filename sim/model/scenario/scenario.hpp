@@ -44,7 +44,7 @@ struct Scenario {
     std::vector<std::string> passed_over;    ///< Files among the data that were not counted.
     std::string rows_column;                 ///< The manifest's column that was taken for the rows.
     std::vector<std::string> listed_twice;   ///< Files that the manifest names more than once.
-    bool rows_look_like_one_number = false;  ///< As in `--rows 1,281,167`.
+    bool rows_look_like_one_number = false;  ///< As in `--rows 281,167`.
   } data_notes;
 
   /// The fewest rows that the model can train on.

@@ -1,6 +1,8 @@
 // File descriptors, and the sockets by which the referee talks to the processes that it starts.
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +12,8 @@ namespace lockstep::referee {
 
 /// Returns `result`, or throws a std::system_error about `what` if it is negative.
 int checked(long result, std::string_view what);
+
+struct Message;
 
 class Descriptor {
  public:
@@ -25,13 +29,20 @@ class Descriptor {
   /// A path to what this refers to. It still holds after a mount has covered the original path.
   std::string path() const;
 
-  void send(std::string_view message) const;
+  /// The receiver gets a copy of the descriptor `attached`, if there is one.
+  void send(std::string_view message, int attached = -1) const;
   /// Gives nothing if no message comes in time (-1 is no limit), or the other end is closed.
-  std::optional<std::string> receive(int milliseconds) const;
+  std::optional<Message> receive(int milliseconds) const;
   bool peer_has_closed() const;
 
  private:
   int number_;
+};
+
+struct Message {
+  std::string text;
+  pid_t sender = 0;  ///< As the receiver numbers processes, which the sender's sandbox may not.
+  Descriptor attached{};
 };
 
 /// Two connected sockets that keep messages whole and in order.

@@ -12,6 +12,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/launch/input_watcher.hpp"
 #include "sim/referee/launch/sandbox.hpp"
 
 namespace lockstep::referee {
@@ -56,8 +57,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-pid_t start_server(const ScriptJob& job, const fs::path& session, Count server,
-                   const Descriptor& messages, const Descriptor& orders) {
+void start_server(const ScriptJob& job, const fs::path& session, Count server,
+                  const Descriptor& messages, const Descriptor& orders) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (session / kServerOutput).c_str(),
@@ -76,16 +77,12 @@ pid_t start_server(const ScriptJob& job, const fs::path& session, Count server,
     bad_input("cannot start the interpreter {}: {}. Name another with --python",
               in_quotes(job.python), std::strerror(error));
   }
-  return id;
 }
 
 Sandbox enter_sandbox(const ScriptJob& job, const fs::path& session) {
   const fs::path working = fs::current_path();
-  std::vector<fs::path> writable{working, session.parent_path(), "/tmp", "/var/tmp", "/dev/shm"};
-  if (const char* home = std::getenv("HOME")) writable.emplace_back(home);
-  writable.insert(writable.end(), job.scratch.begin(), job.scratch.end());
   try {
-    Sandbox sandbox(session, writable, job.network);
+    Sandbox sandbox(session, writable_folders(job, session), job.network);
     fs::current_path(working);
     return sandbox;
   } catch (const std::system_error& error) {
@@ -104,17 +101,21 @@ void run_host(const ScriptJob& job, const fs::path& session, const Descriptor& r
     if (!job.folder.empty()) fs::current_path(job.folder);
     std::optional<Sandbox> sandbox;
     if (job.sandbox) sandbox = enter_sandbox(job, session);
-    std::vector<pid_t> started{getpid()};
-    for (SocketPair& socket : orders) {
-      started.push_back(
-          start_server(job, session, std::ssize(started) - 1, messages, socket.theirs));
-      socket.theirs = Descriptor();
+    const Descriptor calls = job.inputs ? pause_at_inputs() : Descriptor();
+    requests.send({&kHostDone, 1}, calls.number());
+    for (std::size_t server = 0; server < orders.size(); ++server) {
+      start_server(job, session, static_cast<Count>(server), messages, orders[server].theirs);
+      orders[server].theirs = Descriptor();
     }
-    requests.send(fmt::format("{}{}", kHostDone, fmt::join(started, "\n")));
-    while (const auto request = requests.receive(-1)) {
+    std::signal(SIGCHLD, SIG_IGN);  // The sandbox's orphans come to this process.
+    requests.send({&kHostDone, 1});
+    while (const auto message = requests.receive(-1)) {
+      const std::string& request = message->text;
       std::vector<std::string> files;
-      if (sandbox && *request == kRenewLayer) sandbox->renew_layer();
-      if (sandbox && *request == kListWritten) files = sandbox->written(kMostFilesListed);
+      if (sandbox && request == kRenewLayer) sandbox->renew_layer();
+      if (sandbox && request == kListWritten) files = sandbox->written(kMostFilesListed);
+      if (sandbox && request.starts_with(kKeepCopy))
+        sandbox->keep_copy_of(request.substr(kKeepCopy.size()));
       for (std::string& file : files) file = printable(file).substr(0, 500);
       requests.send(fmt::format("{}{}", kHostDone, fmt::join(files, "\n")));
     }

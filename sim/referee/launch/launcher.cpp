@@ -11,6 +11,7 @@
 #include "sim/referee/launch/host.hpp"
 #include "sim/referee/launch/machine.hpp"
 #include "sim/referee/launch/output.hpp"
+#include "sim/referee/launch/sandbox.hpp"
 
 namespace lockstep::referee {
 namespace {
@@ -18,8 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 void write_probe(const fs::path& folder) {
-  fs::create_directory(folder);
   for (const EmbeddedFile& file : probe_files()) {
+    fs::create_directories((folder / file.name).parent_path());
     std::ofstream stream(folder / file.name);
     if (!(stream << file.text << std::flush)) bad_input("cannot write in {}", folder.native());
   }
@@ -63,16 +64,26 @@ Launcher::Launcher(const ScriptJob& job)
     host_ = std::move(host.ours);
     for (SocketPair& socket : orders) orders_.push_back(std::move(socket.ours));
   }
-  const std::string started = ask_host("");
-  for (const std::string_view id : split(started, '\n'))
-    lasting_.push_back(std::stoi(std::string(id)));
+  if (job.sandbox) writable_ = writable_folders(job, keeper_.folder());
+  Message ready = ask_host("");
+  if (job.inputs) input_watcher_.emplace(std::move(ready.attached), job, keeper_.folder());
+  ask_host("");
 }
 
-std::string Launcher::ask_host(std::string_view request) const {
+Message Launcher::ask_host(std::string_view request) const {
   if (!request.empty()) host_.send(request);
-  const std::string answer = host_.receive(-1).value_or("the sandbox has gone");
-  if (answer.front() != kHostDone) bad_input("{}", answer);
-  return answer.substr(1);
+  Message answer = host_.receive(-1).value_or(Message{"the sandbox has gone"});
+  if (answer.text.front() != kHostDone) bad_input("{}", answer.text);
+  answer.text.erase(0, 1);
+  return answer;
+}
+
+bool Launcher::prepare_change(const fs::path& path, bool is_whole_tree) {
+  const std::size_t before = copies_.size();
+  for (const fs::path& needed : copies_needed(path, is_whole_tree, writable_)) {
+    if (copies_.insert(needed).second) ask_host(std::string(kKeepCopy) + needed.native());
+  }
+  return copies_.size() > before;
 }
 
 std::optional<std::string> Launcher::last_words() const {
@@ -91,13 +102,14 @@ void Launcher::remove_folders() { remove_folder(keeper_.folder() / "runs"); }
 void Launcher::renew_layer() { ask_host(kRenewLayer); }
 
 std::vector<std::string> Launcher::written() const {
-  const std::string lines = ask_host(kListWritten);
+  const std::string lines = ask_host(kListWritten).text;
   if (lines.empty()) return {};
   const std::vector<std::string_view> files = split(lines, '\n');
   return {files.begin(), files.end()};
 }
 
 void Launcher::start_rank(const Start& start, Count rank) {
+  if (lasting_.empty()) lasting_ = running_descendants(keeper_.id());
   JsonWriter json;
   json.object([&] {
     json.field("rank", rank);

@@ -9,6 +9,7 @@
 
 #include "sim/base/embedded.hpp"
 #include "sim/referee/launch/descriptor.hpp"
+#include "sim/referee/launch/input_watcher.hpp"
 #include "sim/referee/launch/keeper.hpp"
 #include "sim/referee/script_job.hpp"
 
@@ -48,16 +49,18 @@ class Launcher {
   void renew_layer();
   /// The files that the script has written in the sandbox since then.
   std::vector<std::string> written() const;
+  /// Makes later layers able to take a change to this path. Returns false if this one was able to.
+  bool prepare_change(const std::filesystem::path& path, bool is_whole_tree);
 
   void start_rank(const Start& start, Count rank);
-  std::optional<std::string> next_message(int milliseconds) const {
+  std::optional<Message> next_message(int milliseconds) const {
     return messages_.receive(milliseconds);
   }
   /// Kills the ranks and whatever they have started, and drops their unread messages.
   void kill_ranks();
 
  private:
-  std::string ask_host(std::string_view request) const;
+  Message ask_host(std::string_view request) const;
 
   Descriptor messages_;
   Descriptor host_;
@@ -66,6 +69,9 @@ class Launcher {
   std::string working_folder_;
   int port_ = 0;
   Count folders_ = 0;
+  std::vector<std::filesystem::path> writable_;
+  Paths copies_;
+  std::optional<InputWatcher> input_watcher_;  ///< It ends once the keeper has killed the rest.
   Keeper keeper_;
 };
 

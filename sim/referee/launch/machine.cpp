@@ -34,6 +34,24 @@ Process process_of(pid_t id) {
   return process;
 }
 
+/// The number that follows `name` at the start of a line, or 0.
+Count number_after(const std::string& path, std::string_view name) {
+  std::ifstream file(path);
+  Count number = 0;
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(name)) continue;
+    std::istringstream(line.substr(name.size())) >> number;
+    break;
+  }
+  return number;
+}
+
+bool is_short(Count available, Count total) {
+  return available < std::clamp<Count>(total / 20, Count{128} << 20, Count{1} << 30);
+}
+
+}  // namespace
+
 std::vector<pid_t> running_descendants(pid_t root) {
   std::multimap<pid_t, pid_t> children;
   std::error_code ignored;
@@ -54,24 +72,6 @@ std::vector<pid_t> running_descendants(pid_t root) {
   found.erase(found.begin());
   return found;
 }
-
-/// The number that follows `name` at the start of a line, or 0.
-Count number_after(const std::string& path, std::string_view name) {
-  std::ifstream file(path);
-  Count number = 0;
-  for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with(name)) continue;
-    std::istringstream(line.substr(name.size())) >> number;
-    break;
-  }
-  return number;
-}
-
-bool is_short(Count available, Count total) {
-  return available < std::clamp<Count>(total / 20, Count{128} << 20, Count{1} << 30);
-}
-
-}  // namespace
 
 void kill_descendants(pid_t root, std::span<const pid_t> spared) {
   // A process may fork as it is killed, so look again until there is none.

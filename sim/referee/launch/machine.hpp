@@ -4,8 +4,11 @@
 #include <sys/types.h>
 
 #include <span>
+#include <vector>
 
 namespace lockstep::referee {
+
+std::vector<pid_t> running_descendants(pid_t root);
 
 /// Kills every process below `root`, but for `spared`, and returns once none is left running.
 void kill_descendants(pid_t root, std::span<const pid_t> spared = {});

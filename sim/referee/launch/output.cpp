@@ -18,6 +18,16 @@ fs::path output_of(const fs::path& folder, Count rank) {
   return folder / fmt::format("rank-{}.log", rank);
 }
 
+void cap_output(const fs::path& file) {
+  constexpr std::streamoff kEnd = std::streamoff{4} << 20;
+  std::error_code missing;
+  if (fs::file_size(file, missing) <= 4 * kEnd || missing) return;
+  std::string last(kEnd, '\0');
+  std::ifstream(file).seekg(-kEnd, std::ios::end).read(last.data(), kEnd);
+  fs::resize_file(file, kEnd, missing);
+  std::ofstream(file, std::ios::app) << "\n[lockstep left out the middle of this output]\n" << last;
+}
+
 void make_log_folder(const std::string& logs) {
   std::error_code error;
   fs::create_directories(logs, error);
@@ -29,6 +39,7 @@ void keep_output(const fs::path& folder, Count world_size, const std::string& lo
   for (Count rank = 0; rank < world_size; ++rank) {
     const fs::path output = output_of(folder, rank);
     if (!fs::exists(output)) continue;
+    cap_output(output);
     fs::copy_file(output, fs::path(logs) / (std::string(prefix) + output.filename().native()),
                   fs::copy_options::overwrite_existing);
   }

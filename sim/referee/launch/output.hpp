@@ -13,6 +13,9 @@ namespace lockstep::referee {
 
 std::filesystem::path output_of(const std::filesystem::path& folder, Count rank);
 
+/// Cuts the middle out of a rank's output if it is over 16 MiB.
+void cap_output(const std::filesystem::path& file);
+
 /// Throws an InputError if `--logs` names a place that cannot be a folder.
 void make_log_folder(const std::string& logs);
 

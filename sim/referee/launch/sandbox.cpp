@@ -3,16 +3,14 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <mntent.h>
-#include <net/if.h>
-#include <sched.h>
-#include <sys/ioctl.h>
 #include <sys/mount.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <memory>
+
+#include "sim/referee/launch/namespaces.hpp"
 
 namespace lockstep::referee {
 namespace {
@@ -21,36 +19,30 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kLargestCopy = std::uintmax_t{16} << 20;
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(path, folder).in2 == folder.end();
-}
-
 Descriptor refer_to(const fs::path& path) {
   return Descriptor(checked(open(path.c_str(), O_PATH | O_CLOEXEC), path.native()));
 }
 
-void write_setting(const char* path, const std::string& text) {
-  const Descriptor file(checked(open(path, O_WRONLY | O_CLOEXEC), path));
-  checked(write(file.number(), text.data(), text.size()), path);
+/// Landlock can keep a process from writing outside some folders, from its version 2 on.
+bool has_landlock() {
+  constexpr long kCreateRuleset = 444;
+  constexpr unsigned kAskVersion = 1;
+  return syscall(kCreateRuleset, nullptr, 0, kAskVersion) >= 2;
 }
 
-/// A privileged user goes without a user namespace, in which other users' files would be closed.
-void enter_namespaces(bool network) {
-  const int kinds = CLONE_NEWNS | (network ? 0 : CLONE_NEWNET);
-  if (unshare(kinds) == 0) return;
-  const uid_t user = geteuid();
-  const gid_t group = getegid();
-  checked(unshare(kinds | CLONE_NEWUSER), "unshare");
-  write_setting("/proc/self/setgroups", "deny");
-  write_setting("/proc/self/uid_map", fmt::format("{0} {0} 1", user));
-  write_setting("/proc/self/gid_map", fmt::format("{0} {0} 1", group));
+/// Whether this is root in the system's own user namespace, which maps every id.
+bool is_privileged() {
+  std::uint64_t inside = 0;
+  std::uint64_t outside = 0;
+  std::uint64_t ids = 0;
+  std::ifstream("/proc/self/uid_map") >> inside >> outside >> ids;
+  return geteuid() == 0 && ids == UINT32_MAX;
 }
 
-void start_loopback() {
-  const Descriptor any(checked(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "socket"));
-  ifreq request{.ifr_ifrn = {"lo"}};
-  request.ifr_flags = IFF_UP | IFF_RUNNING;
-  checked(ioctl(any.number(), SIOCSIFFLAGS, &request), "starting loopback");
+/// Leaves a list of paths for the probe.
+void write_paths(const fs::path& file, const std::vector<fs::path>& paths) {
+  std::ofstream stream(file);
+  for (const fs::path& path : paths) stream << path.native() << '\0';
 }
 
 std::vector<fs::path> mount_points() {
@@ -63,6 +55,8 @@ std::vector<fs::path> mount_points() {
 
 void bind_mount(const fs::path& from, const fs::path& to, unsigned long flags = 0) {
   checked(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | flags, nullptr), to.native());
+  // This lies below a writable folder, so a disk that was mounted here later would be writable too.
+  checked(mount(nullptr, to.c_str(), nullptr, MS_REC | MS_PRIVATE, nullptr), to.native());
 }
 
 /// The wheels are built for a glibc that is older than mount_setattr, so its terms are spelled out.
@@ -98,24 +92,39 @@ std::vector<fs::path> copy_outline(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-Sandbox::Sandbox(fs::path session, const std::vector<fs::path>& writable, bool network)
-    : session_(std::move(session)) {
-  std::vector<fs::path> folders;
-  for (const fs::path& path : writable) {
+std::vector<fs::path> writable_folders(const ScriptJob& job, const fs::path& session) {
+  std::vector<fs::path> wanted{job.folder.empty() ? "." : job.folder, session.parent_path(), "/tmp",
+                               "/var/tmp", "/dev/shm"};
+  if (const char* home = std::getenv("HOME")) wanted.emplace_back(home);
+  wanted.insert(wanted.end(), job.scratch.begin(), job.scratch.end());
+  Paths folders;
+  for (const fs::path& path : wanted) {
     std::error_code missing;
-    if (fs::is_directory(path, missing)) folders.push_back(fs::canonical(path));
+    if (fs::is_directory(path, missing)) folders.insert(fs::canonical(path));
   }
-  std::ranges::sort(folders);
+  std::vector<fs::path> roots;
   for (const fs::path& folder : folders) {
     // A mount on the root would be seen by no process, so the root stays read-only.
-    if (folder != "/" && (roots_.empty() || !is_within(folder, roots_.back())))
-      roots_.push_back(folder);
+    if (folder != "/" && (roots.empty() || !is_within(folder, roots.back())))
+      roots.push_back(folder);
   }
+  return roots;
+}
 
+Sandbox::Sandbox(fs::path session, std::vector<fs::path> writable, bool network)
+    : session_(std::move(session)), roots_(std::move(writable)) {
   enter_namespaces(network);
-  if (!network) start_loopback();
-  checked(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private");
+  // A disk that autofs mounts later arrives writable, so it is let in only if Landlock can guard
+  // it.
+  const bool takes_later_mounts = has_landlock();
+  checked(
+      mount(nullptr, "/", nullptr, MS_REC | (takes_later_mounts ? MS_SLAVE : MS_PRIVATE), nullptr),
+      "keeping mounts apart");
+  if (takes_later_mounts) write_paths(session_ / "writable", roots_);
+  // A container that hides parts of /proc forbids a new one. The old one has the outer process ids.
+  mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr);
   mounts_ = mount_points();
+  write_paths(session_ / "mounts", mounts_);
   bind_mount(session_, session_);
   set_read_only("/", true, /*with_mounts_below=*/true);
   set_read_only("/proc", false);
@@ -152,10 +161,19 @@ void Sandbox::cover(const fs::path& folder, const Descriptor& original) {
       mounts_, [&](const fs::path& point) { return point != folder && is_within(point, folder); });
   std::vector<fs::path> left;
   if (holds_mounts) left = copy_outline(original.path(), parts + "-outline");
-  const std::string options =
-      fmt::format("userxattr,lowerdir={0},upperdir={1},workdir={1}-work",
-                  holds_mounts ? parts + "-outline" : original.path(), parts);
-  if (mount("overlay", folder.c_str(), "overlay", 0, options.c_str()) != 0) {
+  for (const fs::path& path : copies_) {
+    if (holds_mounts || path == folder || !is_within(path, folder)) continue;
+    const fs::path inner = path.lexically_relative(folder);
+    copy_as_own(original.path() / inner, parts / inner);
+  }
+  const auto lay = [&](std::string_view features) {
+    const std::string options =
+        fmt::format("{0},lowerdir={1},upperdir={2},workdir={2}-work", features,
+                    holds_mounts ? parts + "-outline" : original.path(), parts);
+    return mount("overlay", folder.c_str(), "overlay", 0, options.c_str()) == 0;
+  };
+  // Only a privileged user's overlay can rename a folder. The probe does that for the others.
+  if (!(is_privileged() && lay("redirect_dir=on")) && !lay("userxattr")) {
     if (is_root) checked(-1, fmt::format("mounting an overlay on {}", folder.native()));
     return bind_mount(original.path(), folder, MS_REC);  // It stays read-only.
   }

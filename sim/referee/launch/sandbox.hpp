@@ -6,16 +6,24 @@
 #include <vector>
 
 #include "sim/referee/launch/descriptor.hpp"
+#include "sim/referee/launch/foreign_files.hpp"
+#include "sim/referee/script_job.hpp"
 
 namespace lockstep::referee {
+
+/// The folders that get an overlay, none of them inside another.
+std::vector<std::filesystem::path> writable_folders(const ScriptJob& job,
+                                                    const std::filesystem::path& session);
 
 /// Every file is read-only but those of `session`. Each writable folder has an overlay, whose
 /// upper layer is in memory. Methods throw a std::system_error where the system forbids them.
 class Sandbox {
  public:
-  /// Moves this process, which must have one thread, and its future children into the sandbox.
-  Sandbox(std::filesystem::path session, const std::vector<std::filesystem::path>& writable,
-          bool network);
+  /// Goes on in a new process, inside the sandbox. The caller must have one thread.
+  Sandbox(std::filesystem::path session, std::vector<std::filesystem::path> writable, bool network);
+
+  /// Each later layer begins with a copy of this file or folder. Its parent must have one too.
+  void keep_copy_of(std::filesystem::path path) { copies_.insert(std::move(path)); }
 
   /// Throws away whatever was written.
   void renew_layer();
@@ -27,8 +35,9 @@ class Sandbox {
 
   std::filesystem::path session_;
   Descriptor session_folder_;
-  std::vector<std::filesystem::path> roots_;   ///< The writable folders that are not inside others.
+  std::vector<std::filesystem::path> roots_;   ///< The writable folders.
   std::vector<std::filesystem::path> mounts_;  ///< The system's own.
+  Paths copies_;
   Descriptor layer_;
   std::vector<std::filesystem::path> covered_;  ///< The upper layer of each is `layer_`/its index.
 };

@@ -31,11 +31,15 @@ std::string death_words(Count status) {
 
 }  // namespace
 
-void Watch::take(std::string_view message) {
+void Watch::take(std::string_view message, int sender) {
   const Record record(message);
   const std::string kind = record.text("is");
   const Count process = record.number("pid");
-  if (kind == "start") return start(record);
+  if (kind == "start") return start(record, sender);
+  if (kind == "changes") {
+    changed.emplace(record.text("path"), record.flag("whole_tree"));
+    return;
+  }
   if (kind == "reaped") return reap(record);
   if (const auto rank = rank_of(process)) return take_from(*rank, kind, record);
   if (process != spawner) return;
@@ -49,7 +53,7 @@ std::optional<Count> Watch::rank_of(Count process) const {
   return found - ranks.begin();
 }
 
-void Watch::start(const Record& record) {
+void Watch::start(const Record& record, int sender) {
   const Count rank = record.number("rank");
   if (rank < 0 || rank >= std::ssize(ranks)) bad_input("the script starts a rank {}", rank);
   if (record.flag("adopted")) {
@@ -60,7 +64,7 @@ void Watch::start(const Record& record) {
   } else if (has_spawned) {
     return;
   }
-  ranks[rank] = {.phase = Phase::running, .process = record.number("pid")};
+  ranks[rank] = {.phase = Phase::running, .process = record.number("pid"), .outer_process = sender};
 }
 
 void Watch::reap(const Record& record) {

@@ -25,8 +25,9 @@ struct Failure {
 struct RankState {
   enum class Phase { unstarted, running, halted, finished, failed };
   Phase phase = Phase::unstarted;
-  Count process = 0;
-  Place place;  ///< Of its latest report.
+  Count process = 0;      ///< As the sandbox numbers it.
+  int outer_process = 0;  ///< As the referee does.
+  Place place;            ///< Of its latest report.
   std::optional<Count> waits_for;
   std::optional<std::string> waits_for_key;
   Count steps = 0;
@@ -53,7 +54,7 @@ class Watch {
       : ranks(world_size), groups(world_size), keeps_weights_(keeps_weights) {}
 
   /// Throws an InputError for a message that the probe cannot have sent.
-  void take(std::string_view message);
+  void take(std::string_view message, int sender = 0);
 
   /// Whether nothing that has been issued can end the rank's wait.
   bool is_blocked(Count rank) const;
@@ -71,13 +72,14 @@ class Watch {
   std::vector<Count> weights;
   std::set<Count> saved_after;  ///< The optimizer steps after which a rank called torch.save.
   bool has_met = false;         ///< Some rank has begun to look for its peers.
+  std::set<std::pair<std::string, bool>> changed;  ///< Paths, and whether with all below them.
   bool has_spawned = false;
   /// The process that started the ranks, while it runs, if the script starts its own.
   std::optional<Count> spawner;
   std::set<std::pair<Count, Count>> loaders_read;  ///< In a reference run, by site and number.
 
  private:
-  void start(const Record& record);
+  void start(const Record& record, int sender);
   void reap(const Record& record);
   void take_from(Count rank, const std::string& kind, const Record& record);
   void take_step(Count rank, const Record& record);

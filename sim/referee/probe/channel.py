@@ -10,7 +10,12 @@ from typing import Any, NoReturn
 REFEREE_FD = 3
 LONGEST_TEXT = 8000
 
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False)
+
+
+def encode(value: Any) -> bytes:
+    """A lone surrogate, which Python makes of a name that is not UTF-8, becomes a question mark."""
+    return _json.encode(value).encode(errors="replace")
 
 
 @dataclass
@@ -36,7 +41,7 @@ _facts: set[str] = set()
 
 
 def send(kind: str, /, **fields: Any) -> None:
-    os.write(REFEREE_FD, encode({"is": kind, "pid": os.getpid(), **fields}).encode())
+    os.write(REFEREE_FD, encode({"is": kind, "pid": os.getpid(), **fields}))
 
 
 def note(fact: str, value: Any = True) -> None:

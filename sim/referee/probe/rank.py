@@ -12,20 +12,19 @@ from . import (
     collectives,
     endings,
     frames,
-    frameworks,
-    gpu,
     groups,
     loaders,
     loop_facts,
     passes,
     rows,
     spawn,
-    sync_batch_norm,
     waits,
     weights,
 )
 from .channel import in_rank, orders, send, wait_to_be_killed
+from .observe import files
 from .patching import Function, around
+from .stand_in import accelerate, deepspeed, gpu, lightning, sandbox, sync_batch_norm
 
 
 def _finish() -> None:
@@ -39,9 +38,13 @@ def _finish() -> None:
 
 def install() -> None:
     for part in (
+        sandbox,
+        files,
         gpu,
         sync_batch_norm,
-        frameworks,
+        lightning,
+        accelerate,
+        deepspeed,
         waits,
         groups,
         collectives,
@@ -65,8 +68,9 @@ def run(script: str, is_module: bool) -> NoReturn:
     os.environ.update(orders.environment)
     os.chdir(os.environ["PWD"])  # Into the layer of this run.
     spawn.become(orders.rank, adopted=False)
+    sandbox.confine()
     spawn.seed(orders.rank)
-    frameworks.note_rank()
+    lightning.note_rank()
     sys.argv = [script, *orders.args]
     try:
         try:

@@ -45,7 +45,7 @@ class Log:
         os.close(self.descriptor)
 
     def write(self, **fields: Any) -> None:
-        os.write(self.descriptor, encode(fields).encode() + b"\n")
+        os.write(self.descriptor, encode(fields) + b"\n")
 
 
 class Pass:

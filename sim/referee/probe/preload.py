@@ -8,13 +8,16 @@ from collections.abc import Iterator
 
 from . import frames
 
-# These keep nothing from import time that differs between ranks, but for what frameworks.py mends.
+# These keep nothing from import time that differs between ranks, but for what lightning.py mends.
 LIBRARIES = {
     "accelerate",
     "datasets",
+    "deepspeed",
+    "diffusers",
     "lightning",
     "numpy",
     "pandas",
+    "peft",
     "pyarrow",
     "pytorch_lightning",
     "scipy",
@@ -25,6 +28,7 @@ LIBRARIES = {
     "torchmetrics",
     "torchvision",
     "transformers",
+    "trl",
     "webdataset",
 }
 MOST_FILES = 200

@@ -6,7 +6,7 @@ import torch
 import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 
-from .channel import note
+from ..channel import note
 
 
 class _Statistics(torch.autograd.Function):

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from . import frames
 from .channel import LONGEST_TEXT, orders, send, wait_to_be_killed
+from .stand_in import sandbox
 
 _NEEDS_GPU = re.compile(
     r"not compiled with CUDA|no (NVIDIA driver|CUDA GPUs|supported gpu)|CUDA (is|was) not"
@@ -33,11 +34,27 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
+def _sandbox_limit(error: BaseException, text: str) -> str:
+    system_errors = [each for each in _chain(error) if isinstance(each, OSError)]
+    is_confined = any(map(sandbox.was_confined, system_errors))
+    if os.strerror(errno.EROFS) in text or is_confined:
+        return "The script writes outside the sandbox's layer. Name that folder with --scratch."
+    is_own_rename = any(
+        each.errno == errno.EXDEV and sandbox.crosses_real_disks(each) for each in system_errors
+    )
+    refusals = (errno.EOVERFLOW, errno.ENOSPC, errno.EXDEV)
+    if any(os.strerror(number) in text for number in refusals) and not is_own_rename:
+        return "The sandbox's layer cannot take that change. Have the script write in {out}."
+    if any(each.errno == errno.ESRCH for each in system_errors) or "NoSuchProcess" in text:
+        return "The script signals a process that is not its own, and the sandbox hides those."
+    return ""
+
+
 def _limit(error: BaseException) -> str:
     """What to try, if the error would not happen in the real job."""
     text = " ".join(f"{type(each).__name__}: {each}" for each in _chain(error))
-    if "Read-only file system" in text or getattr(error, "errno", 0) == errno.EROFS:
-        return "The script writes outside the sandbox's layer. Name that folder with --scratch."
+    if sandbox.is_on() and (limit := _sandbox_limit(error, text)):
+        return limit
     if isinstance(error, ImportError):
         return (
             "This interpreter lacks something that the script imports. Name another with --python."

@@ -15,9 +15,9 @@ import torch.utils._device
 from torch.distributed import device_mesh
 from torch.nn.parallel import DistributedDataParallel
 
-from . import frames
-from .channel import note, orders
-from .patching import Function, after_import, around, edit_arguments
+from .. import frames
+from ..channel import note, orders
+from ..patching import Function, after_import, around, edit_arguments
 
 Device = torch.device
 CPU = Device("cpu")
@@ -203,6 +203,10 @@ def _fsdp(module: ModuleType) -> None:
     @edit_arguments(module.FullyShardedDataParallel, "__init__")
     def wrap(arguments: dict[str, Any]) -> None:
         arguments["device_id"] = CPU
+
+    from torch.distributed.fsdp import _init_utils
+
+    vars(_init_utils)["_check_module_states_for_sync_module_states"] = lambda _: None
 
 
 def _install_training() -> None:

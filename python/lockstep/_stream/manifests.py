@@ -1,0 +1,87 @@
+"""Finds each shard's rows in a manifest, and notices a shard that the manifest has and we lack."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from lockstep import _native
+from lockstep._files.listing import DataFile, parts_of
+from lockstep._request import answer
+from lockstep._stream.sources import ShardError
+
+
+def rows_in(
+    manifest: str | os.PathLike[str], files: list[DataFile], words: Sequence[str]
+) -> list[int]:
+    """A manifest may have been made in another folder, so a path need only end as the shard's.
+    `words` are the paths and globs by which the files were found."""
+    listed = [
+        (re.sub(r"(://.*?)(\?|::).*", r"\1", entry.path).split("/"), entry.rows)
+        for entry in answer("count", None, {"manifest": manifest}).files
+    ]
+    by_ending: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
+    for parts, count in listed:
+        for depth in range(1, len(parts) + 1):
+            by_ending[tuple(parts[-depth:])].append((parts, count))
+
+    rows, moves = [], set()
+    for file in files:
+        parts = file.path.split("/")
+        endings = (tuple(parts[start:]) for start in range(len(parts)))
+        ending = next((each for each in endings if each in by_ending), ())
+        counts = {count for _, count in by_ending.get(ending, ())}
+        if len(counts) != 1:
+            raise ShardError(
+                f"{manifest} has {'several counts' if counts else 'no count'} for {file.name}"
+            )
+        rows.append(counts.pop())
+        if len({tuple(other) for other, _ in by_ending[ending]}) == 1:
+            there = by_ending[ending][0][0]
+            moves.add((tuple(there[: -len(ending)]), tuple(parts[: -len(ending)])))
+
+    expected = {
+        "/".join((*here, *parts[len(there) :]))
+        for there, here in moves
+        for parts, _ in listed
+        if tuple(parts[: len(there)]) == there
+    }
+    found = {file.path for file in files}
+    if expected - found and (missing := sorted(_selected(words, expected | found) - found)):
+        more = f", and {len(missing) - 1} more" if len(missing) > 1 else ""
+        raise ShardError(f"{manifest} lists {DataFile(missing[0]).name}{more}, which is missing")
+    return rows
+
+
+def _selected(words: Sequence[str], paths: set[str]) -> set[str]:
+    """The paths that the words would find, if all of these were there."""
+    store, selected = _Imagined(paths), set()
+    for word in words:
+        folder, pattern, _ = parts_of(word)
+        try:
+            selected.update(_native.list_files([pattern], folder, store))
+        except ValueError:  # The word names no data, as `_SUCCESS` does.
+            continue
+    return selected
+
+
+class _Imagined:
+    """A store that has these paths, and no content."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self._paths = paths
+        self._children: dict[str, dict[str, bool]] = defaultdict(dict)
+        for path in paths:
+            is_folder = False
+            while path:
+                path, _, name = path.rpartition("/")
+                self._children[path][name], is_folder = is_folder, True
+
+    def kind(self, path: str) -> str:
+        return "file" if path in self._paths else "folder" if path in self._children else "missing"
+
+    def children(self, folder: str) -> list[tuple[str, bool]]:
+        return [each for each in self._children.get(folder.rstrip("/"), {}).items() if each[0]]
+
+    def open(self, path: str) -> None:
+        return None

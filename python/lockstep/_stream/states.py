@@ -1,0 +1,79 @@
+"""A pass's place as a dict that survives JSON, and back."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from lockstep._arguments import whole
+from lockstep._stream.progress import MODES, Progress, Shape
+from lockstep._stream.sources import Source
+
+VERSION = 2
+
+
+class States:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._fingerprints: dict[tuple[int, int], str] = {}
+
+    def fingerprint(self, shards: int, version: int = VERSION) -> str:
+        """Of the first so many shards' names and rows."""
+        if (shards, version) not in self._fingerprints:
+            names = self._source.base_names if version == 1 else self._source.names
+            text = repr((names(shards), self._source.blocks_of(shards)))
+            self._fingerprints[shards, version] = hashlib.sha256(text.encode()).hexdigest()[:32]
+        return self._fingerprints[shards, version]
+
+    def write(self, place: Progress, order: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            **order,
+            "shards": place.shards,
+            "fingerprint": self.fingerprint(place.shards),
+            "epoch": place.epoch,
+            "stages": [[*shape[:5], taken, shape.mode] for shape, taken in place.stages if taken],
+        }
+
+    def read(self, state: Mapping[str, Any], order: Mapping[str, Any]) -> Progress:
+        """`order` has the settings that the state must have been saved with."""
+        version = state.get("version") if isinstance(state, Mapping) else None
+        if version not in (1, VERSION) or "stages" not in state:
+            raise ValueError(
+                f"this is no state of an ExactLoader of version 1 or {VERSION}: "
+                f"its version is {version!r}"
+            )
+        for name, mine in order.items():
+            if state.get(name) != mine:
+                raise ValueError(
+                    f"the state was saved with {name}={state.get(name)!r}, "
+                    f"but this loader has {name}={mine!r}, so other rows would count as done"
+                )
+        shards, mine = whole("the state's shards", state.get("shards")), len(self._source)
+        if shards > mine or state.get("fingerprint") != self.fingerprint(shards, version):
+            raise ValueError(
+                f"the state was saved for other data: its {shards} shards "
+                f"are not the first of these {mine}, by path and by rows"
+            )
+        epoch = whole("the state's epoch", state.get("epoch"))
+        place = Progress(
+            epoch, shards, sum(self._source.blocks_of(shards)), _stages(state["stages"])
+        )
+        if place.stages and place.taken > place.plan().steps:
+            raise ValueError("the state is damaged: it counts more batches than its pass has")
+        return place
+
+
+def _stages(listed: Any) -> tuple[tuple[Shape, int], ...]:
+    """A stage is five numbers of its shape, its batches, and from version 2 on its mode."""
+    try:
+        return tuple(
+            (
+                Shape._make(
+                    [*map(int, stage[:5]), whole("a mode", [*stage, 0][6], 0, len(MODES) - 1)]
+                ),
+                whole("a stage", stage[5]),
+            )
+            for stage in listed
+        )
+    except (TypeError, IndexError) as error:
+        raise ValueError(f"the state is damaged: its stages are {listed!r:.200}") from error

@@ -1,0 +1,1 @@
+"""Reports facts about the job, and changes nothing."""
