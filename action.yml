@@ -10,13 +10,13 @@ inputs:
     description: A wheel of torch-lockstep, or a folder of them. Without it, a release is downloaded.
     default: ""
   version:
-    description: The tag of the release to download. Without it, the latest.
+    description: The tag of the release to download. Without it, the version of this action.
     default: ""
   repository:
     description: The repository whose releases have the wheels. Without it, that of this action.
     default: ""
   python:
-    description: The interpreter that installs the wheel and runs your scripts.
+    description: The interpreter that runs your scripts. It needs no pip.
     default: python3
   args:
     description: Further flags for `lockstep gate`.
@@ -40,12 +40,18 @@ runs:
       run: |
         if [[ -z $WHEEL ]]; then
           WHEEL=$(mktemp -d)
-          gh release download ${VERSION:+"$VERSION"} --repo "$REPOSITORY" --pattern '*.whl' --dir "$WHEEL"
+          own=$(sed -n 's/^project(lockstep VERSION \([0-9.]*\).*/v\1/p' "$GITHUB_ACTION_PATH/CMakeLists.txt")
+          gh release download "${VERSION:-$own}" --repo "$REPOSITORY" --pattern '*.whl' --dir "$WHEEL"
         fi
-        package=("$WHEEL")
-        [[ ! -d $WHEEL ]] || package=(--find-links "$WHEEL" torch-lockstep)
-        "$PYTHON" -m pip install --quiet --disable-pip-version-check --no-index --upgrade \
-          --target "$RUNNER_TEMP/lockstep" "${package[@]}"
+        # The wheel is unpacked, since the interpreter may have no pip.
+        if [[ -d $WHEEL ]]; then
+          tag=$("$PYTHON" -c 'import sys; print("cp%d%d" % min(sys.version_info[:2], (3, 12)))')
+          WHEEL=$(find "$WHEEL/" -maxdepth 1 -name "torch_lockstep-*-$tag-*$(uname -m).whl" | sort -V | tail -n 1)
+          [[ -n $WHEEL ]] || { echo "::error::lockstep: there is no wheel for $tag on $(uname -m)" && exit 2; }
+        fi
+        rm -rf "$RUNNER_TEMP/lockstep"
+        "$PYTHON" -m zipfile --extract "$WHEEL" "$RUNNER_TEMP/lockstep"
+        install -D "$RUNNER_TEMP"/lockstep/*.data/scripts/lockstep "$RUNNER_TEMP/lockstep/bin/lockstep"
 
     # The checkout is thrown away after the job, so scripts need no sandbox.
     - name: Run the gate

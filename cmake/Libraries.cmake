@@ -1,5 +1,6 @@
 # Finds the libraries of the program. A portable build takes their static or header-only forms.
 find_package(Threads REQUIRED)
+find_package(TBB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

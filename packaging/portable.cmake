@@ -16,4 +16,5 @@ set(CMAKE_MODULE_LINKER_FLAGS_INIT ${link})
 set(CMAKE_LIBRARY_ARCHITECTURE ${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu)
 # Debian's static bzip2 cannot go into a shared object.
 set(LIBbz2 ${CMAKE_CURRENT_LIST_DIR}/../build/wheel-tools/lib/libbz2.a)
+set(TBB_DIR ${CMAKE_CURRENT_LIST_DIR}/../build/static-tbb/lib/cmake/TBB)
 set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)

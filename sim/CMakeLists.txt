@@ -1,4 +1,4 @@
-lockstep_layer(base LIBRARIES tomlplusplus::tomlplusplus Threads::Threads)
+lockstep_layer(base LIBRARIES tomlplusplus::tomlplusplus TBB::tbb Threads::Threads)
 target_include_directories(lockstep_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lockstep_base PUBLIC lockstep::core fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -3,6 +3,7 @@ on:
   push: {branches: [main]}
   pull_request:
 permissions: {contents: read}
+env: {CCACHE_DIR: /tmp/ccache, CCACHE_MAXSIZE: 2G, CCACHE_COMPILERCHECK: content}
 
 jobs:
   ci:
@@ -15,7 +16,15 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0}
       - run: git config --global --add safe.directory '*'
       - uses: mamba-org/setup-micromamba@v2
         with: {init-shell: none}
+      - uses: actions/cache@v4
+        with:
+          path: /tmp/ccache
+          key: ccache-ci-${{ github.sha }}
+          restore-keys: ccache-ci-
       - run: .ci/run
+        env:
+          LOCKSTEP_BASE: ${{ github.event.pull_request.base.sha || github.event.before }}

@@ -5,6 +5,7 @@ on:
   pull_request:
   workflow_dispatch:
 permissions: {contents: read}
+env: {CCACHE_DIR: /tmp/ccache, CCACHE_MAXSIZE: 2G, CCACHE_COMPILERCHECK: content}
 
 jobs:
   build:
@@ -19,6 +20,11 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - uses: mamba-org/setup-micromamba@v2
         with: {init-shell: none}
+      - uses: actions/cache@v4
+        with:
+          path: /tmp/ccache
+          key: ccache-release-${{ github.sha }}
+          restore-keys: ccache-release-
       - run: .ci/install-downloads
       - name: The tag is the version
         if: github.ref_type == 'tag'
@@ -28,7 +34,7 @@ jobs:
 
   try-the-action:
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4

@@ -103,12 +103,12 @@ class _StatefulTogether(_Together):
         if isinstance(state, dict) and _OWN_KEY in state:
             state = dict(state)
             own = state.pop(_OWN_KEY)
-        self.loader.load_state_dict(own.get("loader", state))
-        self._state, self._was_cut = None, False
-        if own.get("was_cut"):
+        state = own.get("loader", state)
+        self.loader.load_state_dict(copy.deepcopy(state))
+        self._state, self._was_cut = state, bool(own.get("was_cut"))
+        if self._was_cut:
             # The loader is broken off as it was then, so that its next pass is the next epoch.
-            self._fetch(iter(self.loader))
-            self._end_pass(has_run_out=False)
+            next(iter(self.loader), None)
 
 
 def stop_together(loader: Iterable[Any], group: Any = None) -> Iterable[Any]:

@@ -1,117 +1,102 @@
 #include "sim/base/executor.hpp"
 
-#include <sched.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
 
-#include <condition_variable>
+#include <algorithm>
+#include <atomic>
 #include <exception>
-#include <map>
-#include <mutex>
-#include <thread>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace lockstep::inline base {
 namespace {
 
+/// This many blocks in flight keep the other threads busy while one is descheduled.
+constexpr std::size_t kBlocksPerThread = 16;
+
 /// Work that starts within a block finds the cores busy, so by default it takes no more threads.
-thread_local bool is_in_pipeline = false;
+thread_local bool is_in_block = false;
 
-/// Threads take blocks in order. Whichever finishes the block that is due merges all that are
-/// ready.
-class Pipeline {
- public:
-  Pipeline(const BlockWork& work, Count threads)
-      : work_(work), threads_(threads), end_(work.blocks) {}
-
-  void run() {
-    {
-      std::vector<std::jthread> others;
-      others.reserve(threads_ - 1);
-      for (Count thread = 1; thread < threads_; ++thread) others.emplace_back([this] { serve(); });
-      serve();
-    }
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  /// This many blocks in flight keep the other threads busy while one is descheduled.
-  static constexpr Count kBlocksPerThread = 16;
-
-  struct Part {
-    std::any result;
-    std::exception_ptr failure;
-  };
-
-  void serve() {
-    const bool was_in_pipeline = std::exchange(is_in_pipeline, true);
-    BlockWorker worker;
-    std::unique_lock lock(mutex_);
-    while (true) {
-      has_room_.wait(lock,
-                     [&] { return next_ >= end_ || next_ - due_ < kBlocksPerThread * threads_; });
-      if (next_ >= end_) break;
-      const Count block = next_++;
-      lock.unlock();
-      Part part = compute(worker, block);
-      lock.lock();
-      ready_.emplace(block, std::move(part));
-      merge_ready(lock);
-    }
-    is_in_pipeline = was_in_pipeline;
-  }
-
-  Part compute(BlockWorker& worker, Count block) const try {
-    if (!worker) worker = work_.make_worker();
-    return {.result = worker(block)};
+/// Returns what the action throws. A block's failure must wait until the block is due.
+template <class Action>
+std::exception_ptr failure_of(Action action) {
+  const bool was_in_block = std::exchange(is_in_block, true);
+  std::exception_ptr failure;
+  try {
+    action();
   } catch (...) {
-    return {.failure = std::current_exception()};
+    failure = std::current_exception();
   }
+  is_in_block = was_in_block;
+  return failure;
+}
 
-  /// While a part is being merged it is due but no longer ready, so no other thread merges.
-  void merge_ready(std::unique_lock<std::mutex>& lock) {
-    while (due_ < end_ && ready_.contains(due_)) {
-      const Count block = due_;
-      const Part part = std::move(ready_.extract(block).mapped());
-      lock.unlock();
-      const bool goes_on = merge(block, part);
-      lock.lock();
-      ++due_;
-      if (!goes_on) end_ = due_;
-      has_room_.notify_all();
-    }
-  }
-
-  bool merge(Count block, const Part& part) try {
-    if (part.failure) std::rethrow_exception(part.failure);
-    return work_.merge(block, part.result);
-  } catch (...) {
-    failure_ = std::current_exception();
-    return false;
-  }
-
-  const BlockWork& work_;
-  Count threads_;
-  std::mutex mutex_;
-  std::condition_variable has_room_;
-  Count next_ = 0;  ///< The next block to compute.
-  Count due_ = 0;   ///< The next block to merge.
-  Count end_;
-  std::map<Count, Part> ready_;
-  std::exception_ptr failure_;
+struct Part {
+  Count block = 0;
+  std::any result;
+  std::exception_ptr failure;
 };
+
+std::exception_ptr run_pipeline(const BlockWork& work, int threads) {
+  std::vector<BlockWorker> workers(threads);
+  std::atomic<bool> has_ended = false;
+  std::exception_ptr failure;
+  Count next = 0;
+  const auto number = [&](tbb::flow_control& flow) {
+    if (next == work.blocks || has_ended) flow.stop();
+    return next < work.blocks ? next++ : next;
+  };
+  const auto compute = [&](Count block) {
+    Part part{block};
+    if (has_ended) return part;
+    BlockWorker& worker = workers[tbb::this_task_arena::current_thread_index()];
+    part.failure = failure_of([&] {
+      if (!worker) worker = work.make_worker();
+      part.result = worker(block);
+    });
+    return part;
+  };
+  const auto merge = [&](const Part& part) {
+    if (has_ended) return;
+    failure = part.failure ? part.failure
+                           : failure_of([&] { has_ended = !work.merge(part.block, part.result); });
+    if (failure) has_ended = true;
+  };
+  using enum tbb::filter_mode;
+  tbb::task_arena(threads).execute([&] {
+    tbb::parallel_pipeline(kBlocksPerThread * threads,
+                           tbb::make_filter<void, Count>(serial_in_order, number) &
+                               tbb::make_filter<Count, Part>(parallel, compute) &
+                               tbb::make_filter<Part, void>(serial_in_order, merge));
+  });
+  return failure;
+}
 
 }  // namespace
 
-Count usable_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return kMaxThreads;  // The call fails only if the machine has more cores than the set can hold.
-}
+Count usable_cores() { return tbb::info::default_concurrency(); }
 
 void Executor::run(const BlockWork& work, Count threads) const {
   if (work.blocks == 0) return;
-  if (threads == 0) threads = is_in_pipeline ? 1 : usable_cores();
-  Pipeline(work, std::min(threads, work.blocks)).run();
+  if (threads == 0) threads = is_in_block ? 1 : usable_cores();
+  threads = std::min(threads, work.blocks);
+  tbb::task_scheduler_handle scheduler;
+  if (!is_in_block) scheduler = tbb::task_scheduler_handle(tbb::attach());
+  std::exception_ptr failure;
+  {
+    // Blocks that wait for a script need their threads, however few cores there are.
+    std::optional<tbb::global_control> beyond_the_cores;
+    if (threads > usable_cores())
+      beyond_the_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+    failure = run_pipeline(work, static_cast<int>(threads));
+  }
+  // TBB's threads do not survive a fork, and a DataLoader in this process may fork next.
+  if (scheduler) tbb::finalize(scheduler, std::nothrow);
+  if (failure) std::rethrow_exception(failure);
 }
 
 const Executor& local_executor() {

@@ -13,7 +13,8 @@ inline constexpr Count kMaxThreads = 1024;
 /// The cores that this process may run on, which a job scheduler may have narrowed.
 Count usable_cores();
 
-/// Computes a block from its number alone. Only one thread calls a worker, so it may keep buffers.
+/// Computes a block from its number alone. One thread at a time calls a worker, so it may keep
+/// buffers.
 using BlockWorker = std::function<std::any(Count block)>;
 
 /// Each thread calls this once to make its worker. The calls may be concurrent.
@@ -30,7 +31,7 @@ struct BlockWork {
   std::any task;
 };
 
-/// Runs blocks on the threads of this process. A Cluster also uses other processes.
+/// Runs blocks on the threads of this process, through TBB. A Cluster also uses other processes.
 class Executor {
  public:
   virtual ~Executor() = default;

@@ -13,6 +13,15 @@ os.environ["GLOO_SOCKET_IFNAME"] = "lo"
 os.environ["OMP_NUM_THREADS"] = "1"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--nightly", action="store_true", help="run whole grids, not samples of them")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--nightly"):
+        items[:] = [item for item in items if not item.get_closest_marker("nightly")]
+
+
 @pytest.fixture(scope="session")
 def has_sandbox():
     """`false` is no interpreter, so the run ends as soon as the sandbox has been tried."""

@@ -23,6 +23,7 @@ def run_action(folder, **given):
         summary.touch()
         runner = {
             "RUNNER_TEMP": temp,
+            "GITHUB_ACTION_PATH": str(folder),
             "GITHUB_STEP_SUMMARY": str(summary),
             "GITHUB_WORKSPACE": os.getcwd(),
         }

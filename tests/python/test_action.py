@@ -1,7 +1,10 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import lockstep
 from github_action import run_action
 
 ROOT = Path(__file__).parents[2]
@@ -26,7 +29,11 @@ def test_without_a_wheel_it_downloads_a_release(workplace, tmp_path, monkeypatch
     fake.write_text(f'#!/bin/bash\necho "$@" >asked\ncp {WHEELS}/*.whl "${{!#}}"\n')
     fake.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    ran = run_action(ROOT, version="v1", repository="a/b", paths=ROOT / "examples/healthy")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
+    inputs = {"repository": "a/b", "paths": ROOT / "examples/healthy", "python": "bare/bin/python"}
+    run_action(ROOT, **inputs)
+    assert Path("asked").read_text().startswith(f"release download v{lockstep.__version__} ")
+    ran = run_action(ROOT, version="v1", **inputs)
 
     assert (ran.status, "::error" in ran.out) == (0, False), ran.err
     assert Path("asked").read_text().startswith("release download v1 --repo a/b")

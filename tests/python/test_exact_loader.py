@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 from itertools import islice
 
 import pytest
@@ -359,3 +361,20 @@ def under_torchdata(sampler):
 def test_the_sampler_names_the_loader_where_it_would_go_wrong(use):
     with pytest.raises(ValueError, match="Use lockstep.torch.ExactLoader"):
         use(ExactBatchSampler(40, 4))
+
+
+SWEEPS_THEN_FORKS = """
+import lockstep
+from torch.utils.data import DataLoader
+
+def sweep(*_):
+    vary = {"rows": range(100, 20_000)}
+    return lockstep.sweep(strategy="exact", batch_size=8, vary=vary, threads=4).points
+
+assert sweep() == 19_900
+assert list(DataLoader(range(2), num_workers=2, collate_fn=sweep)) == [19_900] * 2
+"""
+
+
+def test_workers_that_are_forked_after_a_sweep_can_sweep_too():
+    subprocess.run([sys.executable, "-c", SWEEPS_THEN_FORKS], check=True, timeout=120)

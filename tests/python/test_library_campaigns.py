@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from lockstep._result import Record
+from releases import skip_unless_recorded
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples/library_campaigns.py"))
 
 
 def loaders_at_the_failure(name, finding, smallest):
+    skip_unless_recorded(name.split()[0])
     at = next(each.at for each in EXAMPLE["campaign"](name, 60).failures if each.id == finding)
     assert {axis: at[axis] for axis in smallest} == smallest
     job = {axis: {"True": True, "False": False}.get(value, value) for axis, value in at.items()}

@@ -85,7 +85,7 @@ dist.barrier()
 @pytest.mark.parametrize("verb", ["sweep", "fuzz"])
 def test_a_state_holds_only_while_all_that_the_script_read_is_unchanged(verb, workplace):
     Path("job.py").write_text(READS)
-    Path("helper.py").write_text("")
+    Path("helper.py").write_text("SIZE = 1")
     write_shards(Path("data"), "parquet", [3])
 
     def go_on():

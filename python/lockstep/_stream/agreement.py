@@ -116,7 +116,7 @@ class Agreement:
         return have_all_told
 
     def _raise_together(self, error: Exception) -> None:
-        """The first rank to exit ends the job, and perhaps the store, so the others get a moment."""
+        """The first rank to exit ends the job, and perhaps the store, so wait for the others."""
         store, until = self._store, time.monotonic() + GRACE
         store.add("raised", 1)
         try:

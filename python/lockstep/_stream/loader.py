@@ -113,6 +113,10 @@ class ExactLoader(DataLoader[Any]):
         allow_uneven_gathers()
         return True
 
+    @_is_accelerate_prepared.setter
+    def _is_accelerate_prepared(self, _: bool) -> None:
+        """`prepare` marks all that it returns."""
+
     def set_epoch(self, epoch: int) -> None:
         """Begins that epoch. Naming the one that was just resumed keeps its place."""
         position = self._position
@@ -177,7 +181,7 @@ class ExactLoader(DataLoader[Any]):
         position.has_ended, self._peeks = True, 0
 
     def _end_peek(self, position: Position, before: Position, is_certain: bool) -> None:
-        """A loop that ended after one batch may have trained on it, so a state still counts that."""
+        """A loop that ended after one batch may have trained on it, so a state counts that."""
         if is_certain:
             position.glimpse = None
             if self._position is position:

@@ -29,7 +29,7 @@ std::string stamp_of_names(const fs::path& folder, std::string_view ending) {
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
     const bool may_be_report =
-        entry->is_regular_file(error) &&
+        ending.empty() && entry->is_regular_file(error) &&
         (entry->file_size(error) == 0 || own_file_kind(entry->path()) == OwnFile::report);
     if (name.ends_with(ending) && name != "__pycache__" && !may_be_report) names.insert(name);
   }

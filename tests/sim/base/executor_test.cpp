@@ -1,6 +1,9 @@
 #include "sim/base/executor.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <latch>
 
 #include "tests/support/helpers.hpp"
 
@@ -46,6 +49,27 @@ BOOST_AUTO_TEST_CASE(the_first_failure_is_thrown_after_the_parts_before_it) {
     BOOST_TEST(input_error([&] { local_executor().run(work, threads); }) == "block 40");
     BOOST_TEST(merged == 40);
   }
+}
+
+BOOST_AUTO_TEST_CASE(all_threads_work_at_once_and_none_is_left_for_a_fork_to_lose) {
+  const auto threads_now = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  const auto before = threads_now();
+  std::latch all_have_begun(7);
+  local_executor().run({.blocks = 7,
+                        .make_worker =
+                            [&] {
+                              return [&](Count) {
+                                all_have_begun.arrive_and_wait();
+                                return std::any();
+                              };
+                            },
+                        .merge = [](Count, const std::any&) { return true; }},
+                       7);
+  // A thread that has been joined may still be listed for a moment.
+  for (int tries = 0; tries < 500 && threads_now() > before; ++tries) usleep(10'000);
+  BOOST_TEST(threads_now() == before);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

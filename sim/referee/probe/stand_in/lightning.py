@@ -36,7 +36,19 @@ def _accelerator(package: ModuleType) -> Any:
 def _lightning(module: ModuleType) -> None:
     package = re.split(r"\.(?:trainer|connector)", module.__name__)[0]
 
-    @edit_arguments(getattr(module, _LIGHTNING_CONNECTORS[module.__name__]), "__init__")
+    connector = getattr(module, _LIGHTNING_CONNECTORS[module.__name__])
+    check = connector._check_strategy_and_fallback
+
+    def check_as_for_gpus(self: Any) -> None:
+        """Fabric allows FSDP by the accelerator's name."""
+        accelerator = self._accelerator_flag
+        self._accelerator_flag = "cuda" if type(accelerator).__name__ == "StandIn" else accelerator
+        check(self)
+        self._accelerator_flag = accelerator
+
+    connector._check_strategy_and_fallback = check_as_for_gpus
+
+    @edit_arguments(connector, "__init__")
     def connect(arguments: dict[str, Any]) -> None:
         if arguments.get("accelerator", "auto") != "cpu":
             note("stand_in", "Lightning's accelerator")
