@@ -33,7 +33,7 @@ struct CheckResult {
 class Checker {
  public:
   explicit Checker(Matcher matcher = first_parting, Detail detail = Detail::rows)
-      : reader_(detail), collectives_(matcher) {}
+      : reader_(detail), collectives_(matcher, detail) {}
 
   /// The result lasts until the next call.
   const CheckResult& check(const Job& job, const Policy& policy = {});

@@ -67,7 +67,9 @@ void Coverage::add_alike(const Stream& stream, Count to, Count ranks) {
     if (run.stride == 0) return store({Run::range(run.first, run.count * ranks), times});
     const Count rest = run.count % run.block;
     const Count whole = run.count - rest;
-    store({Run::strided(run.first, whole * ranks, run.block * ranks, run.stride), times});
+    const Count block = run.block * ranks;
+    store({Run::strided(run.first, whole * ranks, block, whole == run.block ? block : run.stride),
+           times});
     if (rest > 0) store({Run::strided(run.row(whole), rest * ranks, rest, run.block), times});
   });
 }

@@ -151,15 +151,19 @@ void CollectiveJudge::trace(Count rank, Calls kept, const std::optional<Restart>
 }
 
 /// Wherever two ranks part, the reference parts from one of them as early.
-template <class Counts>
-std::optional<Parting> CollectiveJudge::earliest(Calls kept, Counts counts,
+std::optional<Parting> CollectiveJudge::earliest(Calls kept, Calls among,
                                                  const std::optional<Restart>& from) {
+  const bool any_will_do =
+      among.empty() && detail_ == Detail::counts && job_->scenario().restarts.empty();
   std::optional<Parting> first;
   if (!ranks_.empty()) trace(reference_, kept, from, one_);
   for (const Count rank : ranks_) {
     trace(rank, kept, from, other_);
+    if (any_will_do && one_.nodes[0].length != other_.nodes[0].length) return Parting{};
     const std::optional<Parting> found = matcher_(one_, other_, *budget_);
-    if (!found || !counts(*found) || (first && first->position <= found->position)) continue;
+    if (!found || (first && first->position <= found->position)) continue;
+    if (!among.empty() && (among & Calls{found->one.call.what, found->other.call.what}).empty())
+      continue;
     first = found;
     first->one.rank = reference_;
     first->other.rank = rank;
@@ -168,19 +172,12 @@ std::optional<Parting> CollectiveJudge::earliest(Calls kept, Counts counts,
 }
 
 std::optional<Parting> CollectiveJudge::parting(const std::optional<Restart>& from) {
-  return earliest(
-      collectives_of(job_->loop()), [](const Parting&) { return true; }, from);
+  return earliest(collectives_of(job_->loop()), {}, from);
 }
 
 /// Finds where one rank begins an epoch while another still mixes values of the one before.
 std::optional<Parting> CollectiveJudge::drift() {
-  return earliest(
-      kMixesValues | Calls{Activity::next_epoch},
-      [](const Parting& found) {
-        return kMixesValues.contains(found.one.call.what) ||
-               kMixesValues.contains(found.other.call.what);
-      },
-      from_);
+  return earliest(kMixesValues | Calls{Activity::next_epoch}, kMixesValues, from_);
 }
 
 /// A restart resets the wrapper and puts all ranks at one batch. That shows only in the batches at

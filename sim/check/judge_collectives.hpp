@@ -26,7 +26,8 @@ Finding unequal_steps_finding(const Loop& loop, const PassSummary& pass);
 /// Reuses its buffers from job to job.
 class CollectiveJudge {
  public:
-  explicit CollectiveJudge(Matcher matcher) : matcher_(matcher) {}
+  explicit CollectiveJudge(Matcher matcher, Detail detail = Detail::rows)
+      : matcher_(matcher), detail_(detail) {}
 
   /// A point from which all ranks may be restarted.
   struct Restart {
@@ -43,14 +44,15 @@ class CollectiveJudge {
   bool gathers() const { return job_->loop().each_batch.contains(Activity::gather); }
   void find_distinct_ranks(Count reference);
   void trace(Count rank, Calls kept, const std::optional<Restart>& from, Trace& trace);
-  template <class Counts>
-  std::optional<Parting> earliest(Calls kept, Counts counts, const std::optional<Restart>& from);
+  /// Only a parting at which a rank is in one of `among` counts, or any if that is empty.
+  std::optional<Parting> earliest(Calls kept, Calls among, const std::optional<Restart>& from);
   std::optional<Parting> parting(const std::optional<Restart>& from);
   std::optional<Parting> drift();
   void try_restarts(Finding& finding);
   void report_unequal_steps(const EpochGroup& first_uneven, Judgement& judgement);
 
   Matcher matcher_;
+  Detail detail_;
   const Job* job_ = nullptr;
   std::span<const EpochGroup> epochs_;
   Budget* budget_ = nullptr;

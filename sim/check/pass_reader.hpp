@@ -5,9 +5,6 @@
 
 namespace lockstep::check {
 
-/// With `counts`, a finding's `source` and `row` mean nothing. Finding them can take the longest.
-enum class Detail { counts, rows };
-
 /// Builds a PassSummary from a job's layout, and reuses its buffers from pass to pass.
 class PassReader : private LayoutSink {
  public:

@@ -11,6 +11,10 @@
 
 namespace lockstep::check {
 
+/// With `counts`, a finding does not say at which row, or at which collective, the fault lies.
+/// Finding that can take the longest.
+enum class Detail { counts, rows };
+
 /// Consecutive ranks with the same batch sizes and declared length.
 struct RankGroup {
   Count first = 0;

@@ -194,8 +194,11 @@ def production_hang(build: Build) -> float:
 
 
 def production_sizes(build: Build) -> float:
-    shape = "--world-size 4096 --num-workers 8 --batch-size 64 --batch-norm"
-    return within(build, f"sweep --every-row-count --strategy tzrec-legacy --rows 1e8 {shape}", 10)
+    """accelerate's dispatch is left out: it takes over half an hour."""
+    job = "--rows 1e8 --world-size 4096 --num-workers 8 --batch-size 64 --batch-norm"
+    loaders = [each for each in PRODUCTION_LOADERS if "dispatch" not in each]
+    commands = [f"sweep --every-row-count --strategy {loader} {job}" for loader in loaders]
+    return min(within(build, command, 10) for command in commands)
 
 
 def production_threads(build: Build) -> float:

@@ -22,6 +22,7 @@ Grid Grid::of_any_names(const std::vector<std::string>& vary) {
 }
 
 void Grid::add(Axis axis) {
+  varies_files_ |= axis.names_files();
   if (std::ranges::count(axes_, axis.name(), &Axis::name) > 0)
     bad_input("--vary: {} is varied twice", axis.name());
   if (__builtin_mul_overflow(points_, axis.size(), &points_))

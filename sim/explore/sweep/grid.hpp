@@ -25,7 +25,7 @@ class Grid {
   /// Null if the key is not varied.
   const Axis* axis(Key key) const;
 
-  bool varies_files() const { return std::ranges::any_of(axes_, &Axis::names_files); }
+  bool varies_files() const { return varies_files_; }
 
   Place place(Count point) const;
 
@@ -50,6 +50,7 @@ class Grid {
   std::shared_ptr<const Scenario> base_;
   std::vector<Axis> axes_;
   Count points_ = 1;
+  bool varies_files_ = false;
 };
 
 }  // namespace lockstep::explore

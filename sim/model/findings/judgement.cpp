@@ -27,7 +27,11 @@ void Judgement::conclude(const Policy& asked) {
   const auto graver = [](const Finding& a, const Finding& b) {
     return a.severity != b.severity ? a.severity > b.severity : a.id < b.id;
   };
-  if (!std::ranges::is_sorted(findings, graver)) std::ranges::stable_sort(findings, graver);
+  // There are only a few, and std::stable_sort would allocate.
+  for (auto next = findings.begin(); next != findings.end(); ++next) {
+    for (auto at = next; at != findings.begin() && graver(at[0], at[-1]); --at)
+      std::iter_swap(at, at - 1);
+  }
 }
 
 const Finding* Judgement::first_allowed() const {

@@ -92,6 +92,8 @@ void Job::bind(const Strategy& strategy) {
   strategy_ = &strategy;
   named_ = scenario_.strategy;
   variant_named_ = scenario_.variant;
+  bound_shuffled_ = scenario_.shuffle_shards;
+  bound_by_name_ = scenario_.given.contains(Key::variant);
   if (regroup && !scenario_.files.empty()) scenario_.rows = source_rows(scenario_, strategy);
 }
 

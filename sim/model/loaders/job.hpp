@@ -37,7 +37,8 @@ class Job {
   void edit(Change&& change) {
     change(scenario_);
     if (scenario_.strategy != named_ || scenario_.variant != variant_named_ ||
-        !scenario_.files.empty() || !strategy_->variant_when_shuffled.empty())
+        !scenario_.files.empty() || scenario_.shuffle_shards != bound_shuffled_ ||
+        scenario_.given.contains(Key::variant) != bound_by_name_)
       bind(strategy_for_edit());
     settle();
   }
@@ -161,6 +162,8 @@ class Job {
   Scenario scenario_;
   std::string named_;
   std::string variant_named_;
+  bool bound_shuffled_ = false;
+  bool bound_by_name_ = false;
   std::optional<SourcePer> grouped_per_;
   const Strategy* strategy_ = nullptr;
   const Variant* variant_ = nullptr;

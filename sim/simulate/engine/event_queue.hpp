@@ -20,7 +20,7 @@ class EventQueue {
  public:
   static constexpr Tick kNever = Tick{1} << 62;
 
-  EventQueue(std::size_t actors, Tick now) : next_in_slot_(actors), now_(now) {}
+  EventQueue(std::size_t actors, Tick now) : links_(kSlots + actors), now_(now) {}
 
   Tick now() const { return now_; }
 
@@ -28,12 +28,12 @@ class EventQueue {
     invariant(delay >= 0, "time runs forward");
     if (delay >= static_cast<Tick>(kSlots)) return far_.push({now_ + delay, far_count_++, actor});
     const std::size_t index = static_cast<std::size_t>(now_ + delay) % kSlots;
-    Slot& slot = slots_[index];
     std::uint64_t& word = filled_[index / 64];
-    const std::uint64_t bit = std::uint64_t{1} << index % 64;
-    ((word & bit) != 0 ? next_in_slot_[slot.last] : slot.first) = actor;
-    slot.last = actor;
-    word |= bit;
+    // A CPU cannot predict whether the slot is filled, so a mask takes the place of a branch.
+    const std::size_t if_filled = -(word >> index % 64 & 1);
+    links_[index + (if_filled & (kSlots + last_[index] - index))] = actor;
+    last_[index] = actor;
+    word |= std::uint64_t{1} << index % 64;
     filled_words_ |= std::uint64_t{1} << index / 64;
   }
 
@@ -51,22 +51,16 @@ class EventQueue {
       return actor;
     }
     const std::size_t index = static_cast<std::size_t>(time) % kSlots;
-    Slot& slot = slots_[index];
-    const ActorId actor = slot.first;
-    slot.first = next_in_slot_[actor];
+    const ActorId actor = links_[index];
+    links_[index] = links_[kSlots + actor];
     std::uint64_t& word = filled_[index / 64];
-    word &= ~(std::uint64_t{actor == slot.last} << index % 64);
+    word &= ~(std::uint64_t{actor == last_[index]} << index % 64);
     filled_words_ &= ~(std::uint64_t{word == 0} << index / 64);
     return actor;
   }
 
  private:
   static constexpr std::size_t kSlots = 64 * 64;
-
-  struct Slot {
-    ActorId first;
-    ActorId last;
-  };
 
   struct FarEvent {
     Tick time = 0;
@@ -89,10 +83,12 @@ class EventQueue {
     return now_ + static_cast<Tick>((word * 64 + std::countr_zero(filled_[word]) - here) % kSlots);
   }
 
-  std::array<Slot, kSlots> slots_;  // A slot is valid only if its bit in filled_ is set.
+  // The first actor of each slot, and then the actor that follows each actor. Like `last_`, an
+  // entry is valid only while its slot's bit in `filled_` is set.
+  std::vector<ActorId> links_;
+  std::array<ActorId, kSlots> last_{};
   std::array<std::uint64_t, kSlots / 64> filled_{};
   std::uint64_t filled_words_ = 0;
-  std::vector<ActorId> next_in_slot_;
   std::priority_queue<FarEvent> far_;
   Count far_count_ = 0;
   Tick now_;

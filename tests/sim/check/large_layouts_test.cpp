@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_SUITE(large_layouts_test)
 
 BOOST_AUTO_TEST_CASE(counts_and_first_rows_are_those_of_the_real_layout) {
   SeededChoices choices(7);
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 600; ++round) {
     for (const Strategy* strategy : all_strategies()) {
       if (strategy->keys.contains(Key::batches)) continue;
       Scenario drawn =
@@ -53,6 +53,8 @@ BOOST_AUTO_TEST_CASE(counts_and_first_rows_are_those_of_the_real_layout) {
         drawn.set(Key::variant).variant =
             strategy->variants[choices.up_to(std::ssize(strategy->variants) - 1)].name;
       drawn.world_size = choices.between(1, 30);
+      if (strategy->keys.contains(Key::num_nodes) && drawn.world_size % 3 == 0)
+        drawn.set(Key::num_nodes).num_nodes = 3;
       drawn.num_workers = choices.between(1, 3);
       drawn.batch_size = strategy == &strategies::kNemoTarred ? 1 : choices.between(1, 5);
       drawn.mode = static_cast<Mode>(choices.up_to(2));

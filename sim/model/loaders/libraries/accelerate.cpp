@@ -27,6 +27,14 @@ std::optional<Count> add_rounds(const Pass& pass, Count rows, Count rank, Count 
                    batch);  // The stream goes round if it has less than a batch.
 }
 
+/// Counts the ranks from this one on to which add_rounds gives alike rows. See end_ranks.
+Count ranks_alike(const Pass& pass, Count rows, Count rank, Count batch) {
+  const Count round = pass.ranks * batch;
+  if (rows > 0 && rows < round) return 1;
+  const Count partial = rows % round / batch;  // This rank's last batch straddles the end.
+  return ranks_until(pass, rank, {partial, partial + 1});
+}
+
 bool assigns_shards(const Pass& pass) { return pass.sources > pass.ranks; }
 
 /// A `datasets` stream. With more shards than ranks, each rank takes a contiguous part of them.
@@ -36,8 +44,9 @@ void lay_out_shards(const Pass& pass, LayoutSink& sink) {
       assigns_shards(pass) ? std::vector<ShardList>() : shards_by_worker(pass, sink);
   if (!workers.empty()) sink.facts.loads_per_row = pass.ranks;
   Count first = 0;
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_rank(pass.workers);
+    Count alike = !workers.empty() && pass.renumbers() ? pass.ranks - rank : 1;
     const Count end = first + round_robin_share(pass.sources, rank, pass.ranks);
     if (workers.empty()) assign_sources(pass, layout, first, end, 1);
     first = end;
@@ -47,9 +56,10 @@ void lay_out_shards(const Pass& pass, LayoutSink& sink) {
           add_rounds(pass, workers[worker].end, rank, pass.batch, [&](const Run& positions) {
             workers[worker].for_each_run(positions, [&](const Run& run) { stream.add(run); });
           });
+      alike = std::min(alike, ranks_alike(pass, workers[worker].end, rank, pass.batch));
     }
     layout.cut(pass.batch, pass.drop_under);
-    sink.end_rank();
+    rank += sink.end_ranks(alike);
   }
 }
 
@@ -63,8 +73,6 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count batch = splits ? pass.batch / pass.ranks : pass.batch;
 
   if (iterable) sink.facts.loads_per_row = pass.ranks;
-  const Count partial =
-      pass.total % (pass.ranks * batch) / batch;  // This rank's last batch straddles the end.
   for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = iterable ? sink.begin_rank(pass.workers) : sink.begin_shared_rank();
     for (Stream& stream : layout.streams)
@@ -72,8 +80,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
           add_rounds(pass, pass.total, rank, batch, [&](const Run& run) { stream.add(run); });
     layout.cut(batch, pass.drop_under);
     if (!iterable) layout.declared_steps = layout.batches();
-    rank += sink.end_ranks(
-        pass.total < pass.ranks * batch ? 1 : ranks_until(pass, rank, {partial, partial + 1}));
+    rank += sink.end_ranks(ranks_alike(pass, pass.total, rank, batch));
   }
 }
 

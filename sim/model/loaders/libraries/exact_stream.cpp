@@ -11,19 +11,33 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const StreamOrder order(pass.rows_left(), 1, std::nullopt, 0);
   const ExactStreamPlanner planner({{0, order.rows()}}, pass.shape, pass.scenario.smallest_batch(),
                                    pass.scenario.grad_accum);
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  const auto& phases = planner.batches().phases();
+  const Count first_end = phases[0].count;
+  const Count second_end = first_end + phases[1].count;
+  const Count last_end = second_end + phases[2].count;
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_rank(pass.workers);
     for (Count worker = 0; worker < pass.workers; ++worker) {
       for (const Stretch& stretch : planner.stretches(rank, worker)) {
+        if (pass.renumbers()) {  // One block, whatever sources it spans. The next rank's follows.
+          const Count rows = stretch.end - stretch.start;
+          layout.streams[worker].add(
+              Run::strided(stretch.start, rows, rows, saturating_mul(rows, pass.ranks)));
+          continue;
+        }
         for (const Interval& rows : order.blocks_in(stretch))
           pass.add_left(layout.streams[worker], rows);
       }
     }
-    for_each_turn(planner.batches().phases(), rank, pass.ranks,
+    for_each_turn(phases, rank, pass.ranks,
                   [&](Count size, Count count) { append_batches(layout.sizes, size, count); });
     layout.cut_as_listed(pass.batch);
     layout.declared_steps = layout.batches();
-    sink.end_rank();
+    rank += sink.end_ranks(
+        pass.renumbers()
+            ? ranks_until(pass, rank,
+                          {first_end % pass.ranks, second_end % pass.ranks, last_end % pass.ranks})
+            : 1);
   }
 }
 
@@ -31,7 +45,9 @@ std::optional<Period> period(const Pass& pass) {
   return Period{.rows = step_rows(pass, pass.ranks), .readers = pass.ranks, .tail_moves = true};
 }
 
-Count runs(const Pass& pass) { return pass.sources + pass.ranks * pass.workers; }
+Count runs(const Pass& pass) {
+  return pass.sources + (pass.renumbers() ? 1 : pass.ranks) * pass.workers;
+}
 
 constexpr auto kSpellings = std::to_array<Spelling>({
     {Key::strategy,

@@ -50,6 +50,14 @@ class Partition {
     }
   }
 
+  /// Counts the ranks from this one on that are alike. See end_ranks.
+  Count ranks_like(Count rank) const {
+    if (nodes_ != lists_ || list_rows_ / 2 < node_ranks_) return 1;
+    const Count local = rank % node_ranks_;
+    const Count last = (list_rows_ - 1) % node_ranks_;  // This rank reads its list's last row.
+    return local == last ? 1 : (local < last ? last : node_ranks_) - local;
+  }
+
  private:
   /// Returns the position in the node's list that a rank's item reads. Padding repeats a position.
   Count unpadded(Count item, Count local) const {
@@ -94,13 +102,13 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   if (!partition.can_pad()) return sink.raise("too few rows to pad a canonical node");
 
   const Count length = ceil_div(pass.total, pass.ranks);
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_shared_rank();
     partition.fill(layout.streams[0], rank);
     layout.cut(pass.batch, pass.drop_under);
     layout.declared_steps =
         pass.shape.drop_last ? length / pass.batch : ceil_div(length, pass.batch);
-    sink.end_rank();
+    rank += sink.end_ranks(partition.ranks_like(rank));
   }
 }
 

@@ -29,7 +29,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
   const Count micro = short_rows / accumulation;
   if (short_rows > 0 && micro == 0) return sink.raise("short batch has fewer rows than grad_accum");
 
-  for (Count rank = 0; rank < pass.ranks; ++rank) {
+  for (Count rank = 0; rank < pass.ranks;) {
     RankLayout& layout = sink.begin_shared_rank();
     add_wrapping(layout.streams[0], rank, pass.ranks, rows, pass.total);
     append_batches(layout.sizes, pass.batch, rows / global_batch * accumulation);
@@ -39,7 +39,8 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
     }
     layout.cut_as_listed(pass.batch);
     layout.declared_steps = optimizer_steps * accumulation;
-    sink.end_rank();
+    const bool wraps_once = rows / 2 < pass.total / pass.ranks;
+    rank += sink.end_ranks(wraps_once ? ranks_until(pass, rank, {pass.total % pass.ranks}) : 1);
   }
 }
 

@@ -13,36 +13,39 @@ class ShardList {
  public:
   void add(const Run& shard) {
     if (shard.count == 0) return;
-    shards_.push_back(shard);
     end += shard.count;
-    ends_.push_back(end);
+    shards_.push_back({end, shard.first + shard.count - end});
   }
 
   /// Calls visit(run) with the rows at `positions`.
   template <class Visit>
   void for_each_run(const Run& positions, Visit&& visit) const {
     for (Count done = 0; done < positions.count;) {
-      const auto index = std::ranges::upper_bound(ends_, positions.row(done)) - ends_.begin();
-      const Run& shard = shards_[index];
-      const Count until = positions.rows_below(ends_[index]);
+      const Shard& shard = shard_at(positions.row(done));
+      const Count until = positions.rows_below(shard.end);
       positions.slice(done, until, [&](Run run) {
-        run.first += shard.first - (ends_[index] - shard.count);
+        run.first += shard.offset;
         visit(run);
       });
       done = until;
     }
   }
 
-  Count row(Count position) const {
-    const auto index = std::ranges::upper_bound(ends_, position) - ends_.begin();
-    return shards_[index].first + (position - (ends_[index] - shards_[index].count));
-  }
+  Count row(Count position) const { return position + shard_at(position).offset; }
 
   Count end = 0;
 
  private:
-  std::vector<Run> shards_;
-  std::vector<Count> ends_;
+  struct Shard {
+    Count end = 0;     ///< The position after its last row.
+    Count offset = 0;  ///< What a position within it must be given to make a row.
+  };
+
+  const Shard& shard_at(Count position) const {
+    return *std::ranges::upper_bound(shards_, position, {}, &Shard::end);
+  }
+
+  std::vector<Shard> shards_;
 };
 
 /// Returns the lists, which hold every source once and in order. If the pass is renumbered, each
