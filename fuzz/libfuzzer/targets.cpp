@@ -14,8 +14,8 @@
 #include "sim/model/datasets/manifest.hpp"
 #include "sim/model/scenario/flags.hpp"
 #include "sim/model/scenario/reading.hpp"
-#include "sim/referee/rows/row_tally.hpp"
-#include "sim/referee/watch/judge_ending.hpp"
+#include "sim/referee/judge/judge_ending.hpp"
+#include "sim/referee/judge/row_tally.hpp"
 
 namespace lockstep::fuzz {
 namespace {

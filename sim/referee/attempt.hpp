@@ -8,7 +8,7 @@
 
 #include "sim/base/progress.hpp"
 #include "sim/referee/launch/launcher.hpp"
-#include "sim/referee/watch/watch.hpp"
+#include "sim/referee/record/watch.hpp"
 
 namespace lockstep::referee {
 

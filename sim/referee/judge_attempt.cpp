@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/referee/judge/judge_ending.hpp"
+#include "sim/referee/judge/judge_pass_steps.hpp"
 #include "sim/referee/launch/output.hpp"
-#include "sim/referee/rows/judge_pass_steps.hpp"
-#include "sim/referee/watch/judge_ending.hpp"
 
 namespace lockstep::referee {
 namespace {

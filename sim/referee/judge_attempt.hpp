@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/referee/attempt.hpp"
-#include "sim/referee/rows/script_pass.hpp"
+#include "sim/referee/record/script_pass.hpp"
 #include "sim/referee/script_job.hpp"
 #include "sim/referee/script_result.hpp"
 

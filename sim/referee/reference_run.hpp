@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/referee/attempt.hpp"
-#include "sim/referee/rows/script_pass.hpp"
+#include "sim/referee/record/script_pass.hpp"
 
 namespace lockstep::referee {
 

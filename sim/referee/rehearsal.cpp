@@ -6,10 +6,10 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/judge/judge_resume.hpp"
 #include "sim/referee/judge_attempt.hpp"
 #include "sim/referee/launch/output.hpp"
 #include "sim/referee/reference_run.hpp"
-#include "sim/referee/rows/judge_resume.hpp"
 #include "sim/referee/seen_scenario.hpp"
 
 namespace lockstep::referee {

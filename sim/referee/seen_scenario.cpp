@@ -9,8 +9,8 @@
 #include "sim/check/checker.hpp"
 #include "sim/model/scenario/flags.hpp"
 #include "sim/model/scenario/keys.hpp"
+#include "sim/referee/judge/row_tally.hpp"
 #include "sim/referee/observed_pass.hpp"
-#include "sim/referee/rows/row_tally.hpp"
 
 namespace lockstep::referee {
 namespace {

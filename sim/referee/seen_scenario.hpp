@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/model/scenario/scenario.hpp"
-#include "sim/referee/rows/judge_pass_rows.hpp"
+#include "sim/referee/judge/judge_pass_rows.hpp"
 
 namespace lockstep::referee {
 

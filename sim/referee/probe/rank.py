@@ -8,23 +8,22 @@ import threading
 import traceback
 from typing import Any, NoReturn
 
-from . import (
+from . import frames
+from .channel import in_rank, orders, send, wait_to_be_killed
+from .observe import (
     collectives,
     endings,
-    frames,
+    files,
     groups,
     loaders,
     loop_facts,
     passes,
     rows,
-    spawn,
     waits,
     weights,
 )
-from .channel import in_rank, orders, send, wait_to_be_killed
-from .observe import files
 from .patching import Function, around
-from .stand_in import accelerate, deepspeed, gpu, lightning, sandbox, sync_batch_norm
+from .stand_in import accelerate, deepspeed, gpu, lightning, sandbox, spawn, sync_batch_norm
 
 
 def _finish() -> None:

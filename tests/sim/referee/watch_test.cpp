@@ -1,9 +1,9 @@
 // The referee's deductions from the probe's messages, with no real process.
-#include "sim/referee/watch/watch.hpp"
+#include "sim/referee/record/watch.hpp"
 
 #include <malloc.h>
 
-#include "sim/referee/watch/judge_ending.hpp"
+#include "sim/referee/judge/judge_ending.hpp"
 #include "tests/support/helpers.hpp"
 #include "tests/support/jobs.hpp"
 

@@ -6,8 +6,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from .. import endings, groups
 from ..channel import note, orders
+from ..observe import endings, groups
 from ..patching import after_import, edit_arguments
 
 _LIGHTNING_CONNECTORS = {
