@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/script_words.hpp"
 #include "reports/formats/printer.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/error.hpp"
@@ -101,7 +102,7 @@ void add_inputs(CLI::App& app, const commands::Command& command, commands::Reque
       add_key(app, info(key), request.scenario);
   } else if (command.paths == commands::Command::Paths::script) {
     app.add_option("SCRIPT", request.files,
-                   "The script, or -m MODULE. Everything after it is the script's own");
+                   "A script, -m MODULE, or the command that launches the job, with its arguments");
   } else if (command.paths != commands::Command::Paths::none) {
     app.add_option("FILE", request.files,
                    "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "
@@ -116,23 +117,6 @@ void add_inputs(CLI::App& app, const commands::Command& command, commands::Reque
                             [&](Subject subject) { return key->describes(subject); }))
       add_key(app, *key, request.scenario);
   }
-}
-
-/// Removes the script and its arguments from `words`, and returns them. The flags before the script
-/// may be spelled with underscores, as torchrun's may.
-std::vector<std::string> take_script(const CLI::App& app, std::vector<std::string>& words) {
-  auto word = words.begin();
-  while (word != words.end() && word->starts_with('-')) {
-    if (*word == "-m") *word = "--module";
-    std::replace(word->begin(), std::ranges::find(*word, '='), '_', '-');
-    const CLI::Option* option = app.get_option_no_throw(*word);
-    const bool is_last_flag = *word++ == "--";
-    if (is_last_flag) break;
-    if (option != nullptr && !option->get_type_name().empty() && word != words.end()) ++word;
-  }
-  std::vector<std::string> script(word, words.end());
-  words.erase(word, words.end());
-  return script;
 }
 
 [[noreturn]] void reject_extra(const CLI::App& app, const std::string& word) {
@@ -162,7 +146,12 @@ std::optional<Arguments> parse_command_line(const commands::Command& command,
   add_output(app, arguments);
   add_inputs(app, command, request);
 
-  if (command.paths == commands::Command::Paths::script) request.files = take_script(app, words);
+  if (command.paths == commands::Command::Paths::script) {
+    request.files = take_script(words, [&](const std::string& flag) {
+      const CLI::Option* option = app.get_option_no_throw(flag);
+      return option != nullptr && !option->get_type_name().empty();
+    });
+  }
   std::ranges::reverse(words);
   try {
     app.parse(words);

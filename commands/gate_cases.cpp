@@ -53,8 +53,8 @@ void read_member(const Member& member, GateCase& gate, Policy& policy) {
     gate.min_rows = whole_number(value, key, 0, kMaxCount);
   } else if (std::ranges::count(kSweepKeys, key) > 0) {
     if (gate.program != "sweep") bad_input(R"({} needs run = "sweep")", key);
-  } else if (key != "scenario" && (gate.program.empty() || gate.program == "sweep" ||
-                                   std::ranges::count(kProgramKeys, key) == 0)) {
+  } else if (key != "scenario" &&
+             (gate.program.empty() || gate.program == "sweep" || !is_program_key(key))) {
     unknown_name("key", key, kGateKeys);
   }
 }

@@ -11,6 +11,7 @@
 #include "sim/base/text.hpp"
 #include "sim/explore/scripts/script_command.hpp"
 #include "sim/model/scenario/reading.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -27,6 +28,11 @@ std::string folder_of(const Document& document) {
 }
 
 }  // namespace
+
+bool is_program_key(std::string_view key) {
+  constexpr auto kKeys = names("command", "folder", "waive", "promises", "at");
+  return std::ranges::count(kKeys, key) > 0 || referee::find_script_setting(key) != nullptr;
+}
 
 std::string program_of(const Document& document) {
   const Value* run = document.value.find("run");
@@ -51,34 +57,25 @@ void GatePrograms::run(const Document& document, GateCase& gate) {
 
 void GatePrograms::run_script(const Document& document, GateCase& gate) {
   const Value& file = document.value;
-  const auto number = [&](std::string_view name, Count least, Count most = kMaxCount) {
-    const Value* value = file.find(name);
-    return value != nullptr ? std::optional(whole_number(*value, name, least, most)) : std::nullopt;
-  };
   if (const KeySet others = flags_.given - KeySet{Key::world_size}; !others.empty())
     bad_input("{} is not a setting of a script. Put it in the command", info(*others.begin()).name);
   referee::ScriptJob job = script_job_of(request_.options);
   explore::set_command(job, text_of(*file.find("command"), "command"));
   job.folder = folder_of(document);
-  for (const std::string& word : job.command())
+  for (const std::string& word : job.command)
     require_not_output(std::filesystem::path(job.folder) / word);
   job.policy = gate.policy;
-  job.world_size = flags_.given.empty()
-                       ? number("world_size", 1, referee::kMostScriptRanks).value_or(job.world_size)
-                       : flags_.world_size;
-  job.nodes = number("nnodes", 1, referee::kMostScriptRanks).value_or(job.nodes);
-  job.seed = number("seed", 0).value_or(0);
-  job.max_steps = number("max_steps", 1);
-  job.max_unread = number("max_unread", 0);
-  job.max_repeated = number("max_repeated", 0);
-  if (const Value* restarts = file.find("restarts"))
-    job.restarts = referee::parse_restarts(to_json(*restarts));
+  for (const referee::ScriptSetting& setting : referee::script_settings()) {
+    // A flag wins over the file.
+    if (const Value* given = file.find(setting.name);
+        given != nullptr && request_.options.value(setting.name).is_null())
+      setting.read(job, *given, setting.name);
+  }
+  if (!flags_.given.empty()) job.world_size = flags_.world_size;
   referee::validate(job);
 
-  if (!rehearser_ || !rehearser_->can_run(job))
-    rehearser_ = std::make_unique<referee::Rehearser>(job);
   const referee::ScriptResult result =
-      rehearser_->run(job, request_.host.progress("optimizer step"), stop_);
+      rehearser_.run(job, request_.host.progress("optimizer step"), stop_);
   throw_if_stopped(stop_);
   gate.judgement = result.judgement;
   const reports::Report report = reports::script_report(result, "");

@@ -1,8 +1,6 @@
 // Gate cases that start a program: the user's script, or a planner that a campaign found broken.
 #pragma once
 
-#include <memory>
-
 #include "commands/command.hpp"
 #include "sim/model/findings/gate_case.hpp"
 #include "sim/model/scenario/documents.hpp"
@@ -10,10 +8,8 @@
 
 namespace lockstep::commands {
 
-/// The keys that only such a case has.
-inline constexpr auto kProgramKeys =
-    names("command", "folder", "waive", "promises", "at", "world_size", "nnodes", "restarts",
-          "seed", "max_steps", "max_unread", "max_repeated");
+/// Whether only such a case has this key.
+bool is_program_key(std::string_view key);
 
 /// "script" or "subject", or empty for a case that lockstep judges by itself.
 std::string program_of(const Document& document);
@@ -34,7 +30,7 @@ class GatePrograms {
   const Request& request_;
   const Scenario& flags_;
   const std::atomic<bool>* stop_;
-  std::unique_ptr<referee::Rehearser> rehearser_;  ///< Of the latest script.
+  referee::Rehearser rehearser_;
 };
 
 }  // namespace lockstep::commands

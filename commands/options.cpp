@@ -27,6 +27,19 @@ void Options::add(const Option& option, const Value& value, std::string_view spe
   }
 }
 
+Value Options::value(std::string_view name) const {
+  const auto found = values_.find(name);
+  if (found == values_.end()) return {};
+  return std::visit(
+      []<class T>(const T& given) {
+        if constexpr (std::same_as<T, Words>)
+          return Value();
+        else
+          return Value(given);
+      },
+      found->second);
+}
+
 std::string Options::describe(std::initializer_list<std::string_view> ignored) const {
   JsonWriter json;
   json.object([&] {

@@ -37,6 +37,9 @@ class Options {
     return get<Words>(name).value_or(Words{});
   }
 
+  /// A flag, a number or a word, or null if it was not given.
+  Value value(std::string_view name) const;
+
   /// The result is the same text for the same options, leaving out those that are `ignored`.
   std::string describe(std::initializer_list<std::string_view> ignored) const;
 

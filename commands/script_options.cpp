@@ -2,16 +2,26 @@
 
 #include <filesystem>
 
+#include "sim/model/scenario/keys.hpp"
+#include "sim/referee/script_settings.hpp"
+
 namespace lockstep::commands {
 
-std::vector<Option> with_script_options(std::vector<Option> own) {
+std::vector<Option> with_script_options(std::vector<Option> own, bool has_scenario_keys) {
   using Kind = Option::Kind;
+  for (const referee::ScriptSetting& setting : referee::script_settings()) {
+    if (has_scenario_keys && find_key(setting.name) != nullptr) continue;
+    using Syntax = referee::ScriptSetting::Kind;
+    const Kind kind = setting.kind == Syntax::flag    ? Kind::flag
+                      : setting.kind == Syntax::whole ? Kind::whole
+                                                      : Kind::word;
+    own.push_back({std::string(setting.name), kind, std::string(setting.placeholder),
+                   std::string(setting.help)});
+  }
   own.insert(
       own.end(),
       {{"python", Kind::word, "PATH",
         "The script's interpreter, which has PyTorch (default: python3)"},
-       {"nnodes", Kind::whole, "N", "Nodes, as for torchrun. All of them are on this machine", 1,
-        referee::kMostScriptRanks},
        {"timeout", Kind::seconds, "SECONDS",
         "Give up on a script after so long, as unknown (default: 300)"},
        {"scratch", Kind::words, "PATH",
@@ -29,7 +39,10 @@ referee::ScriptJob script_job_of(const Options& options) {
   if (job.python.find('/') != std::string::npos) job.python = std::filesystem::absolute(job.python);
   for (const std::string& folder : options.words("scratch"))
     job.scratch.push_back(std::filesystem::absolute(folder));
-  job.nodes = options.whole("nnodes").value_or(1);
+  for (const referee::ScriptSetting& setting : referee::script_settings()) {
+    if (const Value given = options.value(setting.name); !given.is_null())
+      setting.read(job, given, setting.name);
+  }
   job.timeout_s = options.seconds("timeout").value_or(job.timeout_s);
   job.sandbox = !options.flag("no_sandbox");
   job.network = options.flag("network");

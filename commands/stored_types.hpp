@@ -69,6 +69,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeatCell, verdicts, errors, broken, example, 
 namespace lockstep::fuzz {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CampaignState, has_begun, corpus_cases, corpus_failures,
                                    drawn_cases, failing_cases, invalid, first_refusal, edges, sizes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointFault, id, site, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PointFault, id, site, message, injected,
+                                                follows_restart)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointOutcome, faults, unjudged)
 }  // namespace lockstep::fuzz

@@ -37,7 +37,7 @@ std::string work_of(const explore::Sweep& sweep, const Request& request, bool fo
   if (!request.options.word("state")) return "";
   std::string work = fmt::format("sweep {} {} {}", for_page, request.host.sweep_csv != nullptr,
                                  to_json(to_value(request.scenario)));
-  if (sweep.script()) return work + named_files(sweep.script()->base().command());
+  if (sweep.script()) return work + named_files(sweep.script()->base().command);
   for (const explore::Axis& axis : sweep.grid().axes()) {
     for (Count index = 0; axis.names_files() && index < axis.size(); ++index) {
       Scenario counted;

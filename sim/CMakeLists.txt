@@ -7,6 +7,6 @@ lockstep_layer(check)
 lockstep_layer(simulate)
 lockstep_layer(ring)
 lockstep_layer(referee LIBRARIES ZLIB::ZLIB)
-lockstep_embed(lockstep_referee referee::probe_files sim/referee/launch/launcher.hpp
+lockstep_embed(lockstep_referee referee::probe_files sim/referee/launch/session.hpp
                ${CMAKE_CURRENT_SOURCE_DIR}/referee/probe *.py)
 lockstep_layer(explore)

@@ -17,6 +17,8 @@ struct PointFault {
   std::string id;
   std::string site;  ///< "file:line", or empty.
   std::string message;
+  std::string injected;  ///< The rare event that brought it out, as `--inject` places it.
+  bool follows_restart = false;
 };
 
 struct PointOutcome {

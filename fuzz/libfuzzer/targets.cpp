@@ -14,7 +14,11 @@
 #include "sim/model/datasets/manifest.hpp"
 #include "sim/model/scenario/flags.hpp"
 #include "sim/model/scenario/reading.hpp"
-#include "sim/referee/judge/judge_ending.hpp"
+#include "sim/referee/judge/checkpoints.hpp"
+#include "sim/referee/judge/collectives.hpp"
+#include "sim/referee/judge/crossings.hpp"
+#include "sim/referee/judge/files.hpp"
+#include "sim/referee/judge/nccl.hpp"
 #include "sim/referee/judge/row_tally.hpp"
 
 namespace lockstep::fuzz {
@@ -182,17 +186,24 @@ std::string probe_reports(std::string_view input) {
   unless_refused([&] {
     std::istringstream lines{std::string(input)};
     const referee::ScriptPass pass{.ranks = {referee::read_pass_log(lines, true)}};
-    referee::tally_rows({pass.ranks.data()}, referee::name_rows(pass, pass.ranks.data()));
+    referee::tally_rows({pass.ranks.data()}, referee::expectation_of(pass, pass.ranks.data()));
     return std::string();
   });
   return unless_refused([&]() -> std::string {
-    referee::Watch watch(3, true);
-    for (const std::string_view line : split(trimmed(input), '\n')) watch.take(line);
-    Judgement judgement;
-    const Outcome outcome = referee::judge_ending(watch, judgement);
+    referee::AttemptRecord record(3);
+    for (const std::string_view line : split(trimmed(input), '\n')) record.take(line);
+    referee::Conclusions others;
+    referee::judge_by_nccl(record, {3, 1}, Outcome::completed, others);
+    referee::judge_crossings(record, others);
+    referee::judge_weights(record, {0, 1, 2}, others);
+    referee::judge_files(record, {3, 3}, others);
+    referee::states_of(record);
+    referee::Conclusions ending;
+    const Outcome outcome = referee::judge_ending(record, ending);
     const bool is_at_fault = outcome == Outcome::stuck || outcome == Outcome::crashed;
-    if (is_at_fault == judgement.errors().empty()) return "the outcome and the findings disagree";
-    return outcome == Outcome::completed && !watch.groups.mismatch().empty()
+    if (is_at_fault == ending.judgement.errors().empty())
+      return "the outcome and the findings disagree";
+    return outcome == Outcome::completed && !record.groups.mismatch().empty()
                ? "a mismatch went unreported"
                : "";
   });

@@ -6,7 +6,7 @@ from lockstep._fuzz_loader import fuzz_loader
 from lockstep._loaders import check_loader, check_resume
 from lockstep._native import version as __version__
 from lockstep._result import Result
-from lockstep._run import run
+from lockstep._run import keep_imports, run
 from lockstep._verbs import advise, check, gate, plan, reproduce, ring, simulate, sweep
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "fuzz",
     "fuzz_loader",
     "gate",
+    "keep_imports",
     "plan",
     "reproduce",
     "ring",

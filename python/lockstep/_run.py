@@ -1,13 +1,14 @@
 """`lockstep run`, for a test or a notebook."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from lockstep import _native
 from lockstep._keywords import Whole
-from lockstep._request import request, to_json
+from lockstep._request import event_words, request, to_json
 from lockstep._result import Result
 
 Path = str | os.PathLike[str]
@@ -24,6 +25,9 @@ def run(
     python: Path | None = None,
     restarts: Iterable[Mapping[str, Any]] = (),
     max_steps: Whole = None,
+    inject: str | Iterable[str] | None = None,
+    full_model: bool = False,
+    full_passes: bool = False,
     timeout: float | None = None,
     scratch: Path | Iterable[Path] = (),
     network: bool = False,
@@ -36,8 +40,8 @@ def run(
     allow: str | Iterable[str] | None = None,
     deny: str | Iterable[str] | None = None,
 ) -> Result:
-    """Runs a training script on all its ranks, on CPU and in a sandbox, and judges it. `args` are
-    the script's, and the keywords are the flags of `lockstep run`."""
+    """Runs a training job on all its ranks, on CPU and in a sandbox, and judges it. The words are a
+    script and its arguments, or a launch command. The keywords are the flags of `lockstep run`."""
     options: dict[str, Any] = {
         "module": module,
         "world_size": world_size,
@@ -46,6 +50,9 @@ def run(
         "python": python or sys.executable,
         "restarts": to_json(restarts),
         "max_steps": max_steps,
+        "inject": event_words(inject),
+        "full_model": full_model,
+        "full_passes": full_passes,
         "timeout": timeout,
         "scratch": scratch,
         "network": network,
@@ -59,3 +66,13 @@ def run(
     words = [str(word) if isinstance(word, int | float) else word for word in (script, *args)]
     call = request(None, {"allow": allow, "deny": deny}, words, **options)
     return Result("run", _native.run("run", call))
+
+
+@contextlib.contextmanager
+def keep_imports() -> Iterator[None]:
+    """Meanwhile, each job starts from the libraries that the one before it imported."""
+    _native.keep_imports(True)
+    try:
+        yield
+    finally:
+        _native.keep_imports(False)

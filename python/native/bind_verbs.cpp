@@ -8,6 +8,7 @@
 #include "python/native/request.hpp"
 #include "reports/formats/printer.hpp"
 #include "sim/model/scenario/keys.hpp"
+#include "sim/referee/rehearsal.hpp"
 
 namespace lockstep::python {
 namespace {
@@ -104,6 +105,7 @@ void bind_verbs(nb::module_& module) {
   module.def("run", run)
       .def("fuzz_function", fuzz_function, nb::call_guard<nb::gil_scoped_release>())
       .def("fuzz_loader", fuzz_loader, nb::call_guard<nb::gil_scoped_release>())
+      .def("keep_imports", referee::Rehearser::keep_imports)
       .def("key_table", key_table);
 }
 

@@ -7,6 +7,7 @@
 #include "reports/html/lanes.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::reports {
 namespace {
@@ -19,7 +20,8 @@ const Site* last_site(const referee::ScriptResult& result, Count rank) {
   constexpr FindingIds kEndings{FindingId::rank_error, FindingId::collective_timeout,
                                 FindingId::collective_mismatch};
   for (const Finding& finding : result.judgement.findings) {
-    if (!kEndings.contains(finding.id) || finding.has(Fact::restart)) continue;
+    if (!kEndings.contains(finding.id) || finding.has(Fact::restart) || !finding.injected.empty())
+      continue;
     for (const Site& site : finding.sites) {
       for (const RankSet::Range& range : site.ranks.ranges()) {
         if (rank >= range.first && rank < range.first + range.count) return &site;
@@ -27,6 +29,19 @@ const Site* last_site(const referee::ScriptResult& result, Count rank) {
     }
   }
   return nullptr;
+}
+
+/// Adds a lane for each rare event that struck this rank and showed a fault.
+void add_events(LaneChart& chart, const referee::ScriptResult& result, Count rank) {
+  for (const Finding& finding : result.judgement.findings) {
+    if (finding.injected.empty() || finding.has(Fact::restart)) continue;
+    const referee::Injection event = referee::injection_of(finding.injected);
+    if (event.rank != rank) continue;
+    const std::string note =
+        fmt::format("{} struck at batch {}", name_of(event.event), event.batch);
+    chart.add_lane(fmt::format("rank {}, struck", rank),
+                   {{event.batch - 1, event.batch, Ink::fault, note}}, note);
+  }
 }
 
 }  // namespace
@@ -43,7 +58,7 @@ Markup script_figure(const referee::ScriptResult& result) {
     for (const referee::PassResult& pass : passes) {
       const std::string name =
           pass.mode == Mode::train ? fmt::format("epoch {}", pass.epoch) : "evaluation";
-      const Count used = pass.steps[rank];
+      const Count used = rank < std::ssize(pass.steps) ? pass.steps[rank] : 0;
       if (used > 0) {
         marks.push_back({from, from + used, pass.mode == Mode::train ? Ink::solid : Ink::dotted,
                          fmt::format("{}: {}", name, counted(used, "batch")), name});
@@ -59,10 +74,11 @@ Markup script_figure(const referee::ScriptResult& result) {
       if (site->line > 0) marks.push_back({end, end + stop_width, Ink::fault, note});
     }
     chart.add_lane(fmt::format("rank {}", rank), marks, note);
+    add_events(chart, result, rank);
   }
   chart.explain(Ink::solid, "training");
   chart.explain(Ink::dotted, "evaluation");
-  chart.explain(Ink::fault, "where the rank stops");
+  chart.explain(Ink::fault, "where the rank stops, or a rare event struck");
   chart.add_number_axis("batches");
   return chart.html("The batches that each rank used, and where the ranks part");
 }

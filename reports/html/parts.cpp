@@ -10,9 +10,9 @@ namespace lockstep::reports {
 namespace {
 
 Markup finding_card(Verdict tone, std::string_view level, std::string_view id,
-                    std::string_view message) {
-  return markup("<div class=\"finding {}\"><p>{} <code>{}</code></p><p>{}</p></div>\n",
-                name_of(tone), badge(tone, level), id, shortened(message, 4000));
+                    std::string_view message, const Markup& more = {}) {
+  return markup("<div class=\"finding {}\"><p>{} <code>{}</code></p><p>{}</p>{}</div>\n",
+                name_of(tone), badge(tone, level), id, shortened(message, 4000), more);
 }
 
 }  // namespace
@@ -82,12 +82,13 @@ Markup command_html(std::string_view command) {
   return markup("<pre class=\"command\">{}</pre>\n", command);
 }
 
-Markup findings_html(const Judgement& judgement, const Scenario& scenario) {
+Markup findings_html(const Judgement& judgement, const Scenario& scenario,
+                     const std::function<Markup(const Finding&)>& more) {
   Markup items;
   for (const Finding& finding : judgement.findings) {
     items += finding_card(finding.severity == Severity::error ? Verdict::unsafe : Verdict::unknown,
                           name_of(finding.severity), name_of(finding.id),
-                          message_of(finding, scenario).message);
+                          message_of(finding, scenario).message, more ? more(finding) : Markup());
   }
   for (const UnknownReason unknown_reason : judgement.unknown_reasons)
     items += finding_card(Verdict::unknown, "unknown", name_of(unknown_reason),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "reports/html/markup.hpp"
@@ -36,7 +37,9 @@ Markup preformatted(std::string_view text);
 /// One click selects the whole command. The result is empty if the command is too long to paste.
 Markup command_html(std::string_view command);
 
-Markup findings_html(const Judgement& judgement, const Scenario& scenario);
+/// `more` gives what follows a finding's message in its card.
+Markup findings_html(const Judgement& judgement, const Scenario& scenario,
+                     const std::function<Markup(const Finding&)>& more = {});
 Markup assumptions_html(const Assumptions& assumed);
 Markup hints_html(const Scenario& scenario, const explore::Hints& hints);
 

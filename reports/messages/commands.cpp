@@ -1,7 +1,10 @@
 #include "reports/messages/commands.hpp"
 
 #include "reports/messages/words.hpp"
+#include "sim/base/json_writer.hpp"
+#include "sim/base/text.hpp"
 #include "sim/model/scenario/flags.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::reports {
 
@@ -20,24 +23,25 @@ std::string scenario_command(std::string_view verb, const Scenario& scenario,
 
 std::string script_command(const referee::ScriptJob& job) {
   const referee::ScriptJob usual;
-  std::vector<std::string> words{"lockstep", "run", "--world-size", std::to_string(job.world_size)};
+  std::vector<std::string> words{"lockstep", "run"};
+  for (const referee::ScriptSetting& setting : referee::script_settings()) {
+    const Value value = setting.write(job);
+    if (value.is_null()) continue;
+    words.push_back("--" + replaced(setting.name, "_", "-"));
+    if (setting.kind != referee::ScriptSetting::Kind::flag)
+      words.push_back(value.as_text() != nullptr ? *value.as_text() : to_json(value));
+  }
   const auto add = [&](bool is_needed, const char* flag, const auto& value) {
     if (is_needed) words.insert(words.end(), {flag, fmt::format("{}", value)});
   };
-  add(job.nodes > 1, "--nnodes", job.nodes);
   add(job.python != usual.python, "--python", job.python);
-  add(!job.restarts.empty(), "--restarts", referee::restarts_json(job.restarts));
-  add(job.max_steps.has_value(), "--max-steps", job.max_steps.value_or(0));
-  add(job.max_unread.has_value(), "--max-unread", job.max_unread.value_or(0));
-  add(job.max_repeated.has_value(), "--max-repeated", job.max_repeated.value_or(0));
-  add(job.seed != 0, "--seed", job.seed);
   add(job.timeout_s != usual.timeout_s, "--timeout", job.timeout_s);
   for (const std::string& folder : job.scratch) add(true, "--scratch", folder);
   for (const FindingId id : job.policy.allow) add(true, "--allow", name_of(id));
   for (const FindingId id : job.policy.deny) add(true, "--deny", name_of(id));
   if (job.network) words.emplace_back("--network");
   if (!job.sandbox) words.emplace_back("--no-sandbox");
-  for (std::string& word : job.command()) words.push_back(std::move(word));
+  words.insert(words.end(), job.command.begin(), job.command.end());
   return shell_command(words);
 }
 

@@ -90,6 +90,14 @@ Message message_of(UnknownReason unknown_reason, const Judgement& judgement) {
     case UnknownReason::cannot_rehearse:
       return {"the script could not be run here as it would on a cluster",
               printable(judgement.unobserved)};
+    case UnknownReason::not_checked:
+      return {"a check that you asked for could not be made", printable(judgement.unobserved)};
+    case UnknownReason::no_launch:
+      return {"the command launched no job", printable(judgement.unobserved)};
+    case UnknownReason::nothing_trained:
+      return {"the job trained nothing",
+              "It made an optimizer, and ended without a batch or a step. If it found a finished "
+              "checkpoint, give it {out} as its folder, which is empty."};
     case UnknownReason::no_collective:
       return {"the script ran no collective",
               "It ended well, but its ranks never met, so it was not a distributed job. Give it "

@@ -4,6 +4,7 @@
 #include "reports/messages/findings.hpp"
 #include "reports/messages/words.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::reports {
 namespace {
@@ -25,7 +26,11 @@ std::string when_words(const Finding& finding) {
 Message unequal_steps(const Finding& finding) {
   const bool is_error = finding.severity == Severity::error || finding.allowed;
   const std::string what =
-      finding.cause == Cause::skipped_batch
+      finding.cause == Cause::forward_passes
+          ? format("{} the training loop after {}, while others go on to more.",
+                   ranks_do(finding.ranks, "leaves", "leave"),
+                   counted(finding[Fact::steps], "forward pass"))
+      : finding.cause == Cause::skipped_batch
           ? format(
                 "In {}, {} the model on only {} of {}: the loop passed over the rest there, and "
                 "not on other ranks.",
@@ -40,6 +45,11 @@ Message unequal_steps(const Finding& finding) {
 }
 
 Message mismatch(const Finding& finding) {
+  if (finding.cause == Cause::transfers_in_order) {
+    return {"sends and receives wait for each other",
+            "NCCL ignores tags, and makes a rank's sends and receives one after another. In that "
+            "order each rank waits for one that its peer has issued later."};
+  }
   if (finding.cause == Cause::circular_wait) {
     return {"ranks wait for each other",
             format("Every rank waits{} for something that only another waiting rank can issue.",
@@ -62,29 +72,135 @@ Message crossed(const Finding& finding) {
                 "line.")};
 }
 
+const char* why_apart(Cause cause) {
+  switch (cause) {
+    case Cause::rates_differ: return " Their learning rates differ at that step.";
+    case Cause::began_apart: return " They differed before the first step too.";
+    case Cause::gradients_not_reduced: return " No gradients were reduced before that step.";
+    case Cause::sharded_replicas:
+      return " The sharding keeps these copies, and does not reduce their gradients together.";
+    case Cause::unequal_updates: return " One of them took a step that the other did not.";
+    default: return "";
+  }
+}
+
 Message diverged(const Finding& finding) {
   const std::string what = format("The weights of {} differ after optimizer step {}",
                                   rank_words(finding.ranks), number(finding[Fact::optimizer_step]));
   return {"the ranks train different models",
           finding.cause == Cause::never_synced
-              ? what +
-                    ". The ranks share out the rows, but nothing keeps these parameters alike, so "
-                    "each copy learns from its own rows alone."
-              : what +
-                    ", though they are replicas of one model. Nothing is raised, and a checkpoint "
-                    "holds only one rank's copy."};
+              ? format("{}. The ranks share out the rows, but nothing keeps {} alike, so each copy "
+                       "learns from its own rows alone.",
+                       what, printable(finding.detail))
+              : format("{}, though they are replicas of one model.{} Nothing is raised, and a "
+                       "checkpoint holds only one rank's copy.",
+                       what, why_apart(finding.cause))};
 }
 
 Message resumed(const Finding& finding) {
-  const std::string rows = counted(finding[Fact::rows], "read");
+  const bool has_rows = finding.has(Fact::rows);
+  const Count count = finding[has_rows ? Fact::rows : Fact::batches];
+  const std::string lost = counted(count, has_rows ? "row" : "batch");
+  const std::string reads = counted(count, has_rows ? "read" : "batch");
   if (finding.id == FindingId::resume_skips_rows) {
-    return {format("the resume loses {}", counted(finding[Fact::rows], "row")),
-            format("The restarted job lacks {} that the uninterrupted job trained on.", rows)};
+    return {format("the resume loses {}", lost),
+            format("The restarted job lacks {} that the uninterrupted job trained on.", reads)};
   }
-  return {format("the resume repeats {}", counted(finding[Fact::rows], "row")),
-          format("The restarted job trains on {} that the uninterrupted job does not have: rows "
-                 "that surviving steps had already used.",
-                 rows)};
+  return {format("the resume repeats {}", lost),
+          format("The restarted job trains on {} that the uninterrupted job does not have there.",
+                 reads)};
+}
+
+Message lost_state(const Finding& finding) {
+  const std::string step = number(finding[Fact::optimizer_step]);
+  switch (finding.cause) {
+    case Cause::lost_rates:
+      return {"the resume changes the learning rate",
+              format("At optimizer step {}, the restarted job has the learning rate {}. It does "
+                     "not go on with its schedule.",
+                     step, finding.detail)};
+    case Cause::lost_optimizer:
+      return {"the resume drops the optimizer's state",
+              format("The restarted job takes optimizer step {} without the state, such as "
+                     "momentum, that the optimizer had then.",
+                     step)};
+    case Cause::lost_weights:
+      return {"the resume drops the weights",
+              format("The restarted job goes on at optimizer step {}, but with the weights that it "
+                     "first began with.",
+                     step)};
+    default:
+      return {
+          "the resume gives other weights",
+          format("From optimizer step {} on, the restarted job has other weights than an "
+                 "uninterrupted one. "
+                 "A random generator that is not saved does that, and so do rows in another order.",
+                 step)};
+  }
+}
+
+Message about_files(const Finding& finding) {
+  const std::string path = printable(finding.detail);
+  if (finding.id == FindingId::needs_shared_disk) {
+    return {"the nodes need a shared disk",
+            format("A rank reads {}, which only another node has written. That works only if all "
+                   "nodes see that folder.",
+                   path)};
+  }
+  if (finding.cause == Cause::two_writers)
+    return {
+        "two ranks write one file",
+        format("Two ranks change {} with nothing to order them, so it may end up as a mix of both.",
+               path)};
+  return {
+      "ranks race on a file",
+      format("One rank changes {} and another uses it, with nothing to order the two. On a slow "
+             "disk, the file is then missing, half written or out of date.",
+             path)};
+}
+
+Message wrong_device(const Finding& finding) {
+  if (finding.cause != Cause::shared_gpu)
+    return {"a rank uses the wrong device", printable(finding.detail)};
+  return {"ranks share a GPU",
+          format("{} of one node all use GPU {} in an NCCL collective, which NCCL refuses.",
+                 capitalised(rank_words(finding.ranks)), printable(finding.detail))};
+}
+
+Message timed_out(const Finding& finding) {
+  if (finding.cause == Cause::never_awaited) {
+    return {"a collective is never completed",
+            format("{} a collective that rank {} never does. gloo lets that pass. NCCL waits for "
+                   "it when the job ends.",
+                   ranks_do(finding.ranks, "issues", "issue"), finding[Fact::peer])};
+  }
+  return {
+      "a rank waits for a peer that has finished",
+      format("{}{} for rank {}, which has finished. That ends in a time-out, or on a closed "
+             "connection.",
+             ranks_do(finding.ranks, "waits", "wait"), when_words(finding), finding[Fact::peer])};
+}
+
+/// Why rows went unread or were repeated, where `run` saw more than `check` would say.
+const char* why_rows(Cause cause) {
+  switch (cause) {
+    case Cause::ordinary_tail:
+      return "That is the sampler's ordinary tail, under one global batch.";
+    case Cause::stops_early:
+      return "The loop ends before its loader does, though on one rank it takes every batch.";
+    case Cause::loop_skips:
+      return "The loop passes over their batches, though it does not on one rank.";
+    case Cause::stopped_together:
+      return "`stop_together` leaves them when the first rank runs out. Their share is smaller on "
+             "more data.";
+    case Cause::counted_padding:
+      return "They are the sampler's padding, and no result that holds them is cut or masked, so a "
+             "metric counts them.";
+    case Cause::leaves_torch:
+      return "They are the sampler's padding. The gathered rows leave torch with them, and "
+             "lockstep cannot see whether they are cut later.";
+    default: return nullptr;
+  }
 }
 
 Message small_batch(const Finding& finding) {
@@ -103,12 +219,19 @@ std::optional<Message> of_a_pass(const Finding& finding, const Scenario& scenari
   Finding plain = finding;
   std::optional<Message> message = word_pass_finding(plain.with(Fact::epoch, 1), scenario);
   if (!message) return std::nullopt;
+  if (finding.cause == Cause::varies_with_ranks) {
+    return Message{"rows go unread",
+                   format("The loaders give {} here, and {} on {} ranks. So on at least one of the "
+                          "two, some rows are never read.",
+                          counted(finding[Fact::rows], "distinct row"),
+                          number(finding[Fact::needs_rows]), number(finding[Fact::world_size]))};
+  }
+  if (const char* why = why_rows(finding.cause)) {
+    message->message = format("In {}, {}. {}", pass_words(finding), message->headline, why);
+  } else {
+    message->message += format(" This is in {}.", pass_words(finding));
+  }
   if (finding.detail == "eval") message->headline += " in an evaluation";
-  message->message += format(" This is in {}.", pass_words(finding));
-  if (finding.cause == Cause::toy_tail)
-    message->message +=
-        " It is an ordinary tail, under one batch a rank, and a large share only because the data "
-        "is so small.";
   return message;
 }
 
@@ -126,12 +249,21 @@ std::optional<Message> word_in_any_start(const Finding& finding, const Scenario&
           lowercase(ranks_do(finding.ranks, "fails", "fail")),
           format("{}, and not because a peer did: {}", ranks_do(finding.ranks, "fails", "fail"),
                  printable(split(finding.detail, '\n').front()))};
-    case FindingId::collective_timeout:
-      return Message{"a rank waits for a peer that has finished",
-                     format("{}{} for rank {}, which has finished. That ends in a time-out, or on "
-                            "a closed connection.",
-                            ranks_do(finding.ranks, "waits", "wait"), when_words(finding),
-                            finding[Fact::peer])};
+    case FindingId::collective_timeout: return timed_out(finding);
+    case FindingId::resume_loses_state: return lost_state(finding);
+    case FindingId::file_race:
+    case FindingId::needs_shared_disk: return about_files(finding);
+    case FindingId::wrong_device: return wrong_device(finding);
+    case FindingId::unsupported_call:
+      return Message{"NCCL refuses a call", printable(finding.detail)};
+    case FindingId::group_order:
+      return Message{"ranks use two groups in opposite orders",
+                     "The ranks issue collectives to two NCCL groups in opposite orders. Whether "
+                     "that hangs depends on the GPUs and on NCCL's release."};
+    case FindingId::unreached_collective:
+      return Message{
+          "some collectives never ran",
+          "No rank reached these lines, so nothing is known of the collectives behind them."};
     case FindingId::partners_differ:
       return Message{
           "tensor-parallel partners are fed different batches",
@@ -162,14 +294,48 @@ std::optional<Message> word_in_any_start(const Finding& finding, const Scenario&
   return of_a_pass(finding, scenario);
 }
 
+/// What `--inject` made happen: in a few words that can follow "if", and in a sentence.
+Message event_words(const referee::Injection& injected) {
+  using referee::RareEvent;
+  const std::string where =
+      format("rank {} at its batch {}", injected.rank.value_or(0), injected.batch);
+  switch (injected.event) {
+    case RareEvent::nan_loss:
+      return {"one rank's loss is NaN",
+              format("lockstep made the model's output NaN on {}.", where)};
+    case RareEvent::out_of_memory:
+      return {"one rank runs out of memory",
+              format("lockstep made a forward pass run out of GPU memory on {}.", where)};
+    case RareEvent::unreadable_file:
+      return {"one rank cannot read a file",
+              format("lockstep made a file of the dataset unreadable for {}.", where)};
+    case RareEvent::clock:
+      return {
+          "one rank's clock passes a deadline first",
+          format(
+              "lockstep moved the clock on by ten days for {}, and one batch later for the others.",
+              where)};
+    case RareEvent::signal: break;
+  }
+  return {"a signal reaches one rank first",
+          format("lockstep sent {} to {}, and one batch later to the others.",
+                 printable(injected.signal), where)};
+}
+
 }  // namespace
 
 std::optional<Message> word_script_finding(const Finding& finding, const Scenario& scenario) {
   if (finding.sites.empty() && finding.cause != Cause::observed) return std::nullopt;
   std::optional<Message> message = word_in_any_start(finding, scenario);
-  if (message && finding.has(Fact::restart))
+  if (!message) return message;
+  if (finding.has(Fact::restart))
     message->message += format(" This is after restart {}.", finding[Fact::restart]);
-  return message;
+  if (finding.injected.empty()) return message;
+  const bool hangs =
+      finding.id == FindingId::collective_timeout || finding.id == FindingId::collective_mismatch;
+  const Message event = event_words(referee::injection_of(finding.injected));
+  return Message{format("{} if {}", hangs ? "the job hangs" : message->headline, event.headline),
+                 format("{} {}", event.message, message->message)};
 }
 
 }  // namespace lockstep::reports

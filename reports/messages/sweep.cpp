@@ -148,7 +148,7 @@ Assumptions sweep_assumptions(const explore::Sweep& sweep) {
   const explore::Grid& grid = sweep.grid();
   Assumptions assumed{{"varied", varied_words(grid)}};
   if (sweep.script()) {
-    assumed.push_back({"script", printable(shell_command(sweep.script()->base().command()))});
+    assumed.push_back({"script", printable(shell_command(sweep.script()->base().command))});
     return assumed;
   }
   if (sweep.method().by == Runner::ring) {

@@ -4,16 +4,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "reports/figures/script_figure.hpp"
 #include "reports/html/parts.hpp"
-#include "reports/messages/annotations.hpp"
-#include "reports/messages/findings.hpp"
+#include "reports/messages/commands.hpp"
 #include "reports/messages/script_advice.hpp"
+#include "reports/messages/script_summary.hpp"
 #include "reports/messages/words.hpp"
 #include "reports/verbs/sections.hpp"
+#include "reports/verbs/sites.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/judge/checks.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::reports {
 namespace {
@@ -24,40 +26,32 @@ using referee::ScriptResult;
 using Table = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t kMostPassesShown = 8;
-constexpr std::size_t kMostFilesShown = 3;
 
-std::string script_headline(const ScriptResult& result) {
-  const Judgement& judgement = result.judgement;
-  if (judgement.verdict() != Verdict::unsafe ||
-      (result.outcome != Outcome::stuck && result.outcome != Outcome::crashed)) {
-    return headline(
-        judgement, {},
-        format("{} stayed in step through {} and {}", counted(result.world_size, "rank"),
-               counted(result.optimizer_steps, "optimizer step"),
-               counted(result.collectives, "collective")),
-        result.outcome);
+std::string reason_of(referee::Check check, const ScriptResult& result) {
+  const referee::CheckStatus& made = result.checks.at(check);
+  for (const Finding& finding : result.judgement.findings) {
+    if (made.status == referee::CheckStatus::Status::failed && referee::check_of(finding) == check)
+      return capitalised(message_of(finding, scenario_of_findings(result)).headline) + ".";
   }
-  return format("UNSAFE: the job {}, because {}",
-                result.outcome == Outcome::stuck ? "hangs" : "crashes",
-                message_of(judgement.findings.front(), {}).headline);
+  return made.reason;
 }
 
-std::string source_line(const Site& site) {
-  std::ifstream file(site.file);
-  std::string line;
-  for (Count read = 0; read < site.line && std::getline(file, line); ++read) continue;
-  return file ? shortened(printable(trimmed(line)), 60) : "";
-}
-
-Table sites_table(const Finding& finding) {
-  Table rows;
-  for (const Site& site : finding.sites) {
-    rows.push_back({rank_numbers(site.ranks), printable(site.operation),
-                    site.line > 0 ? format("{}:{}", printable(site.file), site.line) : "",
-                    source_line(site)});
-  }
-  if (!rows.empty()) rows.insert(rows.begin(), {"ranks", "in", "at", ""});
+Table checks_table(const ScriptResult& result) {
+  if (result.outcome == Outcome::unknown) return {};
+  Table rows{{"check", "status", ""}};
+  for (const auto& [check, made] : result.checks)
+    rows.push_back({std::string(name_of(check)), replaced(name_of(made.status), "-", " "),
+                    printable(reason_of(check, result))});
   return rows;
+}
+
+std::string checks_text(const ScriptResult& result) {
+  std::string text;
+  const Table rows = checks_table(result);
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    text += paragraph(format("  {:<13}{:<16}", rows[row][0], rows[row][1]), rows[row][2]);
+  }
+  return text.empty() ? "" : "\n" + text;
 }
 
 std::string steps_words(const std::vector<Count>& steps) {
@@ -77,78 +71,46 @@ Table passes_table(const ScriptResult& result) {
        std::span(result.passes).first(std::min(kMostPassesShown, result.passes.size()))) {
     rows.push_back({pass.mode == Mode::train ? format("epoch {}", pass.epoch) : "evaluation",
                     steps_words(pass.steps), rows_words(pass.unread), rows_words(pass.repeated),
-                    pass.is_cut ? "stopped early" : ""});
+                    pass.is_cut         ? "stopped early"
+                    : pass.left_out > 0 ? format("and {} left out", number(pass.left_out))
+                                        : ""});
   }
   if (result.passes.size() > kMostPassesShown)
     rows.push_back({format("{} more", result.passes.size() - kMostPassesShown), "", "", "", ""});
   return rows;
 }
 
-std::vector<std::string> not_checked(const ScriptResult& result) {
-  std::vector<std::string> sentences;
-  sentences.reserve(result.gaps.size() + 1);
-  for (const referee::Gap gap : result.gaps) sentences.emplace_back(gap_words(gap));
-  sentences.emplace_back(
-      "Other sizes of the job and its data. --save-scenario carries this run to `lockstep check`.");
-  return sentences;
-}
-
 /// A warning about the loader's padding or tail, or about steps that the loop allows for, needs no
-/// change.
-bool needs_fix(const Finding& finding) {
+/// change, and no lines.
+bool needs_change(const Finding& finding) {
+  constexpr FindingIds kOrdinary{FindingId::unread_rows,   FindingId::repeated_rows,
+                                 FindingId::unequal_steps, FindingId::small_batch,
+                                 FindingId::epoch_drift,   FindingId::accum_leftover};
   return finding.severity == Severity::error || finding.allowed ||
-         finding.id == FindingId::same_order;
+         !kOrdinary.contains(finding.id) || finding.cause == Cause::leaves_torch;
 }
 
-std::vector<std::string> fixes(const ScriptResult& result) {
-  // Unequal steps are the cause of a hang, so the hang needs no advice of its own.
+/// It is empty where the fix of an earlier finding covers this one.
+std::string offered_fix(const Finding& finding, const ScriptResult& result) {
   constexpr FindingIds kSymptoms{FindingId::collective_timeout, FindingId::collective_mismatch,
                                  FindingId::crossed_collectives, FindingId::epoch_drift,
                                  FindingId::rank_error};
-  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch};
-  const bool has_cause = !(result.judgement.errors() & kCauses).empty();
-  std::vector<std::string> all;
-  for (const Finding& finding : result.judgement.findings) {
-    std::string words = fix_words(finding, result.framework);
-    if (needs_fix(finding) && !(has_cause && kSymptoms.contains(finding.id)) &&
-        std::ranges::count(all, words) == 0)
-      all.push_back(std::move(words));
+  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch,
+                               FindingId::file_race};
+  if (!needs_change(finding) ||
+      (kSymptoms.contains(finding.id) && !(result.judgement.errors() & kCauses).empty()))
+    return "";
+  std::string words = fix_words(finding, result);
+  for (const Finding* earlier = result.judgement.findings.data(); earlier != &finding; ++earlier) {
+    if (needs_change(*earlier) && fix_words(*earlier, result) == words) return "";
   }
-  return all;
+  return words;
 }
 
-std::vector<std::string> remarks(const ScriptResult& result, const std::string& scenario_path) {
-  std::vector<std::string> all;
-  if (result.resume) {
-    all.push_back(format("Beside an uninterrupted run, the restarted job lost {} and added {}.",
-                         counted(result.resume->skipped, "read"), number(result.resume->reread)));
-  }
-  if (!result.stand_ins.empty())
-    all.push_back(
-        format("CPU stood in for {}.", listed({result.stand_ins.begin(), result.stand_ins.end()})));
-  if (!result.written.empty()) {
-    std::vector<std::string> files = result.written;
-    files.resize(std::min(files.size(), kMostFilesShown));
-    if (result.written.size() > files.size()) files.emplace_back("more");
-    all.push_back(
-        format("The script wrote {}. That was thrown away, and your files are as they were.",
-               listed(files)));
-  }
-  if (scenario_path.empty()) return all;
-  if (!result.scenario) {
-    all.emplace_back(
-        "No scenario was saved: `check` gives these batches and this verdict for none.");
-  } else if (result.scenario->strategy == "explicit") {
-    all.push_back(
-        format("Saved {} with the strategy `explicit`, since no loader that `check` knows gives "
-               "these batches. It holds for this size alone.",
-               printable(scenario_path)));
-  } else {
-    all.push_back(
-        format("Saved the scenario. For the real size: `{} --world-size N --manifest FILE`.",
-               shell_command({"lockstep", "check", printable(scenario_path)})));
-  }
-  return all;
+std::string replay_words(const Finding& finding, const ScriptResult& result) {
+  return finding.injected.empty()
+             ? ""
+             : script_command(replay_of(result.job, finding.injected, finding.has(Fact::restart)));
 }
 
 std::string indented(std::string_view text) {
@@ -182,17 +144,19 @@ std::string list_text(std::string_view title, const std::vector<std::string>& it
 }
 
 std::string script_text(const ScriptResult& result, const std::string& scenario_path) {
-  const auto with_sites = [](const Finding& finding) {
-    return finding.sites.empty() || !needs_fix(finding)
-               ? ""
-               : "\n" + columns("  ", sites_table(finding));
+  const auto more = [&](const Finding& finding) {
+    const std::string fix = offered_fix(finding, result);
+    const std::string replay = replay_words(finding, result);
+    return (needs_change(finding) ? sites_text(finding) : "") +
+           (fix.empty() ? "" : "\n" + paragraph("  Fix: ", fix)) +
+           (replay.empty() ? "" : format("  Replay: {}\n", printable(replay)));
   };
-  return format("{}\n{}{}{}{}{}{}", script_headline(result),
-                findings_text(result.judgement, {}, with_sites), details_text(result),
+  return format("{}\n{}{}{}{}{}{}", script_headline(result), checks_text(result),
+                findings_text(result.judgement, scenario_of_findings(result), more),
+                details_text(result),
                 result.passes.empty() ? "" : "\n" + columns("  ", passes_table(result)),
                 list_text("Also", remarks(result, scenario_path)),
-                list_text("Not checked", not_checked(result)),
-                list_text("Changes that would fix it", fixes(result)));
+                list_text("Not checked", not_checked(result, !checks_table(result).empty())));
 }
 
 Markup as_html(const Table& table) {
@@ -212,19 +176,19 @@ Markup list_html(std::string_view title, const std::vector<std::string>& items) 
 }
 
 Markup script_html(const ScriptResult& result, const std::string& scenario_path) {
-  Markup sites;
-  for (const Finding& finding : result.judgement.findings) {
-    if (needs_fix(finding))
-      sites += section(format("Where: {}", name_of(finding.id)), as_html(sites_table(finding)));
-  }
+  const auto more = [&](const Finding& finding) {
+    Markup card = needs_change(finding) ? sites_html(finding) : Markup();
+    if (const std::string fix = offered_fix(finding, result); !fix.empty())
+      card += markup("<p><b>Fix.</b> {}</p>", prose(fix));
+    return finding.injected.empty() ? card : card + command_html(replay_words(finding, result));
+  };
   return banner(result.judgement.verdict(), script_headline(result)) +
-         findings_html(result.judgement, {}) +
-         section("Batches of each rank", script_figure(result)) + sites +
-         preformatted(details_text(result)) +
-         list_html("Changes that would fix it", fixes(result)) +
-         section("Passes", as_html(passes_table(result))) +
+         findings_html(result.judgement, scenario_of_findings(result), more) +
+         section("Checks", as_html(checks_table(result))) +
+         section("Batches of each rank", script_figure(result)) +
+         preformatted(details_text(result)) + section("Passes", as_html(passes_table(result))) +
          list_html("Also", remarks(result, scenario_path)) +
-         list_html("Not checked", not_checked(result));
+         list_html("Not checked", not_checked(result, !checks_table(result).empty()));
 }
 
 void write_pass(JsonWriter& json, const PassResult& pass) {
@@ -232,19 +196,40 @@ void write_pass(JsonWriter& json, const PassResult& pass) {
     json.field("mode", name_of(pass.mode));
     json.field("epoch", pass.epoch);
     json.field("steps", pass.steps);
+    if (pass.left_out > 0) json.field("left_out", pass.left_out);
     json.field("unread", pass.unread ? Value(*pass.unread) : Value());
     json.field("repeated", pass.repeated ? Value(*pass.repeated) : Value());
   });
 }
 
 void write_script(JsonWriter& json, const ScriptResult& result) {
-  write_judgement(json, result.judgement, {}, [&](const Finding& finding) {
-    write_sites(json, finding);
-    json.field("fix", fix_words(finding, result.framework));
-    if (!finding.traceback.empty()) json.field("traceback", finding.traceback);
+  write_judgement(json, result.judgement, scenario_of_findings(result),
+                  [&](const Finding& finding) {
+                    write_sites(json, finding);
+                    json.field("fix", fix_words(finding, result));
+                    if (!finding.traceback.empty()) json.field("traceback", finding.traceback);
+                    if (finding.injected.empty()) return;
+                    json.field("injected", split(finding.injected, '@').front());
+                    json.field("replay", replay_words(finding, result));
+                  });
+  json.key("checks").object([&] {
+    for (const auto& entry : result.checks) {
+      json.key(name_of(entry.first)).object([&] {
+        json.field("status", name_of(entry.second.status));
+        json.field("reason", reason_of(entry.first, result));
+      });
+    }
+  });
+  json.key("allowances").array(result.allowances, [&](referee::Allowance allowance) {
+    json.object([&] {
+      json.field("id", id_of(allowance));
+      json.field("message", sentence_of(allowance));
+    });
   });
   json.field("outcome", name_of(result.outcome));
+  json.field("launches", result.launches);
   json.field("world_size", result.world_size);
+  json.field("asked_world_size", result.asked_world_size);
   json.field("optimizer_steps", result.optimizer_steps);
   json.field("collectives", result.collectives);
   json.key("passes").array(result.passes, [&](const PassResult& pass) { write_pass(json, pass); });
@@ -254,7 +239,7 @@ void write_script(JsonWriter& json, const ScriptResult& result) {
       json.field("reread", result.resume->reread);
     });
   }
-  json.field("not_checked", not_checked(result));
+  json.field("not_checked", not_checked(result, false));
   json.field("stand_ins", result.stand_ins);
   json.field("written", result.written);
   json.field("torch", result.torch_version);
@@ -268,13 +253,8 @@ void write_script(JsonWriter& json, const ScriptResult& result) {
 }
 
 std::vector<Case> script_case(const ScriptResult& result, const std::string& text) {
-  std::vector<Case> cases = single_case(result.judgement, {}, text);
-  const std::vector<std::string> offered = fixes(result);
-  cases.front().annotations = annotations_of(result.judgement, {}, [&](const Finding& finding) {
-    const std::string fix = fix_words(finding, result.framework);
-    return std::ranges::count(offered, fix) > 0 ? fix : "";
-  });
-  return cases;
+  return single_case(result.judgement, scenario_of_findings(result), text,
+                     [&](const Finding& finding) { return offered_fix(finding, result); });
 }
 
 }  // namespace

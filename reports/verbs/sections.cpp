@@ -48,6 +48,7 @@ void write_site(JsonWriter& json, const Site& site) {
     json.field("file", site.file);
     json.field("line", site.line);
     json.field("operation", site.operation);
+    if (!site.guard.empty()) json.field("guard", site.guard);
   });
 }
 
@@ -152,14 +153,15 @@ void write_rows(JsonWriter& json, const SourceRows& rows) {
 }
 
 std::vector<Case> single_case(const Judgement& judgement, const Scenario& scenario,
-                              const std::string& text) {
+                              const std::string& text,
+                              const std::function<std::string(const Finding&)>& fix) {
   const Verdict verdict = judgement.verdict();
   return {{.status = verdict == Verdict::safe ? Case::Status::passed : Case::Status::failed,
            .verdict = verdict,
            .errors = judgement.errors(),
            .summary = text.substr(0, text.find('\n')),
            .details = text,
-           .annotations = annotations_of(judgement, scenario)}};
+           .annotations = annotations_of(judgement, scenario, fix)}};
 }
 
 }  // namespace lockstep::reports

@@ -29,6 +29,7 @@ void write_rows(JsonWriter& json, const SourceRows& rows);
 
 /// The case's summary is the first line of `text`. The case passes only if the verdict is safe.
 std::vector<Case> single_case(const Judgement& judgement, const Scenario& scenario,
-                              const std::string& text);
+                              const std::string& text,
+                              const std::function<std::string(const Finding&)>& fix = {});
 
 }  // namespace lockstep::reports

@@ -58,6 +58,25 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string replaced(std::string_view text, std::string_view old, std::string_view with) {
+  std::string result(text);
+  for (std::size_t at = 0; (at = result.find(old, at)) != result.npos; at += with.size())
+    result.replace(at, old.size(), with);
+  return result;
+}
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_.,:/=+@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "sim/referee/halting.hpp"
 #include "sim/referee/launch/machine.hpp"
 #include "sim/referee/launch/output.hpp"
 
@@ -11,7 +12,7 @@ namespace lockstep::referee {
 namespace {
 
 using namespace std::chrono_literals;
-using Phase = RankState::Phase;
+using Phase = RankRecord::Phase;
 
 constexpr int kPollMilliseconds = 10;
 /// A hang is reported once the blocked ranks have been found asleep so many times in a row.
@@ -21,24 +22,24 @@ constexpr auto kGrace = 2s;
 /// After this many quiet polls, a rank is taken to be in a wait that the probe cannot see.
 constexpr int kPollsBeforeRelease = 100;
 
-bool running_ranks_sleep(const Watch& watch) {
-  return std::ranges::all_of(watch.ranks, [](const RankState& rank) {
+bool running_ranks_sleep(const AttemptRecord& record) {
+  return std::ranges::all_of(record.ranks, [](const RankRecord& rank) {
     return rank.phase != Phase::running || is_asleep(rank.outer_process);
   });
 }
 
 /// A finished rank stays until the end. Letting it go makes gloo raise in a peer that waits for it.
-void release_awaited_ranks(const Watch& watch) {
-  for (Count rank = 0; rank < std::ssize(watch.ranks) && !watch.spawner; ++rank) {
-    for (const Count peer : watch.groups.awaited(rank)) {
-      if (watch.ranks[rank].phase == Phase::running && watch.ranks[peer].phase == Phase::finished)
-        kill(watch.ranks[peer].outer_process, SIGKILL);
+void release_awaited_ranks(const AttemptRecord& record) {
+  for (Count rank = 0; rank < std::ssize(record.ranks) && !record.spawner; ++rank) {
+    for (const Count peer : record.groups.awaited(rank)) {
+      if (record.ranks[rank].phase == Phase::running && record.ranks[peer].phase == Phase::finished)
+        kill(record.ranks[peer].outer_process, SIGKILL);
     }
   }
 }
 
-void collect_stacks(const Watch& watch) {
-  for (const RankState& rank : watch.ranks) {
+void collect_stacks(const AttemptRecord& record) {
+  for (const RankRecord& rank : record.ranks) {
     if (rank.phase == Phase::running) request_stack(rank.outer_process);
   }
   std::this_thread::sleep_for(200ms);
@@ -46,51 +47,54 @@ void collect_stacks(const Watch& watch) {
 
 }  // namespace
 
-Cutoff RunLimits::cutoff(Count steps) const {
-  if (progress) progress(steps, 0);
-  if (interrupted != nullptr && *interrupted) return Cutoff::interrupt;
-  if (Clock::now() > deadline) return Cutoff::timeout;
-  return memory_is_short() ? Cutoff::memory : Cutoff::none;
-}
-
-Attempt run_attempt(Launcher& launcher, const Start& start, const RunLimits& limits, bool may_spawn,
-                    const std::function<bool(const Watch&)>& is_enough) {
-  Attempt attempt{start,
-                  Watch(start.world_size, start.kill_after.has_value() || start.restart > 0)};
-  Watch& watch = attempt.watch;
+Attempt run_attempt(const Session& session, const ForkServers& servers,
+                    std::span<const Launch> launches, const Start& start, const RunLimits& limits,
+                    const Watching& watching) {
+  const Count world_size = start.shape.world_size;
+  Attempt attempt{start, AttemptRecord(world_size)};
+  AttemptRecord& record = attempt.record;
+  Halting halting(start, watching);
   Count started = 0;
   int quiet_polls = 0;
   Clock::time_point next_look = Clock::now();
   std::optional<Clock::time_point> grace_ends;
-  while (!is_enough || !is_enough(watch)) {
-    const bool is_a_rank = watch.has_met || watch.ranks[0].phase == Phase::finished;
-    const Count due = !may_spawn || (is_a_rank && !watch.has_spawned) ? start.world_size : 1;
-    for (; started < due; ++started) launcher.start_rank(start, started);
+  while (!watching.is_enough || !watching.is_enough(record)) {
+    // If the script may start its own ranks, the others start only once rank 0 looks for them.
+    const bool is_a_rank =
+        record.facts.signs.contains(Sign::meets) || record.ranks[0].phase == Phase::finished;
+    const Count due =
+        !servers.greeting().may_spawn || (is_a_rank && !record.has_spawned) ? world_size : 1;
+    for (; started < due; ++started)
+      servers.start_rank(launches[std::min<Count>(started, std::ssize(launches) - 1)], start,
+                         started);
 
-    if (const auto message = launcher.next_message(kPollMilliseconds)) {
-      watch.take(message->text, message->sender);
+    if (const auto message = session.next_message(kPollMilliseconds)) {
+      record.take(message->text, message->sender);
       quiet_polls = 0;
     } else {
-      quiet_polls = running_ranks_sleep(watch) ? quiet_polls + 1 : 0;
+      quiet_polls = running_ranks_sleep(record) ? quiet_polls + 1 : 0;
     }
 
     const Clock::time_point now = Clock::now();
-    if (watch.has_fault() && !grace_ends) grace_ends = now + kGrace;
-    if (grace_ends && (now > *grace_ends || (started < start.world_size && !watch.spawner))) break;
-    const bool is_certain = watch.count(Phase::running) == 0 || quiet_polls >= kQuietPolls;
-    if (is_certain && watch.is_at_rest()) break;
-    if (quiet_polls == kPollsBeforeRelease) release_awaited_ranks(watch);
+    if (record.asks_shape || record.facts.signs.contains(Sign::start_over)) break;
+    if (record.has_fault() && !grace_ends) grace_ends = now + kGrace;
+    if (grace_ends && (now > *grace_ends || (started < world_size && !record.spawner))) break;
+    const bool is_certain = record.count(Phase::running) == 0 || quiet_polls >= kQuietPolls;
+    if (is_certain && record.is_at_rest() && !halting.lets_ranks_go_on(record)) break;
+    if (quiet_polls == kPollsBeforeRelease) release_awaited_ranks(record);
 
     if (now < next_look) continue;
     next_look = now + 50ms;
-    for (Count rank = 0; rank < start.world_size; ++rank) cap_output(output_of(start.folder, rank));
+    halting.watch_time(attempt);
+    for (Count rank = 0; rank < world_size; ++rank) cap_output(output_of(start.folder, rank));
     attempt.cutoff =
-        launcher.last_words() ? Cutoff::lost_server : limits.cutoff(watch.ranks[0].steps);
+        servers.have_ended() ? Cutoff::lost_server : limits.cutoff(record.most_steps());
     if (attempt.cutoff == Cutoff::none) continue;
-    collect_stacks(watch);
+    collect_stacks(record);
     break;
   }
-  launcher.kill_ranks();
+  attempt.was_too_long &= record.was_halted();
+  servers.kill_ranks();
   return attempt;
 }
 

@@ -1,40 +1,33 @@
-// Starts the script once, and watches it until nothing more can happen.
+// Starts a job's ranks once, and watches them until nothing more can happen.
 #pragma once
 
-#include <atomic>
-#include <chrono>
 #include <functional>
-#include <vector>
+#include <span>
 
-#include "sim/base/progress.hpp"
-#include "sim/referee/launch/launcher.hpp"
-#include "sim/referee/record/watch.hpp"
+#include "sim/referee/launch/fork_servers.hpp"
+#include "sim/referee/record/attempt_record.hpp"
 
 namespace lockstep::referee {
 
-using Clock = std::chrono::steady_clock;
-
-enum class Cutoff { none, timeout, memory, interrupt, lost_server };
-
-/// What can end a run from outside.
-struct RunLimits {
-  Clock::time_point deadline;
-  const std::atomic<bool>* interrupted = nullptr;
-  Progress progress;  ///< Gets the optimizer steps so far.
-
-  /// Also reports progress.
-  Cutoff cutoff(Count steps) const;
-};
-
 struct Attempt {
   Start start;
-  Watch watch;
+  AttemptRecord record;
   Cutoff cutoff = Cutoff::none;  ///< If there was one, the ranks have written their stacks.
+  bool was_too_long = false;     ///< It was halted, since it would not have ended in time.
 };
 
-/// If the script `may_spawn` its own ranks, the others start only once rank 0 looks for them. The
-/// attempt ends early when `is_enough`. No rank is left running.
-Attempt run_attempt(Launcher& launcher, const Start& start, const RunLimits& limits, bool may_spawn,
-                    const std::function<bool(const Watch&)>& is_enough = {});
+struct Watching {
+  /// Ends the attempt early.
+  std::function<bool(const AttemptRecord&)> is_enough;
+  /// A job that is still training then is halted.
+  std::optional<Clock::duration> patience;
+  /// Halted ranks read their training passes to the end.
+  bool drains = false;
+};
+
+/// There is a launch for each rank, or one for all. No rank is left running.
+Attempt run_attempt(const Session& session, const ForkServers& servers,
+                    std::span<const Launch> launches, const Start& start, const RunLimits& limits,
+                    const Watching& watching);
 
 }  // namespace lockstep::referee

@@ -1,34 +1,40 @@
 #include "sim/referee/judge_attempt.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "sim/base/text.hpp"
-#include "sim/referee/judge/judge_ending.hpp"
-#include "sim/referee/judge/judge_pass_steps.hpp"
+#include "sim/referee/judge/batch_counts.hpp"
+#include "sim/referee/judge/collectives.hpp"
+#include "sim/referee/judge/crossings.hpp"
+#include "sim/referee/judge/files.hpp"
+#include "sim/referee/judge/nccl.hpp"
+#include "sim/referee/judge/sites.hpp"
+#include "sim/referee/judge/unreached.hpp"
 #include "sim/referee/launch/output.hpp"
 
 namespace lockstep::referee {
 namespace {
 
-using Phase = RankState::Phase;
+using Phase = RankRecord::Phase;
 
 /// The innermost frame, and those of the user's own code.
 std::vector<std::string> frames_of(const Attempt& attempt, Count rank) {
   std::vector<std::string> lines;
   for (const Frame& frame : stack_of(attempt.start.folder, rank)) {
     if (lines.empty() || frame.is_users)
-      lines.push_back(
-          printable(fmt::format("{}:{} in {}", frame.file, frame.line, frame.function)));
+      lines.push_back(printable(
+          fmt::format("{}:{} in {}", shown_path(frame.file), frame.line, frame.function)));
   }
   return lines;
 }
 
 void add_stacks(const Attempt& attempt, ScriptResult& result) {
-  for (Count rank = 0; rank < attempt.start.world_size; ++rank) {
+  for (Count rank = 0; rank < attempt.record.world_size(); ++rank) {
     std::vector<std::string> frames = frames_of(attempt, rank);
-    if (attempt.watch.ranks[rank].phase == Phase::finished) frames = {"has finished"};
+    if (attempt.record.ranks[rank].phase == Phase::finished) frames = {"has finished"};
     if (frames.empty()) continue;
     auto same = std::ranges::find(result.stacks, frames, &RankStack::frames);
     if (same == result.stacks.end()) same = result.stacks.insert(same, {{}, std::move(frames)});
@@ -37,104 +43,99 @@ void add_stacks(const Attempt& attempt, ScriptResult& result) {
 }
 
 /// A rank that a signal kills sends no report, but its stack says where it was.
-Watch with_places_of_deaths(const Attempt& attempt) {
-  Watch watch = attempt.watch;
-  for (Failure& failure : watch.failures) {
+AttemptRecord with_places_of_deaths(const Attempt& attempt) {
+  AttemptRecord record = attempt.record;
+  for (Failure& failure : record.failures) {
     const std::vector<Frame> frames = stack_of(attempt.start.folder, failure.rank);
     const auto own = std::ranges::find(frames, true, &Frame::is_users);
     if (failure.traceback.empty() && own != frames.end()) failure.place = {own->file, own->line};
   }
-  return watch;
+  return record;
 }
 
 Framework framework_of(const JobFacts& facts) {
   if (facts.has("trainer"))
     return facts.of("trainer") == "lightning" ? Framework::lightning : Framework::trainer;
-  return facts.has("accelerate") ? Framework::accelerate : Framework::torch;
+  return facts.has("calls prepare") ? Framework::accelerate : Framework::torch;
 }
 
-Outcome judge_start(const ScriptJob& job, const Attempt& attempt,
-                    const std::vector<ScriptPass>& passes, ScriptResult& result) {
-  const Watch& watch = attempt.watch;
-  Judgement own;
-  Outcome outcome = Outcome::unknown;
-  if (attempt.cutoff == Cutoff::none || watch.has_fault()) {
-    outcome = judge_ending(with_places_of_deaths(attempt), own);
-  } else {
-    judge_cutoff(attempt.cutoff, job, result);
-    add_stacks(attempt, result);
+void add_habits(const AttemptRecord& record, const std::vector<ScriptPass>& passes,
+                ScriptResult& result) {
+  for (const auto& [name, value] : record.facts.settings) result.habits.insert(name);
+  for (const ScriptPass& pass : passes) {
+    const std::string mode(name_of(pass.mode));
+    result.habits.insert(fmt::format("{} {}", mode, fmt::join(pass.loader().strategy, " ")));
+    if (pass.loader().is_stream) result.habits.insert(mode + " stream");
+    if (pass.loader().drops_last) result.habits.insert(mode + " drop_last");
+    if (pass.ranks.front().stopped_together) result.habits.insert("stop_together");
   }
-  if (!watch.failures.empty() && outcome != Outcome::stuck)
-    result.failing_output =
-        end_of_output(output_of(attempt.start.folder, watch.failures.front().rank));
-  outcome = judge_pass_steps(passes, watch, outcome, own);
-
-  const bool all_finished = watch.count(Phase::finished) == attempt.start.world_size;
-  // Under Join a rank that has run out takes no steps, and gets the last rank's weights at the end.
-  const auto diverged =
-      watch.facts.has("join") ? std::nullopt : watch.replicas.diverged(all_finished);
-  for (const auto& finding :
-       {watch.groups.crossings().finding(), diverged, watch.replicas.partners_differ()}) {
-    if (finding) own.findings.push_back(*finding);
-  }
-  if (attempt.start.restart > 0) {
-    for (Finding& finding : own.findings) finding.with(Fact::restart, attempt.start.restart);
-  }
-  if (!own.unobserved.empty()) result.judgement.unobserved = own.unobserved;
-  result.judgement.absorb(std::move(own));
-  result.stand_ins.insert(watch.facts.stand_ins.begin(), watch.facts.stand_ins.end());
-  return outcome;
 }
 
 }  // namespace
 
-void judge_attempt(const ScriptJob& job, const Attempt& attempt,
-                   const std::vector<ScriptPass>& passes, ScriptResult& result) {
-  const Watch& watch = attempt.watch;
-  result.outcome = judge_start(job, attempt, passes, result);
-  result.framework = framework_of(watch.facts);
-  result.collectives = watch.groups.completed();
-  result.optimizer_steps = std::ranges::max(watch.ranks, {}, &RankState::steps).steps;
-}
-
-bool judge_restart(const ScriptJob& job, const Attempt& attempt, ScriptResult& result) {
-  const Outcome outcome = judge_start(job, attempt, read_passes(attempt.start.folder), result);
-  if (outcome != Outcome::completed) result.outcome = outcome;
-  return outcome == Outcome::completed || outcome == Outcome::drifted;
-}
-
-void judge_whole_job(const Attempt& attempt, bool rows_are_shared_out, ScriptResult& result) {
-  const Watch& watch = attempt.watch;
-  if (result.outcome != Outcome::completed && result.outcome != Outcome::drifted) {
-    result.gaps.erase(Gap::no_row_identity);
-    result.gaps.erase(Gap::no_reference);
-    result.gaps.insert(Gap::ended_early);
-    return;
+Outcome judge_attempt(const Attempt& attempt, const std::vector<ScriptPass>& passes,
+                      ScriptResult& result) {
+  const AttemptRecord& record = attempt.record;
+  Conclusions own;
+  Outcome outcome = Outcome::unknown;
+  if (attempt.cutoff == Cutoff::none || record.has_fault()) {
+    outcome = judge_ending(record.failures.empty() ? record : with_places_of_deaths(attempt), own);
+  } else {
+    judge_cutoff(attempt.cutoff, result.job, own);
+    add_stacks(attempt, result);
   }
-  const bool is_halted = watch.count(Phase::halted) > 0;
-  // A job that is stopped early may not have come to its first averaging of the weights.
-  const bool may_sync_later = is_halted && watch.facts.replicas.empty() && result.collectives > 0;
-  if (rows_are_shared_out && !watch.facts.has("model_parallel") && !watch.facts.has("join") &&
-      !may_sync_later) {
-    if (auto finding = watch.replicas.never_synced())
-      result.judgement.absorb({{std::move(*finding)}});
+  if (outcome == Outcome::unknown)
+    own.give_up(UnknownReason::unfinished, "A stand-in could not settle on how to run the job.");
+  if (!record.failures.empty() && outcome != Outcome::stuck && !record.asks_shape)
+    result.failing_output =
+        end_of_output(output_of(attempt.start.folder, record.failures.front().rank));
+  outcome = judge_by_nccl(record, attempt.start.shape, outcome, own);
+  outcome = judge_batch_counts(passes, record, outcome, own.judgement);
+  judge_crossings(record, own);
+  judge_files(record, attempt.start.shape, own);
+  if (attempt.start.restart > 0) {
+    for (Finding& finding : own.judgement.findings)
+      finding.with(Fact::restart, attempt.start.restart);
   }
-  const bool trains = std::ranges::count(result.passes, Mode::train, &PassResult::mode) > 0;
-  if (trains && result.optimizer_steps == 0 && watch.facts.has("optimizer"))
-    result.judgement.absorb({{Finding(FindingId::empty_pass, Severity::error, Cause::observed)}});
-  if (result.collectives == 0)
-    result.judgement.unknown_reasons.insert(UnknownReason::no_collective);
-  if (result.passes.empty()) result.gaps.insert(Gap::no_loader);
-  if (result.optimizer_steps == 0) result.gaps.insert(Gap::no_optimizer_step);
-  if (is_halted) result.gaps.insert(Gap::step_limit);
-  if (watch.has_spawned) result.gaps.insert(Gap::one_hash_seed);
+  result.absorb(std::move(own));
+  result.stand_ins.insert(record.facts.stand_ins.begin(), record.facts.stand_ins.end());
+  return outcome;
 }
 
-void judge_cutoff(Cutoff cutoff, const ScriptJob& job, ScriptResult& result) {
+void describe_job(const Attempt& attempt, const std::vector<ScriptPass>& passes,
+                  ScriptResult& result) {
+  const AttemptRecord& record = attempt.record;
+  const Count steps = record.most_steps();
+  result.framework = framework_of(record.facts);
+  result.world_size = record.world_size();
+  result.asked_world_size = attempt.start.asked.world_size;
+  result.collectives = record.groups.completed();
+  result.optimizer_steps = steps;
+  add_habits(record, passes, result);
+  if (!has_ended(result.outcome)) return result.fall_short(Gap::ended_early);
+
+  result.shown[Check::collectives] = "Every collective pairs up.";
+  judge_unreached(record, result);
+  const bool trains = std::ranges::count(passes, Mode::train, &ScriptPass::mode) > 0;
+  if (steps == 0 && (trains || record.facts.has("optimizer")))
+    result.fall_short(Gap::no_torch_optimizer);
+  if (steps == 0 && record.facts.has("optimizer")) {
+    if (trains) result.add(Finding(FindingId::empty_pass, Severity::error, Cause::observed));
+    if (passes.empty()) result.give_up(UnknownReason::nothing_trained, "");
+  }
+  if (attempt.was_too_long || record.facts.signs.contains(Sign::stopped_early)) {
+    result.fall_short(Gap::long_job, std::to_string(steps));
+  } else if (record.was_halted()) {
+    result.fall_short(Gap::step_limit);
+  }
+  if (record.has_spawned) result.fall_short(Gap::one_hash_seed);
+}
+
+void judge_cutoff(Cutoff cutoff, const ScriptJob& job, Conclusions& conclusions) {
   constexpr const char* kSmaller =
-      "Give the script a smaller model or less data, or stop it early with --max-steps.";
-  result.judgement.unknown_reasons.insert(UnknownReason::unfinished);
-  result.judgement.unobserved =
+      "Give the script a smaller model or batch, or stop it early with --max-steps.";
+  conclusions.give_up(
+      UnknownReason::unfinished,
       cutoff == Cutoff::timeout
           ? fmt::format("The run was still going after {} s. {} A larger --timeout waits longer.",
                         job.timeout_s, kSmaller)
@@ -143,15 +144,7 @@ void judge_cutoff(Cutoff cutoff, const ScriptJob& job, ScriptResult& result) {
                         kSmaller)
       : cutoff == Cutoff::lost_server
           ? "The process from which lockstep starts the ranks was killed, perhaps by the script."
-          : "The run was interrupted.";
-}
-
-void put_causes_first(Judgement& judgement) {
-  constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch,
-                               FindingId::empty_pass};
-  std::ranges::stable_partition(judgement.findings, [&](const Finding& finding) {
-    return finding.severity == Severity::error && kCauses.contains(finding.id);
-  });
+          : "The run was interrupted.");
 }
 
 }  // namespace lockstep::referee

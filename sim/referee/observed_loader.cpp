@@ -1,65 +1,28 @@
 #include "sim/referee/observed_loader.hpp"
 
 #include <iterator>
-#include <unordered_map>
 
 #include "sim/model/scenario/keys.hpp"
+#include "sim/referee/judge/epochs.hpp"
+#include "sim/referee/judge/row_names.hpp"
 
 namespace lockstep::referee {
 namespace {
 
-/// Maps each row to the first batch (from 0) that reads it.
-using FirstBatches = std::unordered_map<Count, Count>;
-
-FirstBatches first_batches(const ObservedPass& pass) {
-  FirstBatches batches;
-  for (const ObservedRank& rank : pass) {
-    for (Count batch = 0; batch < std::ssize(rank.rows); ++batch) {
-      for (const Count row : rank.rows[batch]) {
-        Count& first = batches.try_emplace(row, batch).first->second;
-        first = std::min(first, batch);
-      }
+EpochPart part_of(const ObservedPass& pass, Count batch_size, Count accumulation, bool is_over) {
+  EpochPart part{.is_over = is_over,
+                 .ranks = std::ssize(pass),
+                 .global_batch = std::ssize(pass) * batch_size,
+                 .accumulation = accumulation};
+  std::size_t batches = 0;
+  for (const ObservedRank& rank : pass) batches = std::max(batches, rank.rows.size());
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    for (const ObservedRank& rank : pass) {
+      if (batch < rank.rows.size())
+        part.rows.insert(part.rows.end(), rank.rows[batch].begin(), rank.rows[batch].end());
     }
   }
-  return batches;
-}
-
-/// Returns the rows that the whole pass reads and the resumed one misses. A new world size may drop
-/// different rows at the end, and those are left to the unread-rows budget.
-std::vector<Count> skipped_rows(const Observation& seen) {
-  const FirstBatches whole = first_batches(seen.whole);
-  const FirstBatches after = first_batches(seen.after);
-  FirstBatches read = first_batches(seen.before);
-  read.insert(after.begin(), after.end());
-  if (read.size() >= whole.size()) return {};
-
-  Count remainder_from = kMaxCount;
-  if (seen.after.size() != seen.before.size()) {
-    remainder_from = 0;
-    for (const auto& [row, batch] : whole) {
-      if (read.contains(row)) remainder_from = std::max(remainder_from, batch);
-    }
-  }
-  std::vector<Count> skipped;
-  for (const auto& [row, batch] : whole) {
-    if (batch < remainder_from && !read.contains(row)) skipped.push_back(row);
-  }
-  return skipped;
-}
-
-/// Returns the rows read both before and after the checkpoint. A rank's last batch may hold
-/// padding, so it is left to the repeated-rows budget.
-std::vector<Count> rows_again(const Observation& seen) {
-  const FirstBatches before = first_batches(seen.before);
-  std::vector<Count> again;
-  for (const ObservedRank& rank : seen.after) {
-    const std::size_t unpadded = rank.rows.size() - (rank.rows.size() > 1 ? 1 : 0);
-    for (const std::vector<Count>& batch : std::span(rank.rows).first(unpadded)) {
-      std::ranges::copy_if(batch, std::back_inserter(again),
-                           [&](Count row) { return before.contains(row); });
-    }
-  }
-  return again;
+  return part;
 }
 
 void report_rows(FindingId id, std::vector<Count> rows, RowIds ids, JudgedPass& judged) {
@@ -71,6 +34,28 @@ void report_rows(FindingId id, std::vector<Count> rows, RowIds ids, JudgedPass& 
   if (ids != RowIds::positions) return;
   for (const Count row : rows)
     append_source_rows(finding.intervals, {{row, 1}}, judged.job.starts());
+}
+
+void judge_resumed_epoch(const Observation& seen, const Job& whole, JudgedPass& resumed) {
+  const Scenario& scenario = whole.scenario();
+  const auto part = [&](const ObservedPass& pass, bool is_over) {
+    return part_of(pass, whole.shape().batch_size, scenario.grad_accum, is_over);
+  };
+  const EpochPart uninterrupted = part(seen.whole, true);
+  const std::array parts{part(seen.before, false), part(seen.after, true)};
+  const EpochFaults faults =
+      compare_epoch(uninterrupted, parts,
+                    scenario.rows.empty() ? std::nullopt : std::optional(whole.total_rows()));
+  if (!faults.any()) return;
+  // What the uninterrupted epoch lacks, or has twice, is no fault of the resume.
+  const RowBag found = bag_of(rows_of(parts));
+  RowDifference difference = difference_of(uninterrupted.rows, rows_of(parts));
+  std::erase_if(difference.skipped, [&](Count row) { return found.contains(row); });
+  std::erase_if(difference.reread, [&](Count row) { return found.at(row) == 1; });
+  if (faults.loses)
+    report_rows(FindingId::resume_skips_rows, std::move(difference.skipped), seen.ids, resumed);
+  if (faults.adds)
+    report_rows(FindingId::resume_repeats_rows, std::move(difference.reread), seen.ids, resumed);
 }
 
 /// A resumed pass may have no optimizer step left, so empty-pass is only a warning.
@@ -98,9 +83,7 @@ ObservedResult judge_observation(const Scenario& scenario, const Observation& se
   Judgement& judgement = resumed.result.judgement;
   if (resumed.result.counted && whole.result.counted) {
     excuse_empty_pass(judgement);
-    report_rows(FindingId::resume_skips_rows, skipped_rows(seen), seen.ids, resumed);
-    if (resumed.result.pass.rows.repeated > whole.result.pass.rows.repeated)
-      report_rows(FindingId::resume_repeats_rows, rows_again(seen), seen.ids, resumed);
+    judge_resumed_epoch(seen, whole.job, resumed);
     judgement.absorb(std::move(whole.result.judgement));
     judgement.conclude(policy);
   } else {

@@ -1,88 +1,106 @@
 #include "sim/referee/script_job.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "sim/base/error.hpp"
-#include "sim/base/json.hpp"
-#include "sim/base/json_writer.hpp"
-#include "sim/base/names.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/launch/environment.hpp"
 
 namespace lockstep::referee {
 namespace {
 
-ScriptRestart parse_restart(const Value& entry) {
-  if (entry.find("after_steps") == nullptr)
-    bad_input(R"(each of restarts needs after_steps, as in [{{"after_steps": 5}}])");
-  ScriptRestart restart;
-  for (const auto& [name, value, line] : *entry.as_object()) {
-    if (name == "after_steps") {
-      restart.after_steps = whole_number(value, "restarts: after_steps", 0, kMaxCount);
-    } else if (name == "world_size") {
-      restart.world_size = whole_number(value, "restarts: world_size", 1, kMostScriptRanks);
-    } else if (name != "args") {
-      unknown_name("key of a restart", name, names("after_steps", "world_size", "args"));
-    } else if (value.as_array() == nullptr) {
-      bad_input("restarts: args must be a list of words, not {}", value.describe());
-    } else {
-      for (const Value& word : *value.as_array())
-        restart.args.push_back(text_of(word, "restarts: each of args"));
-    }
-  }
-  return restart;
+bool is_file(const ScriptJob& job, const std::string& name) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(std::filesystem::path(job.folder) / name, missing);
+}
+
+bool is_program(const ScriptJob& job, const std::string& name) {
+  constexpr auto kStandIns = names("sbatch", "srun");
+  const std::filesystem::path beside = std::filesystem::path(job.python).parent_path() / name;
+  return std::ranges::count(kStandIns, name) > 0 || find_program(name) || is_file(job, beside);
 }
 
 }  // namespace
 
-std::vector<std::string> ScriptJob::command() const {
-  std::vector<std::string> words = args;
-  words.insert(words.begin(), script);
-  if (is_module) words.insert(words.begin(), "-m");
-  return words;
+std::string Injection::words() const {
+  if (!rank) return std::string(name_of(event));
+  return fmt::format("{}@{}:{}{}{}", name_of(event), *rank, batch, signal.empty() ? "" : ":",
+                     signal);
+}
+
+std::vector<Injection> every_rare_event() {
+  std::vector<Injection> all(kNames<RareEvent>.size());
+  for (std::size_t event = 0; event < all.size(); ++event)
+    all[event].event = static_cast<RareEvent>(event);
+  return all;
+}
+
+std::optional<Shape> ScriptJob::shape() const {
+  if (!world_size && !nodes && !ranks_per_node) return std::nullopt;
+  const Count usual = ranks_per_node.value_or(nodes > 1 ? 1 : 2) * nodes.value_or(1);
+  Shape given{world_size.value_or(usual), nodes.value_or(1)};
+  if (ranks_per_node && given.world_size != usual) {
+    if (nodes || given.world_size % *ranks_per_node != 0) {
+      bad_input("a world size of {} does not fit {} ranks on each node", given.world_size,
+                *ranks_per_node);
+    }
+    given.nodes = given.world_size / *ranks_per_node;
+  }
+  if (given.world_size % given.nodes != 0)
+    bad_input("{} ranks do not divide over {} nodes", given.world_size, given.nodes);
+  return given;
+}
+
+std::string ScriptJob::working_folder() const {
+  return folder.empty() ? std::filesystem::current_path().native() : folder;
+}
+
+bool ScriptJob::is_plain_script() const {
+  const std::string& first = command.front();
+  if (first == "-m") return !command.at(1).starts_with("torch.distributed.");
+  if (first.ends_with(".py") && (is_file(*this, first) || first.find('=') == first.npos))
+    return true;
+  if (!is_file(*this, first)) return false;
+  std::ifstream file(std::filesystem::path(folder) / first, std::ios::binary);
+  std::string head(4096, '\0');
+  head.resize(file.read(head.data(), std::ssize(head)).gcount());
+  if (head.starts_with("#!")) {
+    const bool is_a_tool = std::filesystem::path(first).parent_path().filename() == "bin";
+    return !is_a_tool && head.substr(0, head.find('\n')).find("python") != head.npos;
+  }
+  constexpr auto kShellEndings = names(".sh", ".bash", ".sbatch", ".slurm");
+  return head.find('\0') == head.npos && head.find("#SBATCH") == head.npos &&
+         std::ranges::none_of(kShellEndings, [&](auto ending) { return first.ends_with(ending); });
 }
 
 bool ScriptJob::may_run_again() const {
-  return sandbox || std::ranges::any_of(args, [](const std::string& word) {
+  return sandbox || std::ranges::any_of(command, [](const std::string& word) {
            return word.find(kOutFolder) != word.npos;
          });
 }
 
-std::vector<ScriptRestart> parse_restarts(std::string_view json) {
-  const Value list = parse_json(json, "restarts");
-  if (list.as_array() == nullptr)
-    bad_input(R"(restarts must be a list such as [{{"after_steps": 5}}], not {})", list.describe());
-  std::vector<ScriptRestart> restarts;
-  for (const Value& entry : *list.as_array()) restarts.push_back(parse_restart(entry));
-  return restarts;
-}
-
-std::string restarts_json(const std::vector<ScriptRestart>& restarts) {
-  JsonWriter json;
-  json.array(restarts, [&](const ScriptRestart& restart) {
-    json.object([&] {
-      json.field("after_steps", restart.after_steps);
-      json.field("world_size", restart.world_size);
-      if (!restart.args.empty()) json.field("args", restart.args);
-    });
-  });
-  return json.take();
-}
-
 void validate(const ScriptJob& job) {
-  std::error_code ignored;
-  if (job.script.empty()) bad_input("run needs a script: `lockstep run train.py`");
-  if (!job.is_module &&
-      !std::filesystem::is_regular_file(std::filesystem::path(job.folder) / job.script, ignored))
-    bad_input("there is no script {}", in_quotes(job.script));
-  if (job.world_size > kMostScriptRanks) {
+  if (job.command.empty() || job.command == std::vector<std::string>{"-m"})
+    bad_input("run needs a script or a command: `lockstep run train.py`");
+  // A command may begin with variables, as in a shell.
+  const auto first = std::ranges::find_if(job.command, [&](const std::string& word) {
+    return word.find('=') == word.npos || is_file(job, word);
+  });
+  const std::string& name = first == job.command.end() ? job.command.front() : *first;
+  if (name != "-m" && !is_file(job, name) && (name.ends_with(".py") || !is_program(job, name)))
+    bad_input("there is no script {}{}", name.ends_with(".py") ? "" : "or command ",
+              in_quotes(name));
+  if (const auto shape = job.shape(); shape && shape->world_size > kMostScriptRanks) {
     bad_input("run starts at most {} ranks. Run a few with --save-scenario, and check that at {}",
-              kMostScriptRanks, job.world_size);
+              kMostScriptRanks, shape->world_size);
   }
-  if (job.world_size % job.nodes != 0)
-    bad_input("{} ranks do not divide over {} nodes", job.world_size, job.nodes);
   for (const std::string& folder : job.scratch) {
-    if (!std::filesystem::is_directory(folder, ignored))
+    std::error_code missing;
+    if (!std::filesystem::is_directory(folder, missing))
       bad_input("--scratch needs a folder that exists, and {} is none", in_quotes(folder));
   }
   if (!job.restarts.empty() && !job.may_run_again()) {

@@ -1,4 +1,4 @@
-// A training script, and how the user wants it rehearsed.
+// A training job, and how the user wants it rehearsed.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/value.hpp"
 #include "sim/model/findings/judgement.hpp"
 #include "sim/referee/launch/input_files.hpp"
 
@@ -14,26 +15,68 @@ namespace lockstep::referee {
 /// Each rank is a process of this machine.
 inline constexpr Count kMostScriptRanks = 1024;
 
+/// In a command, this stands for a fresh folder.
+inline constexpr std::string_view kOutFolder = "{out}";
+
+struct Shape {
+  Count per_node() const { return world_size / nodes; }
+  friend bool operator==(const Shape&, const Shape&) = default;
+
+  Count world_size = 2;
+  Count nodes = 1;
+};
+
 struct ScriptRestart {
   Count after_steps = 0;  ///< Optimizer steps since the latest start.
   std::optional<Count> world_size;
-  std::vector<std::string> args;  ///< Added to the script's own.
+  std::vector<std::string> args;  ///< Added to the command's own.
 };
 
+/// Each has a file in probe/inject.
+enum class RareEvent { nan_loss, out_of_memory, unreadable_file, clock, signal };
+constexpr auto names_of(RareEvent /*any*/) {
+  return names("nan-loss", "out-of-memory", "unreadable-file", "clock", "signal");
+}
+
+/// A rare event, and perhaps where it strikes.
+struct Injection {
+  /// As `--inject` takes it: `nan-loss`, `nan-loss@1:2` or `signal@1:2:SIGTERM`.
+  std::string words() const;
+
+  RareEvent event = RareEvent::nan_loss;
+  std::optional<Count> rank;
+  Count batch = 0;  ///< Among all that reach a model on that rank, from 1.
+  std::string signal;
+};
+
+std::vector<Injection> every_rare_event();
+
+/// A way in which the rehearsal is more like the real job, and slower. The probe knows their names.
+enum class Concession { full_model, full_passes, real_width, autocast };
+constexpr auto names_of(Concession /*any*/) {
+  return names("full_model", "full_passes", "real_width", "autocast");
+}
+
 struct ScriptJob {
+  /// A script, or -m and a module, or any command; and then its arguments.
+  std::vector<std::string> command;
   std::string python = "python3";
-  std::string script;  ///< A path, or else the name of a module.
-  bool is_module = false;
-  std::vector<std::string> args;
-  std::string folder;  ///< Where the script starts, if not in the working directory.
-  Count world_size = 2;
-  Count nodes = 1;
+  std::string folder;  ///< Where the command starts, if not in the working directory.
+
+  std::optional<Count> world_size;
+  std::optional<Count> nodes;
+  std::optional<Count> ranks_per_node;
   std::vector<ScriptRestart> restarts;
-  /// If the job ends before a restart is due, the verdict is unknown.
+  /// If a restart cannot be tried, the verdict is unknown.
   bool needs_restarts = true;
   std::optional<Count> max_steps;
   double timeout_s = 300;
   Count seed = 0;
+  std::optional<std::vector<Injection>> inject;  ///< All the events, unless this is given.
+  /// A campaign also has so many of them strike at random, by that seed.
+  Count drawn_events = 0;
+  std::uint64_t draw_seed = 0;
+  EnumSet<Concession> concessions;
 
   bool sandbox = true;
   bool network = false;
@@ -44,21 +87,16 @@ struct ScriptJob {
   std::optional<Count> max_repeated;
   Policy policy;
   bool wants_scenario = false;
-  std::shared_ptr<InputFiles> inputs;  ///< If this is set, it learns which files the script reads.
+  std::shared_ptr<InputFiles> inputs;  ///< If this is set, it learns which files the job reads.
 
-  /// The script, or -m and the module, and then the arguments.
-  std::vector<std::string> command() const;
+  /// The shape that lockstep's own flags give, if they do. Throws an InputError if they disagree.
+  std::optional<Shape> shape() const;
+  std::string working_folder() const;
+  /// Whether the command is a Python script or module, which lockstep launches itself.
+  bool is_plain_script() const;
   /// Without a sandbox, a second run would meet what the first wrote, unless that is in `{out}`.
   bool may_run_again() const;
 };
-
-/// In a script's arguments, this stands for a fresh folder.
-inline constexpr std::string_view kOutFolder = "{out}";
-
-/// Reads `--restarts`. Throws an InputError that names the entry at fault.
-std::vector<ScriptRestart> parse_restarts(std::string_view json);
-
-std::string restarts_json(const std::vector<ScriptRestart>& restarts);
 
 /// Throws an InputError for a job that cannot be started.
 void validate(const ScriptJob& job);

@@ -17,9 +17,9 @@ namespace {
 
 /// The keys that describe the model and the loop.
 Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes,
-                 const ScriptPass& pass, const Watch& watch, const ScriptResult& result) {
+                 const ScriptPass& pass, const AttemptRecord& record, const ScriptResult& result) {
   Scenario scenario;
-  for (const auto& [name, value] : watch.facts.settings) {
+  for (const auto& [name, value] : record.facts.settings) {
     const KeyInfo* key = find_key(name);
     if (key == nullptr) continue;
     set_key(scenario, *key, key->syntax == Syntax::boolean ? Value(value == "true") : Value(value));
@@ -28,14 +28,14 @@ Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes,
   if (is_plain && !scenario.find_unused_parameters.value_or(false))
     unset_key(scenario, Key::find_unused_parameters);
   if (!is_plain) unset_key(scenario, Key::sync);
-  if (!watch.facts.has("wrapper")) scenario.set(Key::sync).sync = Sync::non_ddp;
+  if (!record.facts.has("wrapper")) scenario.set(Key::sync).sync = Sync::non_ddp;
   scenario.set(Key::world_size).world_size = result.world_size;
   if (pass.mode != Mode::train) scenario.set(Key::mode).mode = pass.mode;
   if (job.max_unread) scenario.set(Key::max_unread).max_unread = job.max_unread;
   if (job.max_repeated) scenario.set(Key::max_repeated).max_repeated = job.max_repeated;
 
   const PassLog& first = pass.ranks.front();
-  if (const Count batches = accumulation_of(pass); batches > 1 && result.optimizer_steps > 0) {
+  if (const Count batches = pass.accumulation(); batches > 1 && result.optimizer_steps > 0) {
     scenario.set(Key::grad_accum).grad_accum = batches;
     const auto next = std::ranges::find_if(
         passes, [&](const ScriptPass& later) { return later.epoch > pass.epoch; });
@@ -49,20 +49,19 @@ Scenario loop_of(const ScriptJob& job, const std::vector<ScriptPass>& passes,
   const auto last =
       std::ranges::find(result.passes.rbegin(), result.passes.rend(), pass.mode, &PassResult::mode);
   if (last->epoch > 1) scenario.set(Key::epochs).epochs = last->epoch;
-  const bool ran_to_its_end =
-      result.outcome == Outcome::completed || result.outcome == Outcome::drifted;
-  if (ran_to_its_end && last->is_cut && result.optimizer_steps > 0)
+  if (has_ended(result.outcome) && last->is_cut && result.optimizer_steps > 0 &&
+      !record.facts.signs.contains(Sign::stopped_early))
     scenario.set(Key::max_steps).max_steps = result.optimizer_steps;
   return scenario;
 }
 
 /// The scenarios that the loader might be, the likeliest first.
-std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass, const RowNames& names,
-                                   const PassLog* whole) {
+std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass,
+                                   const Expectation& expected, const PassLog* whole) {
   const LoaderSettings& loader = pass.loader();
-  if (!loader.batch_size || !names.total || names.is_sample) return {};
+  if (!loader.batch_size || !expected.total || expected.is_sample) return {};
   const bool has_shards = whole != nullptr && !whole->loader.shards.empty();
-  scenario.set(Key::rows).rows = has_shards ? whole->loader.shards : std::vector{*names.total};
+  scenario.set(Key::rows).rows = has_shards ? whole->loader.shards : std::vector{*expected.total};
   scenario.set(Key::batch_size).batch_size = *loader.batch_size;
   if (loader.is_stream) scenario.set(Key::num_workers).num_workers = loader.workers;
   if (loader.drops_last) scenario.set(Key::drop_last).drop_last = true;
@@ -79,7 +78,7 @@ std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass, co
     add(strategy, loader.strategy[1]);
   } else if (strategy == "torch-iterable") {
     // Any code can be behind this, so equal batch sizes are no proof without the rows.
-    add(strategy, is_strided(pass, names) ? "stride" : "unsharded");
+    add(strategy, is_strided(pass, expected) ? "stride" : "unsharded");
   } else if (has_shards || !loader.is_stream || strategy == "exact-stream") {
     add(strategy, "");
   }
@@ -90,7 +89,8 @@ std::vector<Scenario> loaders_like(Scenario scenario, const ScriptPass& pass, co
 std::vector<Count> sizes_of(const PassLog& log, bool used_only) {
   std::vector<Count> sizes;
   for (const LoggedBatch& batch : log.batches) {
-    if (batch.step || !used_only) sizes.push_back(batch.size);
+    const Count batches = std::max<Count>(batch.left_out, 1);
+    if (batch.step || !used_only) sizes.insert(sizes.end(), batches, batch.size / batches);
   }
   return sizes;
 }
@@ -105,13 +105,29 @@ bool gives_batches(const check::PassSummary& summary, const ScriptPass& pass, bo
         if (*size++ != run.size) return false;
       }
     }
-    return size == seen.end() && (group.steps == log.used || is_cut || log.delivered > log.used);
+    return size == seen.end() &&
+           (group.steps == log.used + log.left_out || is_cut || log.delivered > log.used);
   });
+}
+
+/// As `check` judges it, but that a tail under one global batch is a warning, as it is for `run`.
+check::CheckResult check_as_run_would(const Scenario& scenario, const Policy& policy) {
+  const Job job(scenario);
+  check::CheckResult checked = check::check_job(job, policy);
+  for (Finding& finding : checked.judgement.findings) {
+    const bool has_no_budget = (finding.id == FindingId::unread_rows && !scenario.max_unread) ||
+                               (finding.id == FindingId::repeated_rows && !scenario.max_repeated);
+    if (has_no_budget && job.shape().mode == Mode::train &&
+        finding[Fact::rows] < job.shape().world_size * job.shape().batch_size)
+      finding.severity = Severity::warning;
+  }
+  checked.judgement.conclude(policy);
+  return checked;
 }
 
 bool agrees(const Scenario& scenario, const ScriptPass& pass, const PassResult& seen,
             const ScriptResult& result) try {
-  const check::CheckResult checked = check::check_job(Job(scenario), result.judgement.policy);
+  const check::CheckResult checked = check_as_run_would(scenario, result.judgement.policy);
   const check::RowCounts& rows = checked.pass.rows;
   const bool same_rows = seen.is_cut || scenario.strategy == "explicit" ||
                          (seen.unread == rows.unread && seen.repeated == rows.repeated);
@@ -124,10 +140,8 @@ bool agrees(const Scenario& scenario, const ScriptPass& pass, const PassResult& 
   return false;
 }
 
-}  // namespace
-
-std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<ScriptPass>& passes,
-                                      const Watch& watch, const Reference& reference,
+std::optional<Scenario> seen_scenario(const std::vector<ScriptPass>& passes,
+                                      const AttemptRecord& record, Comparisons& others,
                                       const ScriptResult& result) {
   auto outline = std::ranges::find(passes, Mode::train, &ScriptPass::mode);
   if (outline == passes.end()) outline = passes.begin();
@@ -135,16 +149,16 @@ std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<Sc
     return std::nullopt;
   const ScriptPass pass = outline->with_rows();
   const PassResult& seen = result.passes[outline - passes.begin()];
-  const PassLog* whole =
-      pass.loader().is_stream || !share_dataset(pass) ? reference(pass.loader()) : nullptr;
-  const RowNames names = name_rows(pass, whole);
-  const Scenario loop = loop_of(job, passes, pass, watch, result);
+  const bool needs_reference = result.outcome != Outcome::unknown && !share_dataset(pass);
+  const PassLog* whole = needs_reference ? reference_for(pass, result.world_size, others) : nullptr;
+  const Expectation expected = expectation_of(pass, whole);
+  const Scenario loop = loop_of(result.job, passes, pass, record, result);
 
-  std::vector<Scenario> candidates = loaders_like(loop, pass, names, whole);
+  std::vector<Scenario> candidates = loaders_like(loop, pass, expected, whole);
   ObservedPass batches;
   for (const PassLog& log : pass.ranks) batches.push_back({sizes_of(log, !seen.is_cut)});
   Scenario listed = explicit_job(loop, batches).scenario();
-  if (names.total > 0 && !seen.is_cut) listed.set(Key::rows).rows = {*names.total};
+  if (expected.total > 0 && !seen.is_cut) listed.set(Key::rows).rows = {*expected.total};
   candidates.push_back(std::move(listed));
 
   for (Scenario& candidate : candidates) {
@@ -154,6 +168,36 @@ std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<Sc
     if (agrees(candidate, pass, seen, result)) return candidate;
   }
   return std::nullopt;
+}
+
+void judge_asked_size(Scenario scenario, ScriptResult& result) try {
+  scenario.world_size = result.asked_world_size;
+  unset_key(scenario, Key::max_steps);
+  Judgement judgement = check_as_run_would(scenario, result.job.policy).judgement;
+  if (!judgement.unknown_reasons.empty())
+    return result.fall_short(Gap::asked_size, std::to_string(scenario.world_size));
+  result.asked_scenario = scenario;
+  for (Finding& finding : judgement.findings) {
+    if (finding.severity == Severity::error)
+      result.add(finding.with(Fact::world_size, scenario.world_size));
+  }
+} catch (const InputError&) {
+  result.fall_short(Gap::asked_size, std::to_string(scenario.world_size));
+}
+
+}  // namespace
+
+void carry_to_check(const Attempt& attempt, const std::vector<ScriptPass>& passes,
+                    Comparisons& others, ScriptResult& result) {
+  result.judgement.conclude(result.job.policy);
+  const bool has_other_size =
+      result.asked_world_size != result.world_size && result.judgement.verdict() == Verdict::safe;
+  if (!result.job.wants_scenario && !has_other_size) return;
+  const std::optional<Scenario> scenario = seen_scenario(passes, attempt.record, others, result);
+  if (result.job.wants_scenario) result.scenario = scenario;
+  if (!has_other_size) return;
+  if (scenario && scenario->strategy != "explicit") return judge_asked_size(*scenario, result);
+  result.fall_short(Gap::asked_size, std::to_string(result.asked_world_size));
 }
 
 std::string scenario_file(const Scenario& scenario) {

@@ -5,15 +5,17 @@
 #include <vector>
 
 #include "sim/model/scenario/scenario.hpp"
-#include "sim/referee/judge/judge_pass_rows.hpp"
+#include "sim/referee/attempt.hpp"
+#include "sim/referee/judge/comparisons.hpp"
+#include "sim/referee/script_result.hpp"
 
 namespace lockstep::referee {
 
-/// The scenario of the first training pass. It is given only if `check` on it has the batches and
-/// the verdict of `result`. Its strategy is `explicit` if no other fits.
-std::optional<Scenario> seen_scenario(const ScriptJob& job, const std::vector<ScriptPass>& passes,
-                                      const Watch& watch, const Reference& reference,
-                                      const ScriptResult& result);
+/// Finds the scenario of the first training pass, if the job wants it, or was rehearsed in another
+/// shape than its own. It counts only if `check` on it has the batches and the verdict of `result`.
+/// If it has a loader that `check` knows, the job's own shape is judged by it.
+void carry_to_check(const Attempt& attempt, const std::vector<ScriptPass>& passes,
+                    Comparisons& others, ScriptResult& result);
 
 /// The scenario as a TOML file.
 std::string scenario_file(const Scenario& scenario);

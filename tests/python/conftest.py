@@ -22,6 +22,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("nightly")]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_imports():
+    with lockstep.keep_imports():
+        yield
+
+
 @pytest.fixture(scope="session")
 def has_sandbox():
     """`false` is no interpreter, so the run ends as soon as the sandbox has been tried."""

@@ -1,8 +1,7 @@
 """`run` on real jobs, against what they did under torchrun."""
 
-import functools
+import importlib.util
 import json
-import shlex
 from pathlib import Path
 
 import pytest
@@ -10,37 +9,41 @@ import pytest
 import lockstep
 
 SCRIPTS = Path(__file__).parents[1] / "data/scripts"
-CASES = [json.loads(line) for line in (SCRIPTS / "cases.jsonl").read_text().splitlines()]
+CASES = [
+    json.loads(line) | {"folder": table.parent}
+    for table in sorted(SCRIPTS.glob("**/cases.jsonl"))
+    for line in table.read_text().splitlines()
+]
+# A table lists the errors of which one is enough. These are the only others that a case may get.
+OTHER_ERRORS = json.loads((SCRIPTS / "other_errors.json").read_text())
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory, has_sandbox):
-    """One gate runs all the cases of a script, so that its libraries are imported once."""
-
-    @functools.cache
-    def of_script(script):
-        folder = tmp_path_factory.mktemp("cases")
-        for case in (each for each in CASES if each["script"] == script):
-            gate = {key: case[key] for key in ("name", "world_size", "restarts") if key in case}
-            gate |= {"run": "script", "command": shlex.join([str(SCRIPTS / script), *case["args"]])}
-            (folder / f"{case['name']}.json").write_text(json.dumps(gate))
-        ran = lockstep.gate(folder, run_commands=True, no_sandbox=not has_sandbox)
-        return {case.name: case for case in ran.cases}
-
-    return of_script
+def keywords_of(case):
+    flags = case.get("flags", [])
+    keywords = {name[2:]: int(value) for name, value in zip(flags[::2], flags[1::2], strict=True)}
+    return keywords | {key: case[key] for key in ("world_size", "restarts") if key in case}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_run_tells_what_really_happened(case, results):
-    result = results(case["script"])[case["name"]]
-    assert (result.verdict, result.outcome) == (case["verdict"], case["outcome"]), result
-    errors = {finding.id for finding in result.findings if finding.severity == "error"}
-    assert errors & set(case["any_of"]) if "any_of" in case else not errors
-    assert set(case.get("warns", [])) <= {finding.id for finding in result.findings}
+def test_run_tells_what_really_happened(case, workplace):
+    if "deepspeed" in case["script"] and not importlib.util.find_spec("deepspeed"):
+        pytest.skip("DeepSpeed is not installed")
+    script = case["folder"] / case["script"]
+    result = lockstep.run(script, *case["args"], **keywords_of(case), **workplace)
+    assert result.verdict == case["verdict"], str(result)
+    assert result.outcome == case.get("outcome", result.outcome), str(result)
+
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    ids, enough = {finding.id for finding in errors}, set(case.get("any_of", []))
+    assert ids & enough or not enough, str(result)
+    assert ids <= enough | set(OTHER_ERRORS.get(case["name"], [])), str(result)
+    assert {finding.get("injected") for finding in errors} <= {case.get("injected")}, str(result)
+    assert set(case.get("warns", [])) <= {finding.id for finding in result.findings}, str(result)
     if "lines" in case:
-        assert {site.line for each in result.findings for site in each.sites} & set(case["lines"])
+        lines = {site.line for each in result.findings for site in each.sites}
+        assert lines & set(case["lines"]), str(result)
     if "train" in case:
         first = next(each for each in result.passes if each.mode == "train")
-        assert {name: first[name] for name in case["train"]} == case["train"]
-    if "restarts" in case:
-        assert result.resume == {"skipped": case["skipped"], "reread": case["reread"]}
+        assert {name: first[name] for name in case["train"]} == case["train"], str(result)
+    if "skipped" in case:
+        assert result.resume == {"skipped": case["skipped"], "reread": case["reread"]}, str(result)

@@ -7,17 +7,17 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/executor.hpp"
+#include "sim/base/json.hpp"
 #include "sim/base/json_writer.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/scenario/flags.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::explore {
 namespace {
 
-/// These set up the run, whether or not the command has a blank for them too.
+/// These set up the run even if the command has a blank for them. A script's other settings do not.
 constexpr auto kRunSettings = names("world_size", "restart_after", "new_world_size");
-/// These set up the run only if the command has no blank for them.
-constexpr auto kRunFlags = names("seed", "max_steps", "max_unread", "max_repeated", "restarts");
 
 std::vector<std::string> shell_words(std::string_view command) {
   std::vector<std::string> words;
@@ -70,12 +70,8 @@ bool has(const auto& list, std::string_view name) {
 }  // namespace
 
 void set_command(referee::ScriptJob& job, std::string_view command) {
-  std::vector<std::string> words = shell_words(command);
-  job.is_module = !words.empty() && words[0] == "-m";
-  if (job.is_module) words.erase(words.begin());
-  if (words.empty()) bad_input("the command names no script");
-  job.script = words[0];
-  job.args.assign(words.begin() + 1, words.end());
+  job.command = shell_words(command);
+  if (job.command.empty()) bad_input("the command names no script");
 }
 
 ScriptCommand::ScriptCommand(referee::ScriptJob job, const Scenario& flags,
@@ -92,9 +88,10 @@ ScriptCommand::ScriptCommand(referee::ScriptJob job, const Scenario& flags,
         name, info(key).syntax == Syntax::boolean ? to_json(info(key).write(flags)) : words.back());
     known.push_back(name);
   }
-  if (!has(known, "world_size"))
-    flags_.emplace_back(known.emplace_back("world_size"), std::to_string(job_.world_size));
-  for (const std::string& word : job_.args) {
+  for (const std::string& word : job_.command) {
+    if (!has(known, "world_size") && word.find("{world_size}") != word.npos)
+      flags_.emplace_back(known.emplace_back("world_size"),
+                          std::to_string(job_.shape().value_or(referee::Shape()).world_size));
     filled(word, [&](std::string_view name) {
       if (!has(known, name))
         bad_input("nothing fills {{{0}}} in the command: give --vary {0}=VALUES", name);
@@ -102,7 +99,8 @@ ScriptCommand::ScriptCommand(referee::ScriptJob job, const Scenario& flags,
     });
   }
   for (const std::string& name : known) {
-    if (!has(blanks_, name) && !has(kRunSettings, name) && !has(kRunFlags, name))
+    if (!has(blanks_, name) && !has(kRunSettings, name) &&
+        referee::find_script_setting(name) == nullptr)
       bad_input("{0} would have no effect, since the command has no {{{0}}}", name);
   }
   if (has(known, "new_world_size") && !has(known, "restart_after"))
@@ -111,38 +109,42 @@ ScriptCommand::ScriptCommand(referee::ScriptJob job, const Scenario& flags,
     bad_input("with --no-sandbox, a script is run more than once only if its command has {}",
               referee::kOutFolder);
   if (!has(blanks_, "seed")) job_.seed = flags.seed;
-  referee::ScriptJob any_size = job_;
-  any_size.world_size = job_.nodes;
-  referee::validate(any_size);
+  // A blank may stand for the script itself, so the command is checked with some values.
+  referee::ScriptJob any = job_;
+  for (std::string& word : any.command)
+    word = filled(word, [&](std::string_view name) { return value_at(grid_.place(0), name); });
+  referee::validate(any);
+}
+
+std::string ScriptCommand::value_at(const Place& place, std::string_view name) const {
+  for (std::size_t axis = 0; axis < place.size(); ++axis) {
+    if (grid_.axes()[axis].name() == name) return grid_.axes()[axis].label(place[axis]);
+  }
+  const auto flag = std::ranges::find(flags_, name, &std::pair<std::string, std::string>::first);
+  return flag == flags_.end() ? "" : flag->second;
 }
 
 referee::ScriptJob ScriptCommand::job(const Place& place) const {
-  std::vector<std::pair<std::string, std::string>> values = flags_;
-  for (std::size_t axis = 0; axis < place.size(); ++axis)
-    values.emplace_back(grid_.axes()[axis].name(), grid_.axes()[axis].label(place[axis]));
-  const auto value_of = [&](std::string_view name) {
-    return std::ranges::find(values, name, &std::pair<std::string, std::string>::first);
-  };
-  const auto applies = [&](std::string_view name) {
-    return value_of(name) != values.end() && (has(kRunSettings, name) || !has(blanks_, name));
-  };
-  const auto setting = [&](std::string_view name, Count least, Count most = kMaxCount) {
-    return applies(name) ? std::optional(whole_number(parse_number(value_of(name)->second), name,
-                                                      least, most))
-                         : std::nullopt;
-  };
-
   referee::ScriptJob job = job_;
-  for (std::string& word : job.args)
-    word = filled(word, [&](std::string_view name) { return value_of(name)->second; });
-  job.world_size = setting("world_size", 1, referee::kMostScriptRanks).value();
-  job.seed = setting("seed", 0).value_or(job.seed);
-  job.max_steps = setting("max_steps", 1);
-  job.max_unread = setting("max_unread", 0);
-  job.max_repeated = setting("max_repeated", 0);
-  if (applies("restarts")) job.restarts = referee::parse_restarts(value_of("restarts")->second);
-  if (const auto steps = setting("restart_after", 0)) {
-    job.restarts.push_back({*steps, setting("new_world_size", 1, referee::kMostScriptRanks)});
+  for (std::string& word : job.command)
+    word = filled(word, [&](std::string_view name) { return value_at(place, name); });
+  for (const referee::ScriptSetting& setting : referee::script_settings()) {
+    const std::string text = value_at(place, setting.name);
+    if (text.empty() || (has(blanks_, setting.name) && !has(kRunSettings, setting.name))) continue;
+    using Kind = referee::ScriptSetting::Kind;
+    setting.read(job,
+                 setting.kind == Kind::whole  ? parse_number(text)
+                 : setting.kind == Kind::flag ? parse_json(text, setting.name)
+                                              : Value(text),
+                 setting.name);
+  }
+  const auto number = [&](std::string_view name, Count least, Count most) {
+    const std::string text = value_at(place, name);
+    return text.empty() ? std::nullopt
+                        : std::optional(whole_number(parse_number(text), name, least, most));
+  };
+  if (const auto steps = number("restart_after", 0, kMaxCount / 4096)) {
+    job.restarts.push_back({*steps, number("new_world_size", 1, referee::kMostScriptRanks)});
     job.needs_restarts = false;
   }
   referee::validate(job);

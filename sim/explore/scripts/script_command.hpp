@@ -10,8 +10,8 @@
 
 namespace lockstep::explore {
 
-/// Gives the job the script and the arguments of a command such as `train.py --rows 8` or
-/// `-m train`. The command is split into words as a shell would, and nothing in it is expanded.
+/// Gives the job a command such as `train.py --rows 8` or `torchrun train.py`. It is split into
+/// words as a shell would, and nothing in it is expanded.
 void set_command(referee::ScriptJob& job, std::string_view command);
 
 class ScriptCommand {
@@ -28,6 +28,9 @@ class ScriptCommand {
   referee::ScriptJob job(const Place& place) const;
 
  private:
+  /// That of an axis or a flag, or empty if there is neither.
+  std::string value_at(const Place& place, std::string_view name) const;
+
   referee::ScriptJob job_;
   Grid grid_;
   std::vector<std::pair<std::string, std::string>> flags_;

@@ -37,22 +37,21 @@ Point point_of(Count index, const referee::ScriptResult& result) {
 
 BlockWorker script_worker(const ScriptCommand& script, Count first_point,
                           const std::atomic<bool>* stop) {
-  return
-      [&script, first_point, stop,
-       rehearser = std::make_shared<referee::Rehearser>(script.base())](Count block) -> std::any {
-        const Count index = first_point + block;
-        const Place place = script.grid().place(index);
-        SweepBlockResult result{Tally(script.grid()), {Point{.index = index}}};
-        std::optional<referee::ScriptJob> job;
-        try {
-          job = script.job(place);
-        } catch (const InputError& error) {
-          result.reasons.emplace_back(error.what());
-        }
-        if (job) result.points[0] = point_of(index, rehearser->run(*job, {}, stop));
-        result.tally.add(result.points[0], place, 0, job ? "" : result.reasons[0]);
-        return result;
-      };
+  return [&script, first_point, stop,
+          rehearser = std::make_shared<referee::Rehearser>()](Count block) -> std::any {
+    const Count index = first_point + block;
+    const Place place = script.grid().place(index);
+    SweepBlockResult result{Tally(script.grid()), {Point{.index = index}}};
+    std::optional<referee::ScriptJob> job;
+    try {
+      job = script.job(place);
+    } catch (const InputError& error) {
+      result.reasons.emplace_back(error.what());
+    }
+    if (job) result.points[0] = point_of(index, rehearser->run(*job, {}, stop));
+    result.tally.add(result.points[0], place, 0, job ? "" : result.reasons[0]);
+    return result;
+  };
 }
 
 }  // namespace lockstep::explore

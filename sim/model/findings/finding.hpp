@@ -71,12 +71,13 @@ enum class Fact {
   peer_elements,
   contributions,
   optimizer_step,
+  world_size,
 };
 constexpr auto names_of(Fact /*any*/) {
   return names("step", "epoch", "restart", "peer", "source", "row", "rows", "budget", "max_reads",
                "batches", "needs_rows", "steps", "most_steps", "declared_steps", "requests",
                "start", "end", "elements", "call", "round", "peer_elements", "contributions",
-               "optimizer_step");
+               "optimizer_step", "world_size");
 }
 
 /// Tells apart the ways in which one finding can arise, where they need different messages.
@@ -113,9 +114,29 @@ enum class Cause {
   observed,       ///< `run` saw it happen in the user's script, and so for all that follow.
   skipped_batch,  ///< The loaders gave as many batches, and a rank passed over some.
   circular_wait,
-  other_keys,    ///< One loop reduces a dictionary's entries in another order on each rank.
-  never_synced,  ///< No collective reduces the gradients of some parameters.
-  toy_tail,      ///< The rows are an ordinary tail, which is a large share only of such small data.
+  other_keys,          ///< One loop reduces a dictionary's entries in another order on each rank.
+  never_synced,        ///< No collective reduces the gradients of some parameters.
+  forward_passes,      ///< No loader was seen, so batches were counted by these.
+  never_awaited,       ///< A rank has finished with a collective that a peer never issued.
+  transfers_in_order,  ///< NCCL would play sends and receives one after another.
+  shared_gpu,
+  rates_differ,  ///< This and the next four say what else was seen of replicas that differ.
+  began_apart,
+  gradients_not_reduced,
+  sharded_replicas,
+  unequal_updates,
+  ordinary_tail,
+  stops_early,        ///< The loop ends before its loader, though not on one rank.
+  loop_skips,         ///< The loop passes over batches, though not on one rank.
+  varies_with_ranks,  ///< Twice the ranks read another number of rows.
+  stopped_together,
+  counted_padding,
+  leaves_torch,  ///< Gathered rows, with their padding, go where they cannot be followed.
+  lost_rates,    ///< This and the next three say what a resume has not restored.
+  lost_optimizer,
+  lost_weights,
+  other_weights,
+  two_writers,
 };
 
 class RankSet {
@@ -156,6 +177,9 @@ struct Site {
   std::string file;
   Count line = 0;
   std::string operation;
+  enum class Role { stands, leads_there, event };
+  Role role = Role::stands;
+  std::string guard;  ///< The condition that the line stands behind, where that matters.
 };
 
 class Finding {
@@ -182,6 +206,7 @@ class Finding {
   std::vector<SourceRows> intervals;
   std::vector<Site> sites;
   std::string traceback;
+  std::string injected;  ///< The rare event that brought this out, as `--inject` places it.
   std::optional<double> idle_share;
   std::optional<Parting> parting;  ///< Where two ranks' collectives first differ.
   std::string detail;    ///< A key, a collective or a loader's error. It may be user text.

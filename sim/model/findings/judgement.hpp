@@ -27,13 +27,16 @@ enum class UnknownReason {
   unobserved,
   unfinished,
   no_collective,
-  cannot_rehearse
+  cannot_rehearse,
+  not_checked,
+  nothing_trained,
+  no_launch
 };
 constexpr auto names_of(UnknownReason /*any*/) {
   return names("no-strategy", "over-budget", "join-with-accumulation", "shuffled-shards",
                "random-draws", "shuffle-buffer", "sessions", "restarts", "faults",
                "depends-on-data", "slow-ranks", "unobserved", "unfinished", "no-collective",
-               "cannot-rehearse");
+               "cannot-rehearse", "not-checked", "nothing-trained", "no-launch");
 }
 
 /// The user's settings for judging a scenario.

@@ -1,60 +1,53 @@
 #include "sim/referee/judge/crossings.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "sim/referee/judge/sites.hpp"
 
 namespace lockstep::referee {
 namespace {
 
-constexpr std::size_t kMostKeys = 4096;
-
-Finding crossed(Cause cause, std::span<const Count> members,
-                std::span<const Operation* const> met) {
-  Finding finding(FindingId::crossed_collectives, Severity::error, cause);
-  std::map<Count, const Operation*> by_rank;
-  for (std::size_t member = 0; member < met.size(); ++member)
-    by_rank[members[member]] = met[member];
-  for (const auto& [rank, operation] : by_rank) {
-    finding.ranks.add(rank);
-    const std::string keys = fmt::format(" of '{}'", fmt::join(operation->keys, "', '"));
-    add_site(finding.sites, rank, operation->place,
-             operation->words(false) + (operation->keys.empty() ? "" : keys));
+/// The lines whose loops reduce one key on several ranks. Ranks that have no key in common, such as
+/// each its own files, just add up all of them.
+std::set<Count> lines_that_share_keys(const std::vector<Meeting>& meetings) {
+  std::map<std::pair<Count, std::string>, Count> first_user;
+  std::set<Count> lines;
+  for (const Meeting& meeting : meetings) {
+    for (const auto& [rank, operation] : meeting) {
+      for (const std::string& key : operation.keys) {
+        const Count line = operation.meaning.value_or(0);
+        if (first_user.try_emplace({line, key}, rank).first->second != rank) lines.insert(line);
+      }
+    }
   }
-  return finding;
+  return lines;
 }
 
 }  // namespace
 
-void Crossings::see(std::span<const Count> members, std::span<const Operation* const> met) {
-  const Operation* first = nullptr;
-  for (std::size_t member = 0; member < met.size(); ++member) {
-    const Operation& mine = *met[member];
-    if (!mine.meaning) continue;
-    if (!mine.keys.empty()) {
-      KeyedLoop& loop = loops_[*mine.meaning];
-      for (const std::string& key : mine.keys) {
-        if (loop.first_user.size() < kMostKeys) loop.first_user.emplace(key, members[member]);
-        const auto user = loop.first_user.find(key);
-        loop.shares_keys |= user != loop.first_user.end() && user->second != members[member];
-      }
+void judge_crossings(const AttemptRecord& record, Conclusions& conclusions) {
+  const std::vector<Meeting>& meetings = record.groups.unlike_meetings();
+  const std::set<Count> share_keys = lines_that_share_keys(meetings);
+  std::optional<Finding> from_other_lines;
+  for (const Meeting& meeting : meetings) {
+    std::set<Count> lines;
+    std::set<Count> lines_with_values;
+    std::set<std::vector<std::string>> keys;
+    for (const auto& [rank, operation] : meeting) {
+      if (!operation.meaning) continue;
+      lines.insert(*operation.meaning);
+      keys.insert(operation.keys);
+      if (!operation.is_zeros) lines_with_values.insert(*operation.meaning);
     }
-    if (mine.is_zeros) continue;
-    if (first == nullptr) first = &mine;
-    if (mine.meaning != first->meaning) {
-      if (!from_other_lines_) from_other_lines_ = crossed(Cause::observed, members, met);
-    } else if (mine.keys != first->keys && !loops_[*mine.meaning].out_of_order) {
-      loops_[*mine.meaning].out_of_order = crossed(Cause::other_keys, members, met);
-    }
+    const auto crossed = [&](Cause cause) {
+      return finding_at(FindingId::crossed_collectives, Severity::error, cause, meeting);
+    };
+    if (lines.size() == 1 && keys.size() > 1 && share_keys.contains(*lines.begin()))
+      return conclusions.add(crossed(Cause::other_keys));
+    if (lines_with_values.size() > 1 && !from_other_lines)
+      from_other_lines = crossed(Cause::observed);
+    if (lines.size() > 1 && lines_with_values.size() <= 1)
+      conclusions.allowances.insert(Allowance::zeros);
   }
-}
-
-std::optional<Finding> Crossings::finding() const {
-  for (const auto& [meaning, loop] : loops_) {
-    if (loop.shares_keys && loop.out_of_order) return loop.out_of_order;
-  }
-  return from_other_lines_;
+  if (from_other_lines) conclusions.add(*from_other_lines);
 }
 
 }  // namespace lockstep::referee

@@ -8,16 +8,6 @@ namespace {
 
 using By = RowNames::By;
 
-/// Of an endless stream, this many rows show whether a field tells rows apart.
-constexpr std::size_t kFirstRows = 16;
-
-double distinct_share(const std::vector<Count>& ids) {
-  return ids.empty() ? 1
-                     : static_cast<double>(bag_of(ids).size()) / static_cast<double>(ids.size());
-}
-
-bool repeats_itself(const std::vector<Count>& ids) { return distinct_share(ids) < 0.95; }
-
 template <class Field>
 bool all_alike(const ScriptPass& pass, Field field) {
   const PassLog* first = nullptr;
@@ -28,41 +18,28 @@ bool all_alike(const ScriptPass& pass, Field field) {
   });
 }
 
-/// The least share, on any rank, of its rows that the reference has too.
-double matching_share(const ScriptPass& pass, const RowNames& names, const PassLog& whole) {
-  const RowBag known = bag_of(names.ids(whole));
-  double least = 1;
-  for (const PassLog& log : pass.ranks) {
-    const RowBag own = bag_of(names.ids(log));
-    if (own.empty()) continue;
-    const auto found =
-        std::ranges::count_if(own, [&](const auto& row) { return known.contains(row.first); });
-    least = std::min(least, static_cast<double>(found) / static_cast<double>(own.size()));
-  }
-  return least;
+bool has_unfetched_rows(const PassLog& log) {
+  return std::ranges::any_of(log.batches,
+                             [](const LoggedBatch& batch) { return batch.left_out > 0; });
 }
 
-/// The fields that tell rows apart and that random augmentation leaves alone, if there are any.
+/// The fields whose every value in the job is in the reference too, if they tell its rows apart.
 std::optional<RowNames> by_steady_fields(const ScriptPass& pass, const PassLog& whole) {
-  if (whole.batches.empty() || whole.batches[0].fields.empty()) return std::nullopt;
-  std::optional<RowNames> best;
-  std::pair<double, double> best_shares{0.5, 1};
-  const auto consider = [&](const RowNames& names) {
-    std::vector<Count> ids = names.ids(whole);
-    if (!whole.ended) ids.resize(std::min(ids.size(), kFirstRows));
-    const std::pair shares{matching_share(pass, names, whole), distinct_share(ids)};
-    if (shares.second > 0.5 && shares > best_shares) {
-      best = names;
-      best_shares = shares;
-    }
-    return shares.first == 1;
-  };
-  RowNames together{.by = By::fields};
+  if (whole.batches.empty() || whole.batches[0].fields.empty() || has_unfetched_rows(whole) ||
+      std::ranges::any_of(pass.ranks, has_unfetched_rows))
+    return std::nullopt;
+  RowNames steady{.by = By::fields};
   for (std::size_t field = 0; field < whole.batches[0].fields[0].size(); ++field) {
-    if (consider({.by = By::fields, .fields = {field}})) together.fields.push_back(field);
+    const RowNames one{.by = By::fields, .fields = {field}};
+    const RowBag known = bag_of(one.ids(whole));
+    const auto has_only_known = [&](const PassLog& log) {
+      return std::ranges::all_of(one.ids(log), [&](Count id) { return known.contains(id); });
+    };
+    if (std::ranges::all_of(pass.ranks, has_only_known)) steady.fields.push_back(field);
   }
-  if (together.fields.size() > 1) consider(together);
-  return best;
+  const bool tells_rows_apart =
+      bag_of(steady.ids(whole)).size() == bag_of(RowNames().ids(whole)).size();
+  return !steady.fields.empty() && tells_rows_apart ? std::optional(steady) : std::nullopt;
 }
 
 /// Whether ranks with different data, as when it is random and unseeded, still split one index.
@@ -74,83 +51,102 @@ bool split_one_index(const ScriptPass& pass, const PassLog* whole) {
   std::vector<Count> indices;
   for (const PassLog& log : pass.ranks)
     std::ranges::copy(RowNames{By::index}.ids(log), std::back_inserter(indices));
-  return std::ranges::count(loader.strategy, "torch-iterable") == 0 || !repeats_itself(indices);
+  return loader.has_distributed_sampler() ||
+         indices.size() - bag_of(indices).size() < pass.ranks.size();
 }
 
-bool a_reader_repeats_itself(const ScriptPass& pass, const RowNames& names) {
+RowNames names_for(const ScriptPass& pass, const PassLog* whole) {
+  const PassLog& first = pass.ranks.front();
+  // Slices of one table can look alike, but then one rank alone has more rows.
+  const bool holds_slices =
+      whole != nullptr && whole->data != first.data && whole->loader.total != first.loader.total;
+  if (share_dataset(pass) && !holds_slices) return {By::index};
+  if (const auto steady = whole != nullptr ? by_steady_fields(pass, *whole) : std::nullopt)
+    return *steady;
+  return {split_one_index(pass, whole) ? By::index : By::whole_row};
+}
+
+/// Whether one worker alone has a row more often than a whole job of one rank has.
+bool a_reader_exceeds(const ScriptPass& pass, const RowNames& names, const RowBag& known) {
   for (const PassLog& log : pass.ranks) {
     std::map<Count, std::vector<Count>> by_worker;
-    for (const LoggedBatch& batch : log.batches) {
-      for (std::size_t row = 0; row < batch.rows(); ++row)
-        by_worker[batch.worker].push_back(names.id(batch, row));
+    for (const LoggedBatch& batch : log.batches) names.add_ids(batch, by_worker[batch.worker]);
+    for (const auto& [worker, ids] : by_worker) {
+      for (const auto& [id, times] : bag_of(ids)) {
+        if (!known.contains(id) || times > known.at(id)) return true;
+      }
     }
-    if (std::ranges::any_of(by_worker,
-                            [](const auto& each) { return repeats_itself(each.second); }))
-      return true;
   }
   return false;
 }
 
+bool each_comes_again_at_once(const std::vector<Count>& ids) {
+  for (std::size_t at = 0; at + 1 < ids.size(); ++at) {
+    if (ids[at] != ids[at + 1] && (at == 0 || ids[at] != ids[at - 1])) return false;
+  }
+  return ids.size() > 1;
+}
+
 }  // namespace
 
-Count RowNames::id(const LoggedBatch& batch, std::size_t row) const {
-  if (by == By::index && !batch.indices.empty()) return batch.indices[row];
-  const std::vector<Count>& own = batch.fields[row];
-  std::uint64_t mixed = 0;
-  for (std::size_t field = 0; field < own.size(); ++field) {
-    if (by != By::fields || std::ranges::count(fields, field) > 0)
-      mixed = mixed * 0x9E3779B97F4A7C15 + static_cast<std::uint64_t>(own[field]);
+RowBag bag_of(const std::vector<Count>& ids) {
+  RowBag bag(ids.size());
+  for (const Count id : ids) ++bag[id];
+  return bag;
+}
+
+void RowNames::add_ids(const LoggedBatch& batch, std::vector<Count>& ids) const {
+  if (by == By::index && !batch.indices.empty()) {
+    ids.insert(ids.end(), batch.indices.begin(), batch.indices.end());
+    return;
   }
-  return static_cast<Count>(mixed);
+  for (const std::vector<Count>& row : batch.fields) {
+    std::uint64_t mixed = 0;
+    for (std::size_t field = 0; field < row.size(); ++field) {
+      if (by != By::fields || std::ranges::count(fields, field) > 0)
+        mixed = mixed * 0x9E3779B97F4A7C15 + static_cast<std::uint64_t>(row[field]);
+    }
+    ids.push_back(static_cast<Count>(mixed));
+  }
 }
 
 std::vector<Count> RowNames::ids(const PassLog& log) const {
   std::vector<Count> all;
-  for (const LoggedBatch& batch : log.batches) {
-    for (std::size_t row = 0; row < batch.rows(); ++row) all.push_back(id(batch, row));
-  }
+  for (const LoggedBatch& batch : log.batches) add_ids(batch, all);
   return all;
 }
 
-RowBag bag_of(const std::vector<Count>& ids) {
-  RowBag bag;
-  for (const Count id : ids) ++bag[id];
-  return bag;
+std::vector<Count> RowNames::used_ids(const PassLog& log) const {
+  std::vector<Count> all;
+  for (const LoggedBatch& batch : log.batches) {
+    if (batch.step) add_ids(batch, all);
+  }
+  return all;
 }
 
 bool share_dataset(const ScriptPass& pass) {
   return !pass.loader().is_stream && all_alike(pass, [](const PassLog& log) { return log.data; });
 }
 
-RowNames name_rows(const ScriptPass& pass, const PassLog* whole) {
-  const PassLog& first = pass.ranks.front();
-  // Slices of one table can look alike, but then one rank alone has more rows.
-  const bool holds_slices =
-      whole != nullptr && whole->data != first.data && whole->loader.total != first.loader.total;
-  const bool is_shared = share_dataset(pass) && !holds_slices;
-  const auto steady =
-      !is_shared && whole != nullptr ? by_steady_fields(pass, *whole) : std::nullopt;
-  RowNames names = steady.value_or(
-      RowNames{is_shared || split_one_index(pass, whole) ? By::index : By::whole_row});
+Expectation expectation_of(const ScriptPass& pass, const PassLog* whole) {
+  const LoaderSettings& loader = pass.loader();
+  Expectation expected{.names = names_for(pass, whole), .is_sample = loader.replaces};
+  if (expected.names.by == By::index &&
+      all_alike(pass, [](const PassLog& log) { return log.loader.selection; }))
+    expected.total = loader.total;
+  if (whole == nullptr) return expected;
 
-  const bool same_subset = all_alike(pass, [](const PassLog& log) { return log.loader.selection; });
-  if (names.by == By::index && same_subset) names.total = first.loader.total;
-  names.is_sample = first.loader.replaces;
-  if (whole == nullptr) {
-    names.is_sample |= !first.loader.reads_all && a_reader_repeats_itself(pass, names);
-    return names;
-  }
-  std::vector<Count> expected = names.ids(*whole);
-  names.is_sample |= repeats_itself(expected);
-  if (!whole->ended) return names;
-  names.total = std::ssize(expected);
-  if (names.by == By::whole_row) return names;
-  // A sampler that draws other rows in each run takes a sample, though without replacement.
-  names.is_sample |= names.by == By::index && same_subset &&
-                     matching_share(pass, names, *whole) < 0.75 &&
-                     whole->loader.selection == first.loader.selection;
-  names.expected = std::move(expected);
-  return names;
+  std::vector<Count> rows = expected.names.ids(*whole);
+  const RowBag known = bag_of(rows);
+  const bool repeats = known.size() < rows.size();
+  // A shuffle that drops a tail gives other rows in another epoch too, but under one global batch.
+  expected.is_sample |= whole->redrawn > pass.global_batch();
+  expected.is_sample |= repeats && (!whole->ended || a_reader_exceeds(pass, expected.names, known));
+  expected.repeats_in_place = each_comes_again_at_once(rows);
+  if (!whole->ended) return expected;
+  expected.total = expected.names.by == By::index ? std::ssize(known) : whole->rows();
+  expected.rows = std::move(rows);
+  return expected;
 }
 
 }  // namespace lockstep::referee

@@ -12,6 +12,8 @@ namespace lockstep::referee {
 /// How often each row occurs.
 using RowBag = std::unordered_map<Count, Count>;
 
+RowBag bag_of(const std::vector<Count>& ids);
+
 struct RowNames {
   enum class By {
     index,
@@ -19,24 +21,31 @@ struct RowNames {
     whole_row,  ///< Equal rows are one row, but augmentation may make one row look like two.
   };
 
-  Count id(const LoggedBatch& batch, std::size_t row) const;
+  /// Appends the ids of a batch's rows. Rows that were never fetched have one only by index.
+  void add_ids(const LoggedBatch& batch, std::vector<Count>& ids) const;
   std::vector<Count> ids(const PassLog& log) const;
+  std::vector<Count> used_ids(const PassLog& log) const;
 
   By by = By::whole_row;
   std::vector<std::size_t> fields;
-  /// The loader is meant to repeat rows and to miss others.
-  bool is_sample = false;
+};
+
+/// What a loader is meant to give in one pass.
+struct Expectation {
+  RowNames names;
   std::optional<Count> total;
   /// The rows that one rank reads, in its order. If this is empty, any `total` rows will do.
-  std::vector<Count> expected;
+  std::vector<Count> rows;
+  /// The loader draws at random, or goes round its rows, so it may repeat some and miss others.
+  bool is_sample = false;
+  /// It gives each row several times in a row, so neighbouring ranks are meant to get the same.
+  bool repeats_in_place = false;
 };
 
 /// Whether all ranks of a pass index one map-style dataset.
 bool share_dataset(const ScriptPass& pass);
 
 /// `whole` is the same loader as a job of one rank has it, or null. Both must have their rows.
-RowNames name_rows(const ScriptPass& pass, const PassLog* whole);
-
-RowBag bag_of(const std::vector<Count>& ids);
+Expectation expectation_of(const ScriptPass& pass, const PassLog* whole);
 
 }  // namespace lockstep::referee

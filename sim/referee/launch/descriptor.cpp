@@ -38,6 +38,14 @@ void Descriptor::send(std::string_view message, int attached) const {
           "cannot reach the script's processes");
 }
 
+void Descriptor::send_if_open(std::string_view message) const {
+  try {
+    send(message);
+  } catch (const std::system_error&) {
+    if (!peer_has_closed()) throw;
+  }
+}
+
 std::optional<Message> Descriptor::receive(int milliseconds) const {
   pollfd ready{number_, POLLIN, 0};
   if (TEMP_FAILURE_RETRY(poll(&ready, 1, milliseconds)) <= 0) return std::nullopt;

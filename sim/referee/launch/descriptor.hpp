@@ -31,6 +31,8 @@ class Descriptor {
 
   /// The receiver gets a copy of the descriptor `attached`, if there is one.
   void send(std::string_view message, int attached = -1) const;
+  /// The same, where the sender has another way to learn that the other end has closed.
+  void send_if_open(std::string_view message) const;
   /// Gives nothing if no message comes in time (-1 is no limit), or the other end is closed.
   std::optional<Message> receive(int milliseconds) const;
   bool peer_has_closed() const;

@@ -1,34 +1,29 @@
-// Sees each path that a script's processes open or look up, from any language, through seccomp.
+// Adds each path that a script's processes open or look up to the job's `inputs`.
 #pragma once
 
 #include <filesystem>
-#include <thread>
+#include <vector>
 
-#include "sim/referee/launch/descriptor.hpp"
 #include "sim/referee/launch/foreign_files.hpp"
+#include "sim/referee/launch/supervisor.hpp"
 #include "sim/referee/script_job.hpp"
 
 namespace lockstep::referee {
 
-/// From now on, this process and its children wait at each such call until an InputWatcher has seen
-/// it. Returns the descriptor for that watcher, which is invalid if the system has no such means.
-Descriptor pause_at_inputs();
-
-/// Adds the paths to the job's `inputs`, for as long as any of the processes lives.
 class InputWatcher {
  public:
-  InputWatcher(Descriptor calls, const ScriptJob& job, std::filesystem::path session);
+  InputWatcher(const ScriptJob& job, std::filesystem::path session);
+
+  static std::vector<int> calls();
+  void see(const PausedCall& call) const;
 
  private:
-  void serve();
-  void see(const std::filesystem::path& path, bool is_listed);
+  void add(const std::filesystem::path& path, bool is_listed) const;
 
-  Descriptor calls_;
   std::shared_ptr<InputFiles> inputs_;
   std::filesystem::path session_;
   bool has_sandbox_;
   Paths import_folders_;
-  std::jthread thread_;
 };
 
 }  // namespace lockstep::referee

@@ -34,14 +34,17 @@ void make_log_folder(const std::string& logs) {
   if (error) bad_input("--logs cannot make the folder {}: {}", in_quotes(logs), error.message());
 }
 
+void keep_file(const fs::path& file, const std::string& logs, std::string_view name) {
+  if (!fs::exists(file)) return;
+  cap_output(file);
+  fs::copy_file(file, fs::path(logs) / name, fs::copy_options::overwrite_existing);
+}
+
 void keep_output(const fs::path& folder, Count world_size, const std::string& logs,
                  std::string_view prefix) {
   for (Count rank = 0; rank < world_size; ++rank) {
     const fs::path output = output_of(folder, rank);
-    if (!fs::exists(output)) continue;
-    cap_output(output);
-    fs::copy_file(output, fs::path(logs) / (std::string(prefix) + output.filename().native()),
-                  fs::copy_options::overwrite_existing);
+    keep_file(output, logs, std::string(prefix) + output.filename().native());
   }
 }
 
@@ -75,15 +78,10 @@ std::vector<Frame> stack_of(const fs::path& folder, Count rank) {
     if (number == line.npos || function == line.npos || number < file) continue;
     const std::string path = line.substr(file, number - file);
     if (path.starts_with('<') || path.find("/lockstep_probe/") != path.npos) continue;
-    frames.push_back({shown_path(path), std::atol(line.c_str() + number + 8),
-                      line.substr(function + 4), path.find("/lib/python3") == path.npos});
+    frames.push_back({path, std::atol(line.c_str() + number + 8), line.substr(function + 4),
+                      path.find("/lib/python3") == path.npos});
   }
   return frames;
-}
-
-std::string shown_path(const std::string& file) {
-  const std::string folder = fs::current_path().native() + '/';
-  return file.starts_with(folder) ? file.substr(folder.size()) : file;
 }
 
 }  // namespace lockstep::referee

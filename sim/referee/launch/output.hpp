@@ -19,6 +19,8 @@ void cap_output(const std::filesystem::path& file);
 /// Throws an InputError if `--logs` names a place that cannot be a folder.
 void make_log_folder(const std::string& logs);
 
+void keep_file(const std::filesystem::path& file, const std::string& logs, std::string_view name);
+
 /// Copies each rank's output to `logs`, as `prefix`rank-N.log.
 void keep_output(const std::filesystem::path& folder, Count world_size, const std::string& logs,
                  std::string_view prefix);
@@ -38,8 +40,5 @@ struct Frame {
 
 /// The stack that a rank wrote on request or as it crashed, innermost first.
 std::vector<Frame> stack_of(const std::filesystem::path& folder, Count rank);
-
-/// The path from the working directory, if the file is below it.
-std::string shown_path(const std::string& file);
 
 }  // namespace lockstep::referee

@@ -23,11 +23,12 @@ Descriptor refer_to(const fs::path& path) {
   return Descriptor(checked(open(path.c_str(), O_PATH | O_CLOEXEC), path.native()));
 }
 
-/// Landlock can keep a process from writing outside some folders, from its version 2 on.
-bool has_landlock() {
+/// Landlock keeps a process from writing outside some folders. Before its version 2, it also
+/// refuses every move from one folder to another.
+long landlock_version() {
   constexpr long kCreateRuleset = 444;
   constexpr unsigned kAskVersion = 1;
-  return syscall(kCreateRuleset, nullptr, 0, kAskVersion) >= 2;
+  return syscall(kCreateRuleset, nullptr, 0, kAskVersion);
 }
 
 /// Whether this is root in the system's own user namespace, which maps every id.
@@ -111,12 +112,17 @@ std::vector<fs::path> writable_folders(const ScriptJob& job, const fs::path& ses
   return roots;
 }
 
+void confine_to(const fs::path& session) {
+  checked(landlock_version(), "Landlock");
+  write_paths(session / "writable", {session});
+}
+
 Sandbox::Sandbox(fs::path session, std::vector<fs::path> writable, bool network)
     : session_(std::move(session)), roots_(std::move(writable)) {
   enter_namespaces(network);
   // A disk that autofs mounts later arrives writable, so it is let in only if Landlock can guard
   // it.
-  const bool takes_later_mounts = has_landlock();
+  const bool takes_later_mounts = landlock_version() >= 2;
   checked(
       mount(nullptr, "/", nullptr, MS_REC | (takes_later_mounts ? MS_SLAVE : MS_PRIVATE), nullptr),
       "keeping mounts apart");

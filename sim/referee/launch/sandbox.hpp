@@ -15,6 +15,10 @@ namespace lockstep::referee {
 std::vector<std::filesystem::path> writable_folders(const ScriptJob& job,
                                                     const std::filesystem::path& session);
 
+/// Has the probe apply Landlock, so that the script can write only in `session`. Throws a
+/// std::system_error where the system lacks it.
+void confine_to(const std::filesystem::path& session);
+
 /// Every file is read-only but those of `session`. Each writable folder has an overlay, whose
 /// upper layer is in memory. Methods throw a std::system_error where the system forbids them.
 class Sandbox {

@@ -1,5 +1,6 @@
 """Tools for putting the probe between a script and its libraries."""
 
+import dis
 import functools
 import importlib.abc
 import importlib.machinery
@@ -9,6 +10,8 @@ import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
+
+from . import frames
 
 Function = Callable[..., Any]
 
@@ -31,15 +34,23 @@ def around(owner: Any, name: str, *aliases: Any) -> Callable[[Function], Functio
     return install
 
 
-def edit_arguments(owner: Any, name: str, *aliases: Any) -> Callable[[Function], Function]:
-    """The decorated function may change a call's arguments, which it gets as a dict by name."""
+def edit_arguments(
+    owner: Any, name: str, *aliases: Any, only_if: Callable[[Any], bool] | None = None
+) -> Callable[[Function], Function]:
+    """The decorated function may change a call's arguments, which it gets as a dict by name.
+    Naming them is slow, so with `only_if` that is done only if it holds for one of them."""
 
     def install(edit: Function) -> Function:
         signature = inspect.signature(getattr(owner, name))
 
         @around(owner, name, *aliases)
         def call(original: Function, /, *args: Any, **keywords: Any) -> Any:
-            bound = signature.bind(*args, **keywords)
+            if only_if and not any(map(only_if, (*args, *keywords.values()))):
+                return original(*args, **keywords)
+            try:
+                bound = signature.bind(*args, **keywords)
+            except TypeError:  # The function itself says best what is wrong with the call.
+                return original(*args, **keywords)
             edit(bound.arguments)
             return original(*bound.args, **bound.kwargs)
 
@@ -48,9 +59,39 @@ def edit_arguments(owner: Any, name: str, *aliases: Any) -> Callable[[Function],
     return install
 
 
+def replace_class(module: ModuleType, name: str, make: Function, **members: Any) -> None:
+    """For a class that cannot be patched. Where the user's code names it, it gets a subclass that
+    calls `make` for its instances, and has `members`. Everyone else still gets the real class."""
+    real = vars(module).pop(name)
+
+    def call(kind: type, *args: Any, **keywords: Any) -> Any:
+        return make(*args, **keywords) if kind is own else type.__call__(kind, *args, **keywords)
+
+    def is_instance(kind: type, value: Any) -> bool:
+        return isinstance(value, real) if kind is own else kind in type(value).__mro__
+
+    meta = type("StandIn", (type(real),), {"__call__": call, "__instancecheck__": is_instance})
+    can_be_subclassed = real.__flags__ & 1 << 10
+    members["__module__"] = module.__name__
+    own = meta(name, (real,) if can_be_subclassed else (), members)
+    usual = vars(module).get("__getattr__")
+
+    def find(wanted: str) -> Any:
+        if wanted == name:
+            # A function written in C, such as pickle's, has no frame of its own.
+            code = (frame := frames.caller()).f_code
+            is_named = not dis.opname[code.co_code[frame.f_lasti]].startswith(("CALL", "PRECALL"))
+            return own if is_named and frames.is_users(code.co_filename) else real
+        if usual is None:
+            raise AttributeError(f"module {module.__name__!r} has no attribute {wanted!r}")
+        return usual(wanted)
+
+    vars(module)["__getattr__"] = find
+
+
 class _ImportHooks(importlib.abc.MetaPathFinder):
     def __init__(self) -> None:
-        self.waiting: dict[str, Callable[[ModuleType], None]] = {}
+        self.waiting: dict[str, list[Callable[[ModuleType], object]]] = {}
         self.finding = False
 
     def find_spec(self, name: str, *_: Any) -> importlib.machinery.ModuleSpec | None:
@@ -66,7 +107,8 @@ class _ImportHooks(importlib.abc.MetaPathFinder):
             @around(spec.loader, "exec_module")
             def load(original: Function, module: ModuleType) -> None:
                 original(module)
-                self.waiting[name](module)
+                for patch in self.waiting[name]:
+                    patch(module)
 
         return spec
 
@@ -75,9 +117,9 @@ _hooks = _ImportHooks()
 sys.meta_path.insert(0, _hooks)
 
 
-def after_import(name: str, patch: Callable[[ModuleType], None]) -> None:
+def after_import(name: str, patch: Callable[[ModuleType], object]) -> None:
     """Calls `patch` with the module now if it is imported, and else if it ever is."""
     if name in sys.modules:
         patch(sys.modules[name])
     else:
-        _hooks.waiting[name] = patch
+        _hooks.waiting.setdefault(name, []).append(patch)

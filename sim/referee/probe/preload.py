@@ -4,34 +4,15 @@ import ast
 import contextlib
 import importlib.machinery
 import os
+import sys
 from collections.abc import Iterator
 
 from . import frames
 
-# These keep nothing from import time that differs between ranks, but for what lightning.py mends.
-LIBRARIES = {
-    "accelerate",
-    "datasets",
-    "deepspeed",
-    "diffusers",
-    "lightning",
-    "numpy",
-    "pandas",
-    "peft",
-    "pyarrow",
-    "pytorch_lightning",
-    "scipy",
-    "sklearn",
-    "timm",
-    "torch",
-    "torchdata",
-    "torchmetrics",
-    "torchvision",
-    "transformers",
-    "trl",
-    "webdataset",
-}
 MOST_FILES = 200
+
+_scripts: set[str] = set()
+_preloaded: set[str] = set()
 
 
 def find_file(module: str) -> str | None:
@@ -70,21 +51,37 @@ def _statements(file: str, read: dict[str, str]) -> Iterator[ast.stmt]:
             yield statement
 
 
-def preload(file: str) -> bool:
-    """Returns whether the script may start its own ranks."""
+def _library_of(statement: ast.stmt) -> str:
+    is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+    name = ast.unparse(statement).split()[1].partition(".")[0].rstrip(",") if is_import else ""
+    return name if name in frames.KNOWN_LIBRARIES else ""
+
+
+def preload(file: str) -> tuple[bool, bool]:
+    """Returns whether the script may start its own ranks, and whether it needs a new server,
+    because it must not find a library imported that an earlier script has left so."""
     read: dict[str, str] = {}
-    may_import = True
-    for statement in _statements(os.path.abspath(file), read):
-        text = ast.unparse(statement)
+    statements = list(_statements(os.path.abspath(file), read))
+    may_import, must_be_new = True, {name for name in _preloaded if _is_shadowed(name)}
+    for statement in statements:
+        text, library = ast.unparse(statement), _library_of(statement)
         if not isinstance(statement, ast.Import | ast.ImportFrom):
             is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
             # A library that is imported after such a change must see it.
             may_import &= is_definition or not ("environ" in text or "sys.path" in text)
-        elif may_import and text.split()[1].partition(".")[0].rstrip(",") in LIBRARIES:
+        elif library and may_import:
             with contextlib.suppress(Exception):  # The ranks will report it.
                 exec(text, {})
-    return any(
-        word in text
-        for text in read.values()
-        for word in ("spawn(", "start_processes(", "Process(")
-    )
+        elif library in _preloaded:
+            must_be_new.add(library)
+    is_new_script = _scripts != {file} and bool(_scripts)
+    _scripts.add(file)
+    _preloaded.update(frames.KNOWN_LIBRARIES & sys.modules.keys() - {"torch", "numpy"})
+    words = ("spawn(", "start_processes(", "Process(")
+    may_spawn = any(word in text for text in read.values() for word in words)
+    return may_spawn, is_new_script and bool(must_be_new)
+
+
+def _is_shadowed(library: str) -> bool:
+    found = find_file(library)
+    return found is not None and found != sys.modules[library].__file__

@@ -1,60 +1,55 @@
 """Runs the script as one rank, in a process that was forked with the libraries already imported."""
 
 import atexit
+import importlib
 import os
+import pkgutil
 import runpy
 import sys
 import threading
 import traceback
+from collections.abc import Iterator
+from types import ModuleType
 from typing import Any, NoReturn
 
-from . import frames
+from . import frames, inject, observe, reference, stand_in
 from .channel import in_rank, orders, send, wait_to_be_killed
-from .observe import (
-    collectives,
-    endings,
-    files,
-    groups,
-    loaders,
-    loop_facts,
-    passes,
-    rows,
-    waits,
-    weights,
-)
+from .observe import errors, model_calls, unreached, weights
 from .patching import Function, around
-from .stand_in import accelerate, deepspeed, gpu, lightning, sandbox, spawn, sync_batch_norm
+from .stand_in import spawn
+
+
+def _parts(*packages: ModuleType) -> Iterator[ModuleType]:
+    for package in packages:
+        for module in pkgutil.iter_modules(package.__path__):
+            yield importlib.import_module(f"{package.__name__}.{module.name}")
+
+
+def _call_each(name: str, *packages: ModuleType) -> None:
+    """A part may have `install`, for the fork server, and `begin`, for each rank."""
+    for part in _parts(*packages):
+        if hasattr(part, name):
+            getattr(part, name)()
 
 
 def _finish() -> None:
     weights.finish()
-    passes.state.look_for_trimming()
+    unreached.report()
     for stream in (sys.stdout, sys.stderr):
         if not stream.closed:
             stream.flush()
-    send("end", **frames.site())
+    send("end", forwards=model_calls.state.forwards, **frames.site())
+
+
+def install_stand_ins() -> None:
+    _call_each("install", stand_in)
 
 
 def install() -> None:
-    for part in (
-        sandbox,
-        files,
-        gpu,
-        sync_batch_norm,
-        lightning,
-        accelerate,
-        deepspeed,
-        waits,
-        groups,
-        collectives,
-        rows,
-        passes,
-        loaders,
-        weights,
-        loop_facts,
-    ):
-        part.install()
-    spawn.install(_finish)
+    # Observers lie around the stand-ins, and so see each call as the job makes it.
+    _call_each("install", stand_in, observe, inject)
+    reference.install()
+    spawn.on_end.append(_finish)
 
     @around(os, "_exit")
     def exit_at_once(original: Function, status: int) -> Any:
@@ -63,25 +58,34 @@ def install() -> None:
         return original(status)
 
 
-def run(script: str, is_module: bool) -> NoReturn:
+def _run_script() -> None:
+    sys.argv = [orders.script, *orders.args]
+    try:
+        if orders.is_module:
+            runpy.run_module(orders.script, run_name="__main__", alter_sys=True)
+        else:
+            # runpy.run_path would put the absolute path in sys.argv, and drop the module at its end.
+            main = sys.modules["__main__"] = ModuleType("__main__")
+            main.__file__ = os.path.abspath(orders.script)
+            with open(main.__file__, "rb") as file:
+                code = compile(file.read(), main.__file__, "exec", dont_inherit=True)
+            exec(code, vars(main))
+    except SystemExit as error:
+        if error.code not in (0, None) or not in_rank():
+            raise
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+
+
+def run() -> NoReturn:
+    for name in orders.unset:
+        os.environ.pop(name, None)
     os.environ.update(orders.environment)
     os.chdir(os.environ["PWD"])  # Into the layer of this run.
     spawn.become(orders.rank, adopted=False)
-    sandbox.confine()
-    spawn.seed(orders.rank)
-    lightning.note_rank()
-    sys.argv = [script, *orders.args]
     try:
-        try:
-            if is_module:
-                runpy.run_module(script, run_name="__main__", alter_sys=True)
-            else:
-                runpy.run_path(os.path.abspath(script), run_name="__main__")
-        except SystemExit as error:
-            if error.code not in (0, None) or not in_rank():
-                raise
-        threading._shutdown()  # type: ignore[attr-defined]
-        atexit._run_exitfuncs()
+        _call_each("begin", stand_in, observe, inject)
+        _run_script()
     except BaseException as error:
         if not in_rank():  # The script forked, and this is its child.
             os._exit(
@@ -90,7 +94,7 @@ def run(script: str, is_module: bool) -> NoReturn:
         if not isinstance(error, SystemExit):
             traceback.print_exc()
         sys.stdout.flush()
-        endings.report_error(error)
+        errors.report_error(error)
         wait_to_be_killed()
     if not in_rank():
         os._exit(0)

@@ -7,18 +7,16 @@
 
 namespace lockstep::referee {
 
-void Groups::declare(Count rank, Count number, const std::string& name,
-                     std::vector<Count> members) {
+void Groups::declare(Count rank, const GroupMade& made) {
+  const std::vector<Count>& members = made.members;
   const std::set<Count> distinct(members.begin(), members.end());
   if (!distinct.contains(rank) || distinct.size() != members.size() || *distinct.begin() < 0 ||
       *distinct.rbegin() >= std::ssize(ranks_))
     bad_input("rank {} reports a group of ranks that the job does not have", rank);
-  const auto [entry, is_new] = named_.try_emplace({name, members}, groups_.size());
-  if (is_new) {
-    const std::size_t size = members.size();
-    groups_.push_back({std::move(members), std::vector<std::deque<Count>>(size)});
-  }
-  ranks_[rank].groups[number] = entry->second;
+  const auto [entry, is_new] = named_.try_emplace({made.name, members}, groups_.size());
+  if (is_new)
+    groups_.push_back({members, std::vector<std::deque<Count>>(members.size()), {}, made.is_nccl});
+  ranks_[rank].groups[made.number] = entry->second;
 }
 
 std::size_t Groups::index_of(Count rank, Count number) const {
@@ -27,15 +25,17 @@ std::size_t Groups::index_of(Count rank, Count number) const {
   return found->second;
 }
 
-void Groups::issue(Count rank, std::size_t group, Operation operation) {
+void Groups::issue(Count rank, Operation operation) {
+  const std::size_t group = index_of(rank, operation.group);
   const Count number = operation.number;
-  if (operation.peer && *operation.peer != -1 &&
-      std::ranges::count(members(group), *operation.peer) == 0)
-    bad_input("rank {} reports a peer outside its group", rank);
   const auto [entry, is_new] = ranks_[rank].open.emplace(number, Open{group, std::move(operation)});
   if (!is_new) bad_input("rank {} reports one operation twice", rank);
   const Operation& issued = entry->second.operation;
   if (issued.peer) return pair_transfer(rank, group, issued);
+  if (groups_[group].is_nccl && issued.kind != "create") {
+    if (ranks_[rank].groups.size() > 1) entry->second.issued_before = ranks_[rank].issued;
+    ++ranks_[rank].issued[group];
+  }
   pair_collective(rank, groups_[group], issued);
 }
 
@@ -45,11 +45,12 @@ void Groups::pair_collective(Count rank, Group& group, const Operation& operatio
   const std::size_t position = own.size();
   own.push_back(operation.number);
 
-  std::vector<const Operation*> met;
+  std::size_t met = 0;
   for (std::size_t member = 0; member < members.size(); ++member) {
     if (group.unpaired[member].size() <= position) continue;
-    met.push_back(&operation_of(members[member], group.unpaired[member][position]));
-    if (mismatch_.empty() && !met.back()->call.pairs_with(operation.call))
+    ++met;
+    if (mismatch_.empty() &&
+        !operation_of(members[member], group.unpaired[member][position]).fits(operation))
       group.parts_at = position;
   }
   if (group.parts_at == position) {
@@ -59,9 +60,9 @@ void Groups::pair_collective(Count rank, Group& group, const Operation& operatio
                           operation_of(members[member], group.unpaired[member][position]));
     }
   }
-  if (met.size() < members.size() || position > 0 || group.parts_at == position) return;
+  if (met < members.size() || position > 0 || group.parts_at == position) return;
 
-  crossings_.see(members, met);
+  see_meeting(group);
   if (operation.kind != "create") ++completed_;
   if (group.parts_at) --*group.parts_at;
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -70,16 +71,54 @@ void Groups::pair_collective(Count rank, Group& group, const Operation& operatio
   }
 }
 
+void Groups::see_meeting(const Group& group) {
+  constexpr std::size_t kMostUnlike = 1024;
+  const auto open_of = [&](std::size_t member) -> const Open& {
+    return ranks_[group.members[member]].open.at(group.unpaired[member].front());
+  };
+  const Open& first = open_of(0);
+  bool are_unlike = false;
+  for (std::size_t member = 1; member < group.members.size(); ++member) {
+    const Open& own = open_of(member);
+    are_unlike |= own.operation.meaning != first.operation.meaning ||
+                  own.operation.keys != first.operation.keys;
+    for (const auto& [one, other] : {std::pair(&first, &own), std::pair(&own, &first)}) {
+      for (const auto& [index, count] : one->issued_before) {
+        const auto theirs = other->issued_before.find(index);
+        const bool differs = theirs == other->issued_before.end() || theirs->second != count;
+        if (differs && opposite_orders_.empty() &&
+            std::ranges::count(members(index), group.members[0]) > 0 &&
+            std::ranges::count(members(index), group.members[member]) > 0) {
+          opposite_orders_ = {{group.members[0], first.operation},
+                              {group.members[member], own.operation}};
+        }
+      }
+    }
+  }
+  if (!are_unlike || unlike_.size() == kMostUnlike) return;
+  Meeting& meeting = unlike_.emplace_back();
+  for (std::size_t member = 0; member < group.members.size(); ++member)
+    meeting.emplace(group.members[member], open_of(member).operation);
+}
+
+const Operation* Groups::left_open(Count rank) const {
+  for (const auto& [number, entry] : ranks_[rank].open) {
+    if (entry.operation.kind != "recv") return &entry.operation;
+  }
+  return nullptr;
+}
+
 void Groups::pair_transfer(Count rank, std::size_t group, const Operation& operation) {
   for (const Count peer : members(group)) {
     if (operation.peer != peer && operation.peer != -1) continue;
     const auto other = std::ranges::find_if(ranks_[peer].open, [&](const auto& entry) {
       const Operation& theirs = entry.second.operation;
       return entry.second.group == group && theirs.kind != operation.kind &&
-             theirs.tag == operation.tag && (theirs.peer == rank || theirs.peer == -1);
+             (theirs.tag == operation.tag || is_nccl(group)) && theirs.peer &&
+             (theirs.peer == rank || theirs.peer == -1);
     });
     if (other == ranks_[peer].open.end()) continue;
-    if (!other->second.operation.call.pairs_with(operation.call)) {
+    if (!other->second.operation.fits(operation)) {
       if (mismatch_.empty()) mismatch_ = {{rank, operation}, {peer, other->second.operation}};
       return;
     }
@@ -96,7 +135,7 @@ const Operation* Groups::open(Count rank, Count number) const {
 }
 
 std::vector<Count> Groups::awaited(Count rank, Count number) const {
-  const auto& [index, operation] = ranks_[rank].open.at(number);
+  const auto& [index, operation, issued_before] = ranks_[rank].open.at(number);
   if (operation.peer >= 0) return {*operation.peer};
   const Group& group = groups_[index];
   const auto& own = group.unpaired[std::ranges::find(group.members, rank) - group.members.begin()];

@@ -8,22 +8,24 @@
 #include <tuple>
 #include <vector>
 
-#include "sim/referee/judge/crossings.hpp"
-#include "sim/referee/record/operation.hpp"
+#include "sim/referee/record/events.hpp"
 
 namespace lockstep::referee {
+
+/// The operations with which some ranks met, by rank.
+using Meeting = std::map<Count, Operation>;
 
 class Groups {
  public:
   explicit Groups(Count world_size) : ranks_(world_size) {}
 
-  /// Each rank numbers its groups for itself. Equal names and members make them one group.
-  void declare(Count rank, Count number, const std::string& name, std::vector<Count> members);
+  void declare(Count rank, const GroupMade& made);
   /// The index of a rank's group. Throws an InputError for one that it has not declared.
   std::size_t index_of(Count rank, Count number) const;
   const std::vector<Count>& members(std::size_t group) const { return groups_[group].members; }
+  bool is_nccl(std::size_t group) const { return groups_[group].is_nccl; }
 
-  void issue(Count rank, std::size_t group, Operation operation);
+  void issue(Count rank, Operation operation);
   /// An operation that cannot complete on what has been issued so far, or else null.
   const Operation* open(Count rank, Count number) const;
   /// The ranks that have not done their part of an open operation.
@@ -32,8 +34,13 @@ class Groups {
   std::vector<Count> awaited(Count rank) const;
 
   /// Each rank's operation at the first place where they do not fit. Ranks join it as they arrive.
-  const std::map<Count, Operation>& mismatch() const { return mismatch_; }
-  const Crossings& crossings() const { return crossings_; }
+  const Meeting& mismatch() const { return mismatch_; }
+  /// The first meetings that fit, though they came from other lines or for other keys.
+  const std::vector<Meeting>& unlike_meetings() const { return unlike_; }
+  /// Two ranks that came to a collective on NCCL after unlike numbers of those of another group.
+  const Meeting& opposite_orders() const { return opposite_orders_; }
+  /// A rank's first operation that is still open, unless that only offers to receive.
+  const Operation* left_open(Count rank) const;
   Count completed() const { return completed_; }
 
  private:
@@ -41,17 +48,21 @@ class Groups {
     std::vector<Count> members;
     std::vector<std::deque<Count>> unpaired;  ///< Each member's operations, by number.
     std::optional<std::size_t> parts_at;      ///< The position in those of the mismatch.
+    bool is_nccl = false;
   };
   struct Open {
     std::size_t group = 0;
     Operation operation;
+    std::map<std::size_t, Count> issued_before;  ///< By the rank, to each group on NCCL.
   };
   struct Rank {
+    std::map<std::size_t, Count> issued;
     std::map<Count, std::size_t> groups;
     std::map<Count, Open> open;
   };
 
   void pair_collective(Count rank, Group& group, const Operation& operation);
+  void see_meeting(const Group& group);
   void pair_transfer(Count rank, std::size_t group, const Operation& operation);
   const Operation& operation_of(Count rank, Count number) const {
     return ranks_[rank].open.at(number).operation;
@@ -60,8 +71,9 @@ class Groups {
   std::vector<Rank> ranks_;
   std::vector<Group> groups_;
   std::map<std::tuple<std::string, std::vector<Count>>, std::size_t> named_;
-  std::map<Count, Operation> mismatch_;
-  Crossings crossings_;
+  Meeting mismatch_;
+  std::vector<Meeting> unlike_;
+  Meeting opposite_orders_;
   Count completed_ = 0;
 };
 

@@ -19,7 +19,8 @@ RankLogs read_logs(const fs::path& folder) {
   std::map<std::array<Count, 3>, fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     std::array<Count, 3> order{};
-    if (std::sscanf(entry.path().filename().c_str(), "pass-%" SCNd64 "-%" SCNd64 "-%" SCNd64,
+    if (entry.path().extension() == ".jsonl" &&
+        std::sscanf(entry.path().filename().c_str(), "pass-%" SCNd64 "-%" SCNd64 "-%" SCNd64,
                     order.data(), &order[1], &order[2]) == 3)
       files[order] = entry.path();
   }
@@ -40,7 +41,7 @@ void keep_passes(RankLogs& logs) {
   const bool has_model = !site_trains.empty();
   for (auto& [rank, own] : logs) {
     for (PassLog& log : own) {
-      if (!has_model && log.ended) log.used = log.delivered;
+      if ((!has_model && log.ended) || log.lags()) log.used = log.delivered;
       if (log.delivered > 0) continue;
       const auto site = site_trains.find(log.loader.id.first);
       log.trains = site != site_trains.end() ? site->second : !has_model;
@@ -79,22 +80,48 @@ std::vector<Count> ScriptPass::steps(Count world_size) const {
 
 bool ScriptPass::fits() const {
   std::uintmax_t bytes = 0;
-  for (const PassLog& log : ranks) bytes += fs::file_size(log.file);
+  for (const PassLog& log : ranks) bytes += log.file.empty() ? 0 : fs::file_size(log.file);
   return bytes <= kMostLogBytes;
 }
 
-ScriptPass ScriptPass::with_rows() const {
+Count ScriptPass::accumulation() const {
+  if (mode != Mode::train) return 1;
+  return std::max<Count>(
+      std::ranges::max_element(ranks, {}, &PassLog::in_first_step)->in_first_step, 1);
+}
+
+Count ScriptPass::global_batch() const {
+  Count largest = std::max<Count>(loader().batch_size.value_or(1), 1);
+  for (const LoggedBatch& batch : ranks.front().batches) {
+    if (batch.left_out == 0) largest = std::max(largest, batch.size);
+  }
+  return largest * std::ssize(ranks);
+}
+
+bool ScriptPass::is_drained() const {
+  return std::ranges::all_of(ranks, [](const PassLog& log) {
+    return log.is_drained && log.ended && log.last_used + 1 == log.used;
+  });
+}
+
+ScriptPass ScriptPass::with_rows(bool lags) const {
   ScriptPass full = *this;
   for (PassLog& log : full.ranks) {
+    if (log.file.empty()) continue;
     PassLog read = read_pass_log(log.file, true);
+    // What an unfinished drain has read is more than a reference run could match.
+    if (log.is_drained && !is_drained()) read.batches.resize(read.batches_handed().size());
     log.batches = std::move(read.batches);
     log.data = read.data;
-    // Where uses were inferred or none was seen, a loop that ran to its end used the last batches.
-    if (!log.ended || (log.is_exact && read.used > 0)) continue;
-    for (auto batch = log.batches.rbegin(); batch != log.batches.rend() && !batch->step; ++batch)
-      batch->step = log.last_step;
-    log.used = std::ranges::count_if(log.batches,
-                                     [](const LoggedBatch& each) { return each.step.has_value(); });
+    log.draws = read.draws;
+    for (std::size_t next = 1;
+         (lags || read.lags()) && read.skips_first && next < log.batches.size(); ++next)
+      log.batches[next - 1].step = std::exchange(log.batches[next].step, std::nullopt);
+    // In a job without a model, a loop that ran to its end used its batches.
+    const bool uses_all = (read.used == 0 && log.used > 0) || read.lags() || is_drained();
+    for (LoggedBatch& batch : log.batches) {
+      if (uses_all && !batch.step) batch.step = read.used == 0 ? 0 : read.last_step + 1;
+    }
   }
   return full;
 }

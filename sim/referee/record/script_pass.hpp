@@ -19,8 +19,15 @@ struct ScriptPass {
   std::vector<Count> steps(Count world_size) const;
   /// Whether the rows are few enough to hold in memory.
   bool fits() const;
-  /// A copy in which each log has its rows.
-  ScriptPass with_rows() const;
+  /// The batches in an optimizer step.
+  Count accumulation() const;
+  /// The rows of one full batch on every rank together.
+  Count global_batch() const;
+  /// Whether the rehearsal stopped a loop that took every batch, and read on to the loaders' ends.
+  bool is_drained() const;
+  /// A copy in which each log has its rows. If it is drained, all of them count as used. Another
+  /// run may have shown that the loader `lags`, which a pass that was cut off cannot.
+  ScriptPass with_rows(bool lags = false) const;
 };
 
 /// The passes in order, without their rows. A loader that was only peeked at makes no pass.

@@ -223,7 +223,7 @@ def trainer_stops_a_stream_at_max_steps():
 
 
 def ddp(batches):
-    dist.init_process_group("nccl")
+    dist.init_process_group("gloo")
     model = DistributedDataParallel(Model())
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     for batch in batches():

@@ -21,6 +21,7 @@ from torch.utils import data
 from torch.utils.data import DataLoader, DistributedSampler
 
 JOBS = {}
+ON_GPUS = ("gpu_calls", "pipeline_schedule")
 
 
 def job(function):
@@ -711,6 +712,6 @@ def gpu_calls():
 
 
 if __name__ == "__main__":
-    dist.init_process_group("nccl", init_method="tcp://node-0.invalid:29500")
+    dist.init_process_group("nccl" if sys.argv[1] in ON_GPUS else "gloo", init_method="tcp://node-0.invalid:29500")
     RANK, WORLD = dist.get_rank(), dist.get_world_size()
     JOBS[sys.argv[1]]()

@@ -76,7 +76,7 @@ def accelerate_skips_first_batches():
 
 def plain(batches_from):
     """`batches_from` gets the steps that are done."""
-    dist.init_process_group("nccl")
+    dist.init_process_group("gloo")
     model, done = DistributedDataParallel(Model()), 0
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     if os.path.exists(f"{CHECKPOINT}{RANK}"):

@@ -1,17 +1,27 @@
 """Sees every collective at PyTorch's dispatcher, those that DDP issues from C++ too."""
 
-import functools
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
-from .. import frames
-from ..channel import in_rank, note
+from ..channel import in_rank, orders, send_once
 from ..patching import Function
-from . import groups, meanings, passes, waits, weights
+from . import (
+    activations,
+    callers,
+    groups,
+    meanings,
+    model_calls,
+    padding,
+    passes,
+    unreached,
+    waits,
+    weights,
+)
 
 # Each operator of c10d, with its name in torch.distributed and the argument whose size must agree.
 OPERATORS = {
@@ -37,119 +47,94 @@ OPERATORS = {
     "recv_any_source_": ("recv", 0),
 }
 REDUCTIONS = ("all_reduce", "reduce", "reduce_scatter")
-MOVES_ACTIVATIONS = ("send", "recv", "all_to_all")
-
-_PLUMBING = ("/distributed_c10d.py", "/c10d_logger.py", "/torch/_ops.py", "/contextlib.py")
-_WRAPPERS = {
-    "/torch/nn/parallel/": "DDP",
-    "/torch/distributed/utils.py": "DDP",
-    "/ddp_comm_hooks/": "DDP",
-    "/algorithms/join.py": "Join",
-    "/torch/distributed/fsdp/": "FSDP",
-    "/torch/distributed/tensor/": "DTensor",
-    "/_functional_collectives.py": "DTensor",
-    "/torch/distributed/optim/": "ZeRO",
-    "/stand_in/sync_batch_norm.py": "SyncBatchNorm",
-}
-_library: list[torch.library.Library] = []
+DATA_PARALLEL = ("DDP", "FSDP", "ZeRO", "DeepSpeed", "Join", "SyncBatchNorm")
 
 
 @dataclass
-class Origin:
-    wrapper: str = ""
-    function: str = ""  # The function of torch.distributed that was called, if any.
-    in_model: bool = False
-    reduce_op: Any = dist.ReduceOp.SUM  # Older releases hide it from the dispatcher's kernels.
+class Call:
+    operator: str
+    kind: str
+    arguments: dict[str, Any]
+    tensors: list[torch.Tensor]  # Inputs and outputs alike.
+    group: groups.Group
+    callers: callers.Callers
 
 
-@functools.cache
-def _wrapper_of(file: str) -> str | None:
-    """None for a file that only passes calls on."""
-    for part, wrapper in _WRAPPERS.items():
-        if part in file:
-            return wrapper
-    return None if file.startswith(frames.PROBE) or file.endswith(_PLUMBING) else ""
-
-
-def _origin() -> Origin:
-    origin = Origin()
-    for frame in frames.stack():
-        code = frame.f_code
-        wrapper = _wrapper_of(code.co_filename)
-        if wrapper is None:
-            if code.co_filename.endswith(_PLUMBING[0]):
-                origin.function = code.co_name
-                if "op" in code.co_varnames[: code.co_argcount]:
-                    origin.reduce_op = frame.f_locals["op"]
-            continue
-        # Only DDP's reducer issues a collective straight from the autograd engine.
-        origin.wrapper = "DDP" if code.co_name == "_engine_run_backward" else wrapper
-        origin.in_model = code.co_name in ("forward", "backward") or passes.in_forward()
-        break
-    return origin
+# A stand-in may refuse a call or change its arguments. It returns more fields for the report.
+before_call: list[Callable[[Call], dict[str, Any]]] = []
+_library: list[torch.library.Library] = []
 
 
 def _flat(value: Any) -> list[torch.Tensor]:
-    return (
-        [value] if isinstance(value, torch.Tensor) else [t for part in value for t in _flat(part)]
-    )
+    if isinstance(value, list | tuple):
+        return [tensor for part in value for tensor in _flat(part)]
+    return [value] if isinstance(value, torch.Tensor) else []
 
 
-def _shape(
-    tensors: list[torch.Tensor], members: list[int], origin: Origin, arguments: dict[str, Any]
-) -> str:
+def _shape(call: Call, sized: list[torch.Tensor]) -> str:
     """What every rank must agree on, in words."""
-    parts = []
-    if tensors:
-        types = "+".join(sorted({str(each.dtype).removeprefix("torch.") for each in tensors}))
-        parts.append(f"{sum(each.numel() for each in tensors)} {types}")
-    if "reduce_op" in arguments:
-        parts.append(getattr(origin.reduce_op, "op", origin.reduce_op).name)
-    if "root_rank" in arguments:
-        parts.append(f"root {members[arguments['root_rank']]}")
+    parts, reduce_op = [], call.callers.reduce_op
+    if sized:
+        types = "+".join(sorted({str(each.dtype).removeprefix("torch.") for each in sized}))
+        parts.append(f"{sum(each.numel() for each in sized)} {types}")
+    if "reduce_op" in call.arguments:
+        parts.append(getattr(reduce_op, "op", reduce_op).name)
+    if "root_rank" in call.arguments:
+        parts.append(f"root {call.group.members[call.arguments['root_rank']]}")
     return ", ".join(parts)
 
 
-def _report(kind: str, sized: int | None, arguments: dict[str, Any]) -> tuple[int, bool]:
-    """Returns the operation's number, and whether the rank is taken to wait for it at once."""
-    group = groups.number_of(dist.ProcessGroup.unbox(arguments["process_group"]))
-    members = groups.members_of(group)
-    origin = _origin()
-    in_backward = torch._C._current_graph_task_id() != -1
-    tensors = [] if sized is None else _flat(list(arguments.values())[sized])
-    of_gradients = kind in REDUCTIONS and in_backward and origin.wrapper in ("DDP", "FSDP")
-    operation = origin.function if origin.function[:1] not in "_" else kind
-    if of_gradients:
-        operation = f"{kind} of gradients"
-        note("replicas", group)
-    fields: dict[str, Any] = {
-        "operation": f"{operation} ({origin.wrapper})" if origin.wrapper else operation,
-        "shape": _shape(tensors, members, origin, arguments),
-        **passes.position(),
-    }
-    if "tag" in arguments:
-        peer = arguments.get("dst", arguments.get("src"))
-        fields.update(peer=-1 if peer is None else members[peer], tag=arguments["tag"])
-    if origin.wrapper in ("", "ZeRO"):
-        of_gradients = weights.see_collective(kind, group, tensors)
-    if kind in REDUCTIONS:
-        if origin.wrapper == "":
-            fields["meaning"], fields["keys"] = meanings.of_reduction()
-            fields["zeros"] = not any(each.is_sparse or each.any() for each in tensors)
-        elif of_gradients:
-            fields["meaning"] = 0
-    in_model = (origin.in_model or in_backward) and origin.wrapper == "" and not of_gradients
-    if kind in MOVES_ACTIVATIONS or in_model or origin.wrapper == "DTensor":
-        note("model_parallel")
-    if origin.wrapper == "":
-        passes.see_collective(kind)
+def _peers(call: Call) -> dict[str, Any]:
+    arguments, members = call.arguments, call.group.members
+    if "root_rank" in arguments:
+        return {"root": members[arguments["root_rank"]]}
+    if "tag" not in arguments:
+        return {}
+    peer = arguments.get("dst", arguments.get("src"))
+    return {"peer": -1 if peer is None else members[peer], "tag": arguments["tag"]}
+
+
+def _causes(call: Call, in_backward: bool) -> dict[str, Any]:
+    """What helps a reader to see why this rank is here."""
+    who = call.callers
+    fields = {"guard": callers.rank_guard(who), **model_calls.position(who.users)}
+    if in_backward:
+        fields["forward"] = activations.forward_site()
+    elif not (who.wrapper and model_calls.in_forward()):
+        fields["via"] = callers.library_caller(who)
     if isinstance(error := sys.exc_info()[1], Exception) and not isinstance(error, StopIteration):
         fields["handling"] = type(error).__name__
+    return fields
+
+
+def _report(call: Call, sized: list[torch.Tensor], more: dict[str, Any]) -> tuple[int, bool]:
+    """Returns the operation's number, and whether the rank is taken to wait for it at once."""
+    kind, who = call.kind, call.callers
+    in_backward = torch._C._current_graph_task_id() != -1
+    of_gradients = kind in REDUCTIONS and in_backward and who.wrapper in ("DDP", "FSDP")
+    operation = who.function if who.function[:1] not in "_" else kind
+    fields = {"shape": _shape(call, sized), **_peers(call), **_causes(call, in_backward), **more}
+    if of_gradients:
+        operation, fields["meaning"] = f"{kind} of gradients", 0
+        send_once("trains_together", ranks=call.group.members)
+    elif kind in REDUCTIONS and not who.wrapper:
+        fields["meaning"], fields["keys"] = meanings.of_reduction(who.users)
+        fields["zeros"] = not any(each.is_sparse or each.any() for each in sized)
+    if who.wrapper in ("", "ZeRO"):
+        weights.see_collective(kind, call.group.members, sized)
+    if who.wrapper not in DATA_PARALLEL:
+        ranks = [orders.rank, fields["peer"]] if fields.get("peer", -1) >= 0 else call.group.members
+        activations.see_collective(kind, who.wrapper, ranks, call.tensors, in_backward)
+    if not who.wrapper:
+        passes.see_collective(kind)
+        padding.see_collective(kind, who.function, call.tensors)
+    unreached.see(who.users)
 
     # C++ waits where Python cannot see it. The referee checks that such a rank is really idle.
-    is_async = arguments.get("async_op", True) and origin.function not in ("", "monitored_barrier")
-    at_once = in_backward or not is_async
-    return waits.issue(group, kind, waits=at_once, **fields), at_once
+    asks_async = call.arguments.get("async_op", True)
+    at_once = in_backward or not asks_async or who.function in ("", "monitored_barrier")
+    fields["operation"] = f"{operation} ({who.wrapper})" if who.wrapper else operation
+    return waits.issue(call.group.number, kind, waits=at_once, **fields), at_once
 
 
 def _kernel(name: str) -> Function:
@@ -161,8 +146,13 @@ def _kernel(name: str) -> Function:
     def kernel(keys: Any, *args: Any, **keywords: Any) -> Any:
         if not in_rank():
             return operator.redispatch(keys & below, *args, **keywords)
-        number, at_once = _report(kind, sized, dict(zip(names, args, strict=False)) | keywords)
-        result = operator.redispatch(keys & below, *args, **keywords)
+        arguments = dict(zip(names, args, strict=False)) | keywords
+        group = groups.of(dist.ProcessGroup.unbox(arguments["process_group"]))
+        call = Call(name, kind, arguments, _flat(args[:2]), group, callers.look())
+        with torch._C.DisableTorchFunction():
+            more = {key: value for hook in before_call for key, value in hook(call).items()}
+            number, at_once = _report(call, [] if sized is None else _flat(args[sized]), more)
+        result = operator.redispatch(keys & below, **arguments)
         work = result[-1] if isinstance(result, tuple) else result
         if work is not None and not at_once:
             waits.remember(work, number)

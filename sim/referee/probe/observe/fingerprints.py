@@ -11,6 +11,8 @@ import torch
 
 SAMPLED_ELEMENTS = 2048
 MOST_FIELDS = 8
+LARGEST_COPIED = 1 << 14
+_BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int32}
 _SCALARS = (int, float, str, bytes, type(None), os.PathLike)
 _LEAVES = (torch.Tensor, *_SCALARS)
 
@@ -25,7 +27,7 @@ def digest_of(*parts: Any) -> int:
 
 def tensor_bytes(tensor: torch.Tensor) -> bytes:
     """All of a small tensor. Of a large one, evenly spaced elements and the sum."""
-    tensor = getattr(tensor, "_local_tensor", tensor)  # A DTensor's own shard.
+    tensor = own_part(tensor)
     if tensor.layout != torch.strided or not tensor.is_cpu or tensor.is_nested:
         return b""
     if tensor.numel() > SAMPLED_ELEMENTS:
@@ -39,6 +41,30 @@ def tensor_bytes(tensor: torch.Tensor) -> bytes:
 
 def of_tensors(tensors: Iterable[torch.Tensor]) -> int:
     return digest(b"".join(map(tensor_bytes, tensors)))
+
+
+def own_part(tensor: torch.Tensor) -> torch.Tensor:
+    """This rank's shard, under DTensor or ZeRO."""
+    shard: torch.Tensor = getattr(tensor, "_local_tensor", getattr(tensor, "ds_tensor", tensor))
+    return shard
+
+
+def checksum(tensors: Iterable[torch.Tensor]) -> int:
+    """The sum of the elements' bits, modulo 2^32. The checksums of a tensor's shards add up to its
+    own, however it is sharded."""
+    small: dict[torch.dtype, list[torch.Tensor]] = {}
+    flats = []
+    with torch.no_grad(), torch._C.DisableTorchFunction():
+        for tensor in map(own_part, tensors):
+            if tensor.layout != torch.strided or not tensor.is_cpu or tensor.itemsize not in _BITS:
+                continue
+            if tensor.numel() > LARGEST_COPIED:
+                flats.append(tensor.reshape(-1))
+            else:
+                small.setdefault(tensor.dtype, []).append(tensor)
+        flats += map(torch._C._nn.flatten_dense_tensors, small.values())
+        bits = (flat.contiguous().view(_BITS[flat.itemsize]) for flat in flats)
+        return sum(int(each.sum(dtype=torch.int32)) for each in bits) % (1 << 32)
 
 
 def leaves(value: Any, depth: int = 4) -> list[Any]:

@@ -1,16 +1,12 @@
 """What a DataLoader's own settings say about the rows that it is meant to read."""
 
-import inspect
 from collections.abc import Iterator
-from itertools import islice, pairwise
 from typing import Any
 
 from torch.utils.data import ConcatDataset, DistributedSampler, IterableDataset, Sampler, Subset
 
 from . import fingerprints
-from .rows import fixed_randomness
 
-FIRST_INDICES = 1000
 _INNER = (
     "batch_sampler",
     "sampler",
@@ -91,32 +87,11 @@ def _shuffles_shards(dataset: Any, names: set[str]) -> bool:
     return any("Shuffle" in name for name in names)
 
 
-def _indices_on_one_rank(sampler: Any) -> list[int]:
-    """Makes the sampler again for one rank, since a script may refuse to use it in such a job."""
-    own = getattr(sampler, "__dict__", {})
-    if not {"num_replicas", "rank"} <= own.keys() or type(sampler) is DistributedSampler:
-        return []
-    if isinstance(sampler, IterableDataset):
-        return []
-    settings = {
-        name: own[name] for name in inspect.signature(type(sampler)).parameters if name in own
-    }
-    try:
-        with fixed_randomness():
-            indices = list(
-                islice(type(sampler)(**settings | {"num_replicas": 1, "rank": 0}), FIRST_INDICES)
-            )
-        return list(map(int, indices))
-    except Exception:  # It takes other arguments than it keeps, or it yields batches.
-        return []
-
-
 def of_loader(loader: Any) -> dict[str, Any]:
     inner = list(parts(loader))
     names = {type(part).__name__ for part in inner}
     settings = [getattr(part, "__dict__", {}) for part in inner]
     is_stream = isinstance(loader.dataset, IterableDataset)
-    alone = max(map(_indices_on_one_rank, inner), key=len, default=[])
     facts: dict[str, Any] = {
         "stream": is_stream,
         "strategy": _strategy(loader, inner),
@@ -125,11 +100,9 @@ def of_loader(loader: Any) -> dict[str, Any]:
         "drop_last": any(
             each.get("drop_last") is True for each in settings if "batch_size" in each
         ),
-        "replaces": len(set(alone)) < 0.9 * len(alone)
-        or any(each.get("replacement") is True for each in settings)
+        "replaces": any(each.get("replacement") is True for each in settings)
         or "ResampledShards" in names
         or "ResampledShardList" in names,
-        "repeats_in_place": sum(a == b for a, b in pairwise(alone)) > 0.4 * len(alone),
         "shuffles": any(map(_shuffles, inner)),
         # Such a sampler is meant to read the whole dataset once, so no reference run need ask it.
         "reads_all": any(

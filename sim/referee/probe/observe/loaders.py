@@ -1,23 +1,20 @@
 """Connects every DataLoader, and accelerate's dispatcher, to the log of passes."""
 
-import copy
 import weakref
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from torch.utils.data import BatchSampler, DataLoader, IterableDataset
+from torch.utils.data import DataLoader, IterableDataset
 from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from .. import frames
-from ..channel import in_rank, note, orders, send
-from ..patching import Function, after_import, around
-from . import fingerprints, loader_facts, passes
-from .rows import Fetched
-
-REFERENCE_BATCH = 256
+from ..channel import in_rank, note, orders
+from ..patching import Function, after_import, around, edit_arguments
+from . import fingerprints, loader_facts, padding, passes, rows
 
 
 @dataclass
@@ -25,28 +22,32 @@ class Known:
     site: int  # Tells where the loader was made. It is the same on every rank.
     number: int | None = None  # Among the loaders of that site, in the order first iterated.
     length_is_used: bool = False
+    # If a stand-in has shortened the pass: the batch after the gap, its batches and their rows.
+    left_out: "tuple[int, int, array[int]] | None" = None
 
 
-class Dispatched:
-    """Collects what rank 0 fetches for all ranks, in place of a pass of its own."""
+class Collected:
+    """Keeps the records of a loader that makes no pass of its own."""
 
     def __init__(self) -> None:
         self.records: list[dict[str, Any]] = []
 
-    def deliver(self, _: Any, record: dict[str, Any]) -> None:
-        self.records.append(record)
 
-    def end(self) -> None:
-        """The dispatcher's own pass ends later."""
+@dataclass
+class Reading:
+    log: passes.Pass
+    known: Known
+    last: int  # The number of the last batch, if the sampler says.
 
 
+before_pass: list[Function] = []  # Gets each loader as the script begins to iterate it.
 _known: "weakref.WeakKeyDictionary[Any, Known]" = weakref.WeakKeyDictionary()
-_logs: "weakref.WeakKeyDictionary[Any, passes.Pass | Dispatched]" = weakref.WeakKeyDictionary()
-_dispatching: "weakref.WeakKeyDictionary[Any, Dispatched]" = weakref.WeakKeyDictionary()
+_logs: "weakref.WeakKeyDictionary[Any, Reading | Collected]" = weakref.WeakKeyDictionary()
+_dispatching: "weakref.WeakKeyDictionary[Any, Collected]" = weakref.WeakKeyDictionary()
 _at_site: Counter[int] = Counter()
 
 
-def _know(loader: Any) -> Known:
+def know(loader: Any) -> Known:
     if loader not in _known:
         stack = [(each.f_code.co_filename, each.f_lasti) for each in frames.users_frames()]
         _known[loader] = Known(
@@ -55,8 +56,8 @@ def _know(loader: Any) -> Known:
     return _known[loader]
 
 
-def _facts(loader: Any, outer: Any) -> dict[str, Any]:
-    known = _know(loader)
+def facts_of(loader: Any, outer: Any) -> dict[str, Any]:
+    known = know(loader)
     if known.number is None:
         known.number = _at_site[known.site]
         _at_site[known.site] += 1
@@ -66,42 +67,17 @@ def _facts(loader: Any, outer: Any) -> dict[str, Any]:
     return facts
 
 
-def _whole_loader(loader: Any) -> Any:
-    """A loader of the rows that this one is meant to read: on one worker, and dropping none."""
-    options = {
-        "collate_fn": lambda _: None,
-        "num_workers": min(loader.num_workers, 1),
-        "worker_init_fn": loader.worker_init_fn,
-    }
-    if isinstance(loader.dataset, IterableDataset):
-        return DataLoader(loader.dataset, loader.batch_size and REFERENCE_BATCH, **options)
-    if loader.batch_sampler is None:
-        return DataLoader(loader.dataset, None, sampler=loader.sampler, **options)
-    batches = loader.batch_sampler
-    if isinstance(batches, BatchSampler):
-        batches = copy.copy(batches)
-        batches.drop_last = False
-    return DataLoader(loader.dataset, batch_sampler=batches, **options)
+def collect(iterator: Any) -> list[dict[str, Any]]:
+    """Returns the list to which the record of each of the iterator's batches will be added."""
+    collected = _logs[iterator] = Collected()
+    return collected.records
 
 
-def _read_whole(loader: Any) -> None:
-    """In a reference run, logs every row of a loader, however few the script would take."""
-    facts = _facts(loader, loader)
-    if orders.counts_shards:
-        facts["shards"] = loader_facts.shard_rows(loader)
-    log = passes.Log(f"whole-{facts['loader']}-{facts['number']}.jsonl")
-    log.write(**facts)
-    batches = iter(_whole_loader(loader))
-    fetched = _logs[batches] = Dispatched()
-    rows = 0
-    for _ in batches:
-        log.write(**fetched.records[-1])
-        rows += len(fetched.records.pop()["fields"])
-        if rows > orders.reference_rows:
-            break
-    else:
-        log.write(ended=True)
-    send("read_whole", loader=facts["loader"], number=facts["number"])
+def _batches_in(loader: Any) -> int:
+    try:
+        return 0 if isinstance(loader.dataset, IterableDataset) else len(loader._index_sampler)
+    except (TypeError, NotImplementedError):
+        return 0
 
 
 def _iterate(original: Function, loader: Any) -> Any:
@@ -110,13 +86,17 @@ def _iterate(original: Function, loader: Any) -> Any:
         return original(loader)
     passes.thread.fetching += 1
     try:
-        if orders.reference_rows and _know(loader).number is None:
-            _read_whole(loader)
+        rows.state.loader = know(loader).site  # Workers are forked with it.
+        for hook in before_pass:
+            hook(loader)
         iterator = original(loader)
     finally:
         passes.thread.fetching -= 1
-    if not orders.reference_rows:
-        _logs[iterator] = _dispatching.get(loader) or passes.Pass(_facts(loader, loader))
+    if loader in _dispatching:
+        _logs[iterator] = _dispatching[loader]
+    elif not orders.reference_rows:
+        log = passes.Pass(facts_of(loader, loader), iterator)
+        _logs[iterator] = Reading(log, know(loader), _batches_in(loader) - 1)
     return iterator
 
 
@@ -126,10 +106,10 @@ def _dispatch(original: Function, dispatcher: Any) -> Iterator[Any]:
     if orders.reference_rows:
         yield from original(dispatcher)
         return
-    fetched = _dispatching[loader] = Dispatched()
-    _know(loader).length_is_used |= _know(dispatcher).length_is_used
+    fetched = _dispatching[loader] = Collected()
+    know(loader).length_is_used |= know(dispatcher).length_is_used
     log = passes.Pass(
-        _facts(loader, dispatcher) | {"strategy": ["accelerate", "dispatch"], "dispatched": True}
+        facts_of(loader, dispatcher) | {"strategy": ["accelerate", "dispatch"], "dispatched": True}
     )
     joined = 1 if dispatcher.split_batches else orders.world_size
     skipped = dispatcher.skip_batches * joined
@@ -144,6 +124,7 @@ def _dispatch(original: Function, dispatcher: Any) -> Iterator[Any]:
         sizes = [len(each) for each in fingerprints.tensors_in(batch) if each.ndim]
         log.deliver(batch, record | {"size": sizes[0] if sizes else 0})
         if dispatcher.end_of_dataloader:
+            padding.see_last_batch(log)
             log.end()
         yield batch
     log.end()
@@ -154,30 +135,53 @@ def _accelerate_loaders(module: ModuleType) -> None:
     around(module.DataLoaderDispatcher, "__len__")(_length)
 
 
-def _accelerator(module: ModuleType) -> None:
-    @around(module.Accelerator, "gather_for_metrics")
-    def gather(original: Function, self: Any, *args: Any, **keywords: Any) -> Any:
-        loader = self.gradient_state.active_dataloader
-        if self.gradient_state.end_of_dataloader and loader.remainder > 0 and passes.state.current:
-            passes.state.current[-1].log.write(trimmed=True)
-        return original(self, *args, **keywords)
-
-    @around(module.Accelerator, "prepare")
-    def prepare(original: Function, /, *args: Any, **keywords: Any) -> Any:
-        note("accelerate")
-        return original(*args, **keywords)
-
-
 def _length(original: Function, loader: Any) -> Any:
     length = original(loader)
     # A progress bar does no harm with a wrong length.
-    if not any("/tqdm/" in each.f_code.co_filename for each in frames.stack()):
-        _know(loader).length_is_used = True
+    if not frames.is_inside("/tqdm/"):
+        know(loader).length_is_used = True
     return length
+
+
+def _fetch(original: Function, iterator: Any, reading: Reading | None) -> Any:
+    passes.thread.fetching += 1
+    try:
+        rows.state.loader = reading.known.site if reading else rows.state.loader
+        return original(iterator)
+    except StopIteration:
+        if reading:
+            if any(reading.log.look_ahead.values()):  # The loop has yet to get the last batch.
+                padding.see_last_batch(reading.log)
+            reading.log.end()
+        raise
+    finally:
+        passes.thread.fetching -= 1
+
+
+def _deliver(original: Function, iterator: Any) -> Any:
+    target = _logs.get(iterator)
+    reading = target if isinstance(target, Reading) else None
+    if reading and reading.log.trains and orders.skip.get("loader") == reading.known.site:
+        for _ in range(orders.skip.pop("batches", 0)):
+            reading.log.deliver(None, _fetch(original, iterator, reading).record)
+    fetched = _fetch(original, iterator, reading)
+    if not isinstance(fetched, rows.Fetched):
+        return fetched
+    if isinstance(target, Collected):
+        target.records.append(fetched.record)
+    if reading:
+        log, gap = reading.log, reading.known.left_out
+        if gap and log.delivered == gap[0]:
+            log.log.write_left_out(gap[2], gap[1])
+        log.deliver(fetched.batch, fetched.record)
+        if log.delivered - 1 == reading.last:
+            padding.see_last_batch(log)
+    return fetched.batch
 
 
 def _stateful_loader(module: ModuleType) -> None:
     around(module.StatefulDataLoader, "__iter__")(_iterate)
+    edit_arguments(module.StatefulDataLoader, "state_dict")(lambda _: note("stateful loader"))
 
 
 def install() -> None:
@@ -187,26 +191,8 @@ def install() -> None:
     @around(DataLoader, "__init__")
     def make(original: Function, loader: Any, /, *args: Any, **keywords: Any) -> None:
         original(loader, *args, **keywords)
-        _know(loader)
+        know(loader)
 
-    @around(_BaseDataLoaderIter, "__next__")
-    def deliver(original: Function, iterator: Any) -> Any:
-        log = _logs.get(iterator)
-        passes.thread.fetching += 1
-        try:
-            fetched = original(iterator)
-        except StopIteration:
-            if log:
-                log.end()
-            raise
-        finally:
-            passes.thread.fetching -= 1
-        if not isinstance(fetched, Fetched):
-            return fetched
-        if log:
-            log.deliver(fetched.batch, fetched.record)
-        return fetched.batch
-
+    around(_BaseDataLoaderIter, "__next__")(_deliver)
     after_import("torchdata.stateful_dataloader.stateful_dataloader", _stateful_loader)
     after_import("accelerate.data_loader", _accelerate_loaders)
-    after_import("accelerate.accelerator", _accelerator)

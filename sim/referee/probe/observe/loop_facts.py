@@ -7,7 +7,7 @@ import torch
 from torch.distributed.algorithms.join import Join
 from torch.nn.parallel import DistributedDataParallel
 
-from ..channel import note
+from ..channel import note, send
 from ..patching import Function, after_import, around
 
 
@@ -34,6 +34,15 @@ def _fsdp(module: ModuleType) -> None:
     _notes(module._fully_shard._fsdp_state.FSDPState, "init", "wrapper", "fsdp2")
 
 
+def _accelerate(module: ModuleType) -> None:
+    for name in ("prepare", "gather_for_metrics", "pad_across_processes", "set_trigger"):
+        _notes(module.Accelerator, name, f"calls {name}")
+
+
+def _skipping(module: ModuleType) -> None:
+    _notes(module, "skip_first_batches", "calls skip_first_batches")
+
+
 def install() -> None:
     @around(DistributedDataParallel, "__init__")
     def wrap(original: Function, self: Any, *args: Any, **keywords: Any) -> None:
@@ -50,9 +59,17 @@ def install() -> None:
             note("join")
         return original(self)
 
-    _notes(torch.optim.Optimizer, "__init__", "optimizer")
+    @around(Join, "__exit__")
+    def run_out(original: Function, self: Any, *error: Any) -> Any:
+        if self._enable:
+            send("joins")
+        return original(self, *error)
+
+    _notes(torch.optim.lr_scheduler.ReduceLROnPlateau, "step", "rates_follow_the_loss")
     _notes(DistributedDataParallel, "no_sync", "sync", "step")
     after_import("torch.distributed.fsdp", _fsdp)
+    after_import("accelerate.accelerator", _accelerate)
+    after_import("accelerate.data_loader", _skipping)
     for package in ("lightning.pytorch", "pytorch_lightning"):
         after_import(
             f"{package}.trainer.call",

@@ -1,25 +1,24 @@
 """Logs each pass over a loader: the batches that it delivers, and those that reach a model.
 
-A batch that is fetched ahead, peeked at or skipped is delivered and never used. When a model is
-called on a batch's own tensors, that batch is used. When it is called on something derived, the
-batch is taken to be the oldest unused one that the script still holds.
+A batch that is fetched ahead, peeked at or skipped is delivered and never used.
 """
 
 import os
 import threading
+import time
 import weakref
+from array import array
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 
 from .. import frames
-from ..channel import encode, in_rank, orders
-from ..patching import Function, around
-from ..stand_in import spawn
-from . import fingerprints, groups, trimming
+from ..channel import encode, orders
+from . import fingerprints
 
 MOST_PENDING = 4096
+MOST_CURRENT = 4
 
 
 @dataclass(eq=False)
@@ -31,17 +30,12 @@ class Batch:
         return [tensor for each in self.tensors if (tensor := each()) is not None]
 
 
-def _origins(tensors: list[torch.Tensor]) -> set[int]:
-    """The ids of the tensors, and of those that they are views of."""
-    return {id(each) for each in tensors} | {id(each._base) for each in tensors}
-
-
 class Log:
     """A file of JSON lines. It is not buffered, since the rank may be killed at any moment."""
 
     def __init__(self, name: str) -> None:
-        path = os.path.join(orders.folder, name)
-        self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self.path = os.path.join(orders.folder, name)
+        self.descriptor = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 
     def __del__(self) -> None:
         os.close(self.descriptor)
@@ -49,145 +43,124 @@ class Log:
     def write(self, **fields: Any) -> None:
         os.write(self.descriptor, encode(fields) + b"\n")
 
+    def write_left_out(self, rows: "array[int]", batches: int) -> None:
+        """The indices of batches that were never fetched. They may be millions."""
+        with open(f"{self.path}.left-out", "wb") as file:
+            rows.tofile(file)
+        self.write(left_out=batches, rows=len(rows))
+
 
 class Pass:
-    def __init__(self, facts: dict[str, Any]) -> None:
-        state.look_for_trimming()
-        self.log = Log(f"pass-{orders.rank}-{spawn.rounds()}-{state.passes}.jsonl")
+    def __init__(self, facts: dict[str, Any], iterator: Any = None) -> None:
+        self.log = Log(f"pass-{orders.rank}-{state.spawns}-{state.passes}.jsonl")
         self.log.write(**facts, **frames.site(), step=state.steps)
         state.passes += 1
-        self.total: int | None = facts.get("total")
-        self.locals: trimming.Locals | None = trimming.Locals()
+        self.loader: int = facts["loader"]
+        self.iterator: Any = None if iterator is None else weakref.ref(iterator)
+        self.has_length = not facts["stream"]
         self.pending: list[Batch] = []
-        self.delivered = self.used = self.epoch = 0
         self.latest: Batch | None = None
-        self.wants_use = self.trains = self.ended = self.has_met = False
+        self.delivered = self.used = self.epoch = 0
+        self.look_ahead: dict[str, int] = {}  # The batches that each library holds back.
+        self.handed_at_use = -1
+        self.trains = self.ended = self.has_met = False
+
+    @property
+    def handed(self) -> int:
+        """The number of the last batch that the loop was given."""
+        return self.delivered - 1 - (0 if self.ended else sum(self.look_ahead.values()))
 
     def deliver(self, batch: Any, record: dict[str, Any]) -> None:
         self.log.write(**record)
         self.pending = [
-            each for each in self.pending[-MOST_PENDING:] if each.held() or not each.tensors
+            each
+            for each in self.pending[-MOST_PENDING:]
+            if each.number >= self.handed or each.held()
         ]
-        self.pending.append(
-            Batch(self.delivered, list(map(weakref.ref, fingerprints.tensors_in(batch))))
-        )
+        tensors = list(map(weakref.ref, fingerprints.tensors_in(batch)))
+        self.pending.append(Batch(self.delivered, tensors))
         self.delivered += 1
-        self.wants_use = True
         state.make_current(self)
 
     def end(self) -> None:
         if not self.ended:
             self.ended = True
             self.log.write(ended=True)
+            if state.used_last is self and not any(self.look_ahead.values()):
+                state.used_last = None
 
-    def use(self, batch: Batch, is_exact: bool) -> None:
-        self.log.write(used=batch.number, step=state.steps, exact=is_exact)
+    def _use(self, batch: Batch) -> None:
+        self.log.write(used=batch.number, step=state.steps, batch=state.batches + 1)
         self.pending.remove(batch)
-        self.latest, self.wants_use = batch, False
+        self.latest, self.handed_at_use = batch, self.handed
         self.used += 1
-        state.used_last, state.has_new_batch = self, True
+        state.used_last = self
 
-    def use_inputs(self, inputs: set[int]) -> bool:
-        """Returns whether any input belongs to a batch of this pass."""
-        for batch in self.pending:
-            if any(id(each) in inputs for each in batch.held()):
-                self.use(batch, is_exact=True)
-                return True
-        return self.latest is not None and any(id(each) in inputs for each in self.latest.held())
+    def use_own(self, inputs: set[int]) -> bool:
+        """Uses each batch that has a tensor among the inputs. Returns whether any batch has."""
+        found = [each for each in self.pending if any(id(t) in inputs for t in each.held())]
+        for batch in found:
+            self._use(batch)
+        return bool(found or (self.latest and any(id(t) in inputs for t in self.latest.held())))
 
-    def use_oldest_held(self) -> None:
+    def use_derived(self, follows_backward: bool) -> None:
+        """The model was called on something made from a batch. That is the last one that was handed
+        to the loop, unless the loop has fetched several and still holds an earlier one."""
+        is_new = self.handed > self.handed_at_use
         after = self.latest.number if self.latest else -1
-        waiting = [each for each in self.pending if each.number > after]
-        if waiting:
-            self.use(next((each for each in waiting if each.held()), waiting[-1]), is_exact=False)
+        waiting = [each for each in self.pending if after < each.number <= self.handed]
+        held = [each for each in waiting if each.held()]
+        if waiting and (is_new or (held and follows_backward)):
+            self._use((held or waiting[-1:])[0])
 
 
 @dataclass
 class State:
     steps: int = 0
+    batches: int = 0  # Those that have reached a model, in all passes.
     passes: int = 0
+    spawns: int = 0  # How often the script has started a set of ranks.
     epochs: int = 0
     current: list[Pass] = field(default_factory=list)  # Those that delivered lately, newest last.
+    deliveries: int = 0
     with_gradients: list[Pass] = field(default_factory=list)
     used_last: Pass | None = None
     training: Pass | None = None
-    model_is_training: bool = True
-    has_new_batch: bool = False  # Since the latest optimizer step.
-    inputs: tuple[int, int] | None = None
+    has_halted: bool = False
+    is_drained: bool = False
 
     def make_current(self, now: Pass) -> None:
+        self.deliveries += 1
         if not self.current or self.current[-1] is not now:
             others = [
                 each
                 for each in self.current
                 if each is not now and (each.pending or not each.ended)
             ]
-            self.current = [*others[-3:], now]
+            self.current = [*others, now][-MOST_CURRENT:]
             # A model that was run on a peeked batch, or on a pass that is over, learns nothing.
             self.with_gradients = [
                 each for each in self.with_gradients if not each.ended and now.delivered > 1
             ]
 
-    def look_for_trimming(self) -> None:
-        last = self.used_last
-        if last and last.locals and last.total and last.locals.gained_size(last.total):
-            last.log.write(trimmed=True)
-            last.locals = None
+    def learn(self) -> None:
+        """The passes whose batches led to the present gradients are training passes."""
+        for each in self.with_gradients:
+            if each.used and not each.trains:
+                self.epochs += 1
+                each.trains, each.epoch = True, self.epochs
+                each.log.write(trains=True)
+            if each.trains:
+                self.training = each
+        self.with_gradients = []
 
 
 class _Thread(threading.local):
-    depth = 0  # Of calls to modules.
     fetching = 0
 
 
 state = State()
 thread = _Thread()
-
-
-def in_forward() -> bool:
-    return thread.depth > 0
-
-
-def position() -> dict[str, int]:
-    """Where the rank is in its training."""
-    now = state.training
-    return {"epoch": now.epoch, "batch": now.used} if now else {}
-
-
-def _use(inputs: list[torch.Tensor]) -> None:
-    known = _origins(inputs)
-    exact = [each for each in state.current if each.use_inputs(known)]
-    if not exact and state.current and state.current[-1].wants_use:
-        state.current[-1].use_oldest_held()
-    if torch.is_grad_enabled():
-        fed = exact or state.current[-1:]
-        state.with_gradients += [each for each in fed if each not in state.with_gradients]
-
-
-def _learn() -> None:
-    """The passes whose batches led to these gradients are training passes."""
-    for each in state.with_gradients:
-        if each.used and not each.trains:
-            state.epochs += 1
-            each.trains, each.locals, each.epoch = True, None, state.epochs
-            each.log.write(trains=True)
-        if each.trains:
-            state.training = each
-    state.with_gradients = []
-
-
-def end_step(counts: bool) -> tuple[int, int] | None:
-    """Returns hashes of the step's first model input and of its batch, if partners need them."""
-    if state.current and not state.current[-1].used:
-        with torch.enable_grad():
-            _use([])
-    _learn()
-    state.steps += counts
-    state.has_new_batch = False
-    for each in state.current:
-        each.wants_use |= each.ended
-    inputs, state.inputs = state.inputs, None
-    return inputs
 
 
 def see_collective(kind: str) -> None:
@@ -197,39 +170,18 @@ def see_collective(kind: str) -> None:
         last.log.write(epoch_end="barrier" if "barrier" in kind else "allreduce")
 
 
-def install() -> None:
-    @around(torch.nn.Module, "_call_impl")
-    def call(original: Function, module: Any, /, *args: Any, **keywords: Any) -> Any:
-        if (
-            thread.depth
-            or thread.fetching
-            or next(module.parameters(), None) is None
-            or not in_rank()
-        ):
-            return original(module, *args, **keywords)
-        inputs = fingerprints.tensors_in(args) + fingerprints.tensors_in(keywords)
-        if torch._C._current_graph_task_id() == -1:
-            _use(inputs)
-            state.model_is_training = module.training
-        if (
-            groups.tensor_parallel
-            and state.inputs is None
-            and state.used_last
-            and state.used_last.latest
-        ):
-            batch = state.used_last.latest.held()
-            state.inputs = fingerprints.of_tensors(inputs), fingerprints.of_tensors(batch)
-        thread.depth += 1
+def drain() -> bool:
+    """Reads the rest of each training pass, as far as time allows. Returns false if it has."""
+    if state.is_drained:
+        return False
+    state.is_drained = True
+    deadline = time.monotonic() + orders.drain_seconds
+    for each in [each for each in state.current if each.trains and each.iterator]:
+        each.log.write(drained=True)
+        iterator = each.iterator()
         try:
-            return original(module, *args, **keywords)
-        finally:
-            thread.depth -= 1
-
-    @around(torch.autograd, "backward")
-    def backward(original: Function, /, *args: Any, **keywords: Any) -> Any:
-        if in_rank() and not thread.depth:
-            if not state.with_gradients:  # No module was called, so the model is a function.
-                _use([])
-            if state.model_is_training:
-                _learn()
-        return original(*args, **keywords)
+            while iterator is not None and not each.ended and time.monotonic() < deadline:
+                next(iterator, None)
+        except Exception:  # The pass is then logged as far as it went, like one that is too long.
+            continue
+    return True

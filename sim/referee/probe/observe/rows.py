@@ -1,10 +1,11 @@
 """Names the rows of each batch where it is fetched, which may be in a worker process."""
 
 import bisect
+import contextlib
 import random
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from array import array
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,12 @@ import torch
 from torch.utils.data import ConcatDataset, Subset, get_worker_info
 from torch.utils.data._utils import fetch
 
+from ..channel import orders
 from ..patching import Function, around
 from . import fingerprints
 
 SAMPLED_ROWS = 4
+FIRST_FETCHES = 4
 ROWS_IN_A_DATASET = 1 << 40
 
 
@@ -25,6 +28,16 @@ class Fetched:
 
     batch: Any
     record: dict[str, Any]
+
+
+@dataclass
+class State:
+    loader: int = 0  # The site of the loader that is being read.
+    fetches: int = -1  # While this process fetches a batch, how many it has fetched before.
+    opens_file: bool = False
+
+
+state = State()
 
 
 def bases(dataset: Any) -> list[Any]:
@@ -49,7 +62,24 @@ def _row_number(dataset: Any, index: Any, numbers: dict[int, int]) -> int:
     return numbers[id(dataset)] * ROWS_IN_A_DATASET + int(index) % ROWS_IN_A_DATASET
 
 
-@contextmanager
+def row_numbers(dataset: Any, indices: Iterable[Any]) -> "array[int]":
+    numbers = {id(each): number for number, each in enumerate(bases(dataset))}
+    indices = list(indices)
+    if not isinstance(dataset, Subset | ConcatDataset) and set(map(type, indices)) == {int}:
+        with contextlib.suppress(OverflowError):
+            return array("q", indices)
+    return array("q", [_row_number(dataset, each, numbers) for each in indices])
+
+
+def _randomness() -> int:
+    """A hash that changes whenever one of the global generators is drawn from."""
+    numpy: Any = sys.modules.get("numpy")
+    of_numpy = numpy.random.get_state() if numpy else (0, b"", 0)
+    of_torch = fingerprints.checksum([torch.get_rng_state()])
+    return hash((random.getstate(), of_torch, bytes(of_numpy[1]), of_numpy[2]))
+
+
+@contextlib.contextmanager
 def fixed_randomness() -> Iterator[None]:
     numpy: Any = sys.modules.get("numpy")
     states = random.getstate(), torch.get_rng_state(), numpy and numpy.random.get_state()
@@ -83,9 +113,7 @@ def _identity(dataset: Any) -> int | None:
     try:
         steady = [one for one, other in zip(read(), read(), strict=False) if one == other]
         return fingerprints.digest_of(steady, [len(base) for base in bases(dataset)])
-    except (
-        Exception
-    ):  # The dataset has other keys than numbers, or a bad row that the job may skip.
+    except Exception:  # It has other keys than numbers, or a bad row that the job may skip.
         return None
 
 
@@ -108,7 +136,9 @@ def _unbatched(item: Any, is_batch: bool) -> list[Any]:
 
 def _fetch(original: Function, fetcher: Any, indices: Any) -> Fetched:
     record: dict[str, Any] = {}
-    collate = fetcher.collate_fn
+    collate, outer = fetcher.collate_fn, state.fetches
+    fetches = vars(fetcher)["lockstep_fetches"] = getattr(fetcher, "lockstep_fetches", -1) + 1
+    before = _randomness() if orders.keeps_history and fetches < FIRST_FETCHES else None
 
     def see_samples(samples: Any) -> Any:
         is_list = fetcher.auto_collation and isinstance(samples, list)
@@ -117,14 +147,21 @@ def _fetch(original: Function, fetcher: Any, indices: Any) -> Fetched:
             if is_list
             else _unbatched(samples, getattr(fetcher.dataset, "yields_batches", False))
         )
-        record["fields"] = [fingerprints.of_sample(row) for row in rows]
+        with torch._C.DisableTorchFunction():
+            record["fields"] = [fingerprints.of_sample(row) for row in rows]
+        if before is not None and before != _randomness():
+            record["draws"] = True
         return collate(samples)
 
     fetcher.collate_fn = see_samples
+    if outer < 0:  # Else this loader is a part of another one's dataset.
+        state.fetches, state.opens_file = fetches, False
     try:
         batch = original(fetcher, indices)
     finally:
-        fetcher.collate_fn = collate
+        fetcher.collate_fn, state.fetches = collate, outer
+    if state.opens_file:
+        record["opens_file"] = True
     worker = get_worker_info()
     record["worker"] = worker.id if worker else 0
     if isinstance(fetcher, fetch._MapDatasetFetcher):

@@ -1,193 +1,152 @@
-"""Reports each optimizer step, with hashes of the weights that it leaves."""
+"""Sorts a rank's parameters into sets that can be compared between ranks, and sums each."""
 
-import weakref
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch.nn.parallel import DistributedDataParallel
-from torch.optim import optimizer as optimizers
-from torch.utils.weak import WeakIdKeyDictionary
 
-from .. import frames
-from ..channel import halt, in_rank, note, orders, send
+from ..channel import note, send, send_once
 from ..patching import Function, around
-from . import fingerprints, groups, passes
+from ..tags import Tags
+from . import activations, fingerprints, layouts, model_calls
 
-UNSYNCED = -1  # In place of a group, for a parameter whose gradient no group is known to reduce.
-NOT_COMPARED = -2
-_SHARD_MARKS = ("_local_tensor", "_fsdp_flattened", "_is_flat_param")
+MOST_SETS = 4096
+FEW_ELEMENTS = 8  # A loss or a count. A collective of no more cannot have changed a larger set.
 
 
-@dataclass
-class Seen:
-    name: int  # The same on every rank that has such an optimizer.
-    began: int
-    steps: int = 0
+@dataclass(eq=False)
+class WeightSet:
+    """All of one wrapper's parameters with one layout, or else a single parameter."""
+
+    number: int
+    parameters: list[torch.Tensor]
+    is_wrapped: bool
     latest: int = 0
-    reduced: int = 0  # Elements that the script itself has all-reduced since the latest step.
+    reached: str | None = None
+    is_reduced: bool = False
+
+    def checksum(self) -> int:
+        return fingerprints.checksum(self.parameters)
 
 
-_group_of: Any = WeakIdKeyDictionary()
-_seen: "weakref.WeakKeyDictionary[Any, Seen]" = weakref.WeakKeyDictionary()
+_sets: list[WeightSet] = []
+_set_of: Tags[WeightSet] = Tags()
+_labels: Tags[str] = Tags()
 _alike: Counter[int] = Counter()
-_first: list[Any] = []  # The first optimizer to step, for as long as it lives.
-_perhaps_averaged: dict[int, Any] = {}  # Kept alive until that has been looked into.
-_early_reductions: dict[tuple[int, int], int] = {}
+_moved = [0]  # The elements of the script's own collectives, since the last optimizer step.
+# The tensors that the script has all-reduced since then, by address. Holding them keeps that theirs.
+_reduced: dict[tuple[int, int], tuple[torch.Tensor, list[int]]] = {}
 
 
-def _parameters(optimizer: Any) -> list[torch.Tensor]:
-    return [each for group in optimizer.param_groups for each in group["params"]]
-
-
-def _place(tensor: torch.Tensor) -> tuple[int, int]:
-    is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_sparse
-    return (tensor.data_ptr(), tensor.numel()) if is_plain else (0, -1)
-
-
-def see_collective(kind: str, group: int, tensors: list[torch.Tensor]) -> bool:
-    """Notes a collective of the script's own. Returns whether it reduces a gradient."""
-    places = {_place(each) for each in tensors} - {(0, -1)}
-    if kind == "all_reduce" and not _seen:
-        _early_reductions.update(dict.fromkeys(places, group))
-    reduces_gradient = False
-    for optimizer, seen in list(_seen.items()):
-        for parameter in _parameters(optimizer):
-            if (
-                kind == "all_reduce"
-                and parameter.grad is not None
-                and _place(parameter.grad) in places
-            ):
-                _group_of.setdefault(parameter, group)
-                note("replicas", group)
-                reduces_gradient = True
-            elif kind in ("all_reduce", "broadcast") and _place(parameter) in places:
-                note("shares_weights", seen.name)
-        if kind in ("all_reduce", "all_gather", "broadcast") and not reduces_gradient:
-            seen.reduced += sum(count for _, count in places)
-            _perhaps_averaged[id(optimizer)] = optimizer
-    return reduces_gradient
-
-
-def _is_nested() -> bool:
-    """Whether one optimizer's step is running inside another's, as under ZeRO."""
-    file = optimizers.__file__
-    return (
-        sum(
-            each.f_code.co_name == "wrapper" and each.f_code.co_filename == file
-            for each in frames.stack()
-        )
-        > 1
-    )
-
-
-def _see_averaging(optimizer: Any, seen: Seen) -> None:
-    """Weights that changed between steps, after a collective large enough, were averaged."""
-    parameters = _parameters(optimizer)
-    is_enough = seen.reduced >= sum(each.numel() for each in parameters if each.requires_grad)
-    if is_enough and seen.steps > 0 and _hashes(parameters)[1] != seen.latest:
-        note("shares_weights", seen.name)
-    seen.reduced = 0
-    _perhaps_averaged.pop(id(optimizer), None)
-
-
-def _hashes(parameters: list[torch.Tensor]) -> tuple[dict[int, int], int]:
-    """A hash for each group that replicates some of the parameters, and one of them all."""
-    by_group: dict[int, list[torch.Tensor]] = {}
+def _declare(parameters: list[torch.Tensor], layout: layouts.Layout | None) -> None:
+    if len(_sets) == MOST_SETS:
+        note("too_many_weights")
+        return
+    own = WeightSet(len(_sets), parameters, layout is not None)
+    _sets.append(own)
     for each in parameters:
-        group = _group_of.get(each)
-        if group is None:
-            is_sharded = any(hasattr(each, mark) for mark in _SHARD_MARKS)
-            # An optimizer may also fit a rank's own tensors, such as an attack on its batch.
-            is_of_model = isinstance(each, torch.nn.Parameter) and each.requires_grad
-            group = UNSYNCED if is_of_model and not is_sharded else NOT_COMPARED
-        by_group.setdefault(group, []).append(each)
-    parts = {id(each): fingerprints.tensor_bytes(each) for each in parameters}
-    hashes = {
-        group: fingerprints.digest(b"".join(parts[id(each)] for each in members))
-        for group, members in by_group.items()
-    }
-    return hashes, fingerprints.digest(b"".join(parts.values()))
-
-
-def _counts(optimizer: Any) -> bool:
-    """Whether this is a step of the job. A second optimizer on the same batch makes no other."""
-    return optimizer is _first[0]() or passes.state.has_new_batch
-
-
-def _before_step(optimizer: Any, *_: Any) -> None:
-    if not in_rank() or _is_nested():
-        return
-    if optimizer not in _seen:
-        parameters = _parameters(optimizer)
-        shapes = fingerprints.digest_of([tuple(each.shape) for each in parameters])
-        _alike[shapes] += 1
-        _seen[optimizer] = Seen(
-            fingerprints.digest_of(shapes, _alike[shapes]), _hashes(parameters)[1]
-        )
-        for each in parameters:
-            if each.grad is not None and _place(each.grad) in _early_reductions:
-                note("replicas", _group_of.setdefault(each, _early_reductions[_place(each.grad)]))
-        _early_reductions.clear()
-    if not _first or _first[0]() is None:
-        _first[:] = [weakref.ref(optimizer)]
-    _see_averaging(optimizer, _seen[optimizer])
-    if _counts(optimizer) and passes.state.steps == orders.kill_after:
-        halt()
-
-
-def _after_step(optimizer: Any, *_: Any) -> None:
-    if not in_rank() or _is_nested():
-        return
-    seen = _seen[optimizer]
-    counts = _counts(optimizer)
-    hashes, seen.latest = _hashes(_parameters(optimizer))
-    hashes.pop(NOT_COMPARED, None)
-    seen.steps += 1
-    fields = {"began": seen.began} if seen.steps == 1 else {}
-    inputs = passes.end_step(counts)
-    if groups.tensor_parallel and inputs:
-        fields |= {"partners": groups.tensor_parallel[0], "inputs": inputs[0], "batch": inputs[1]}
+        _set_of.set(each, own)
+    label = "" if layout else _labels.get(parameters[0]) or ""
+    shapes = [tuple(getattr(each, "ds_shape", each.shape)) for each in parameters]
+    likeness = fingerprints.digest_of(layout and (layout.wrapper, layout.shard), label, shapes)
+    _alike[likeness] += 1
+    own.latest = own.checksum()
     send(
-        "step",
-        optimizer=seen.name,
-        counts=counts,
-        weights=seen.latest,
-        replicated=list(hashes.items()),
-        **frames.site(),
-        **fields,
+        "weights",
+        number=own.number,
+        name=fingerprints.digest_of(likeness, _alike[likeness]),
+        label=label or f"a parameter of shape {list(shapes[0])}",
+        wrapper=layout.wrapper if layout else "",
+        holders=layout.holders if layout else [],
+        first=own.latest,
     )
-    if passes.state.steps == orders.max_steps:
-        halt()
+
+
+def sets_of(parameters: Iterable[torch.Tensor]) -> list[WeightSet]:
+    """An optimizer may also fit a rank's own tensors, such as an attack on its batch."""
+    trained = [each for each in parameters if isinstance(each, torch.nn.Parameter)]
+    by_layout: dict[layouts.Layout, list[torch.Tensor]] = {}
+    for each in trained:
+        if each.requires_grad and _set_of.get(each) is None:
+            if layout := layouts.of(each):
+                by_layout.setdefault(layout, []).append(each)
+            else:
+                _declare([each], None)
+    for layout, members in by_layout.items():
+        _declare(members, layout)
+    return list(dict.fromkeys(filter(None, map(_set_of.get, trained))))
+
+
+def _address(tensor: torch.Tensor | None) -> tuple[int, int] | None:
+    is_plain = tensor is not None and type(tensor) is torch.Tensor and not tensor.is_sparse
+    return (tensor.data_ptr(), tensor.numel()) if tensor is not None and is_plain else None
+
+
+def see_collective(kind: str, ranks: list[int], tensors: list[torch.Tensor]) -> None:
+    _moved[0] += sum(each.numel() for each in tensors)
+    for each in tensors if kind == "all_reduce" and len(_reduced) < MOST_SETS else ():
+        if address := _address(each):
+            _reduced[address] = each, ranks
+
+
+def changes(sets: list[WeightSet]) -> list[tuple[int, int]]:
+    """The sums of those sets that a collective has changed since they were last summed."""
+    found = []
+    for each in sets if _moved[0] else ():
+        may_differ = _moved[0] > FEW_ELEMENTS or _moved[0] >= each.parameters[0].numel()
+        if may_differ and (now := each.checksum()) != each.latest:
+            found.append((each.number, now))
+    return found
+
+
+def see_gradients(sets: list[WeightSet]) -> None:
+    """Reports what has been learnt of the parameters that no wrapper knows."""
+    for each in (each for each in sets if not each.is_wrapped):
+        parameter = each.parameters[0]
+        if not each.is_reduced and (found := _reduced.get(_address(parameter.grad) or (0, 0))):
+            each.is_reduced = True
+            send("weights_reduced", number=each.number, holders=found[1])
+            send_once("trains_together", ranks=found[1])
+        if (how := activations.reached.get(parameter)) != each.reached:
+            each.reached = how
+            send("weights_reached", number=each.number, how=how)
+    _reduced.clear()
+
+
+def sums(sets: list[WeightSet]) -> list[tuple[int, int]]:
+    for each in sets:
+        each.latest = each.checksum()
+    return [(each.number, each.latest) for each in sets]
+
+
+def end_step() -> None:
+    _moved[0] = 0
 
 
 def finish() -> None:
-    for optimizer, seen in list(_seen.items()):
-        _see_averaging(optimizer, seen)
+    if _sets:
+        send("last_weights", sums=sums(_sets))
+
+
+def _label(model: torch.nn.Module) -> None:
+    for name, parameter in model.named_parameters():
+        if _labels.get(parameter) is None:
+            _labels.set(parameter, f"{type(model).__name__}.{name}")
 
 
 def install() -> None:
-    optimizers.register_optimizer_step_pre_hook(_before_step)
-    optimizers.register_optimizer_step_post_hook(_after_step)
-
-    @around(torch, "save")
-    def save(original: Function, /, *args: Any, **keywords: Any) -> Any:
-        result = original(*args, **keywords)
-        send("saved")
-        return result
-
-    @around(torch, "load")
-    def load(original: Function, /, *args: Any, **keywords: Any) -> Any:
-        result = original(*args, **keywords)
-        note("loads")
-        return result
+    model_calls.on_new_model.append(_label)
 
     @around(DistributedDataParallel, "__init__")
     def wrap(original: Function, self: Any, *args: Any, **keywords: Any) -> None:
-        groups.kept_alive.append(self)
         original(self, *args, **keywords)
-        group = groups.number_of(self.process_group)
-        note("replicas", group)
-        for name, parameter in self.module.named_parameters():
-            _group_of[parameter] = NOT_COMPARED if name in self.parameters_to_ignore else group
+        own = [
+            parameter
+            for name, parameter in self.module.named_parameters()
+            if parameter.requires_grad and name not in self.parameters_to_ignore
+        ]
+        if own:
+            _declare(own, layouts.replicated("DDP", self.process_group))

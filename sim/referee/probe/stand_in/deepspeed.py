@@ -6,15 +6,16 @@ from typing import Any
 
 import torch
 
-from ..channel import note, orders
-from ..patching import after_import
+from ..channel import orders, stand_in
+from ..patching import after_import, edit_arguments
+from . import devices
 
 
 class Adam(torch.optim.Adam):
     """Takes the arguments of FusedAdam and of DeepSpeedCPUAdam."""
 
     def __init__(self, params: Any = None, lr: float = 1e-3, **settings: Any) -> None:
-        note("stand_in", "DeepSpeed's compiled Adam")
+        stand_in("PyTorch's Adam for DeepSpeed's")
         super().__init__(
             settings.get("model_params", params),
             lr,
@@ -42,7 +43,14 @@ def _accelerator(module: ModuleType) -> None:
     module.CPU_Accelerator.device_count = lambda _: orders.local_world_size
 
 
+def _engine(module: ModuleType) -> None:
+    @edit_arguments(module.DeepSpeedEngine, "__init__")
+    def make(_: dict[str, Any]) -> None:
+        devices.state.has_framework = True
+
+
 def install() -> None:
+    after_import("deepspeed.runtime.engine", _engine)
     os.environ["DS_ACCELERATOR"] = "cpu"
     after_import("deepspeed.accelerator.cpu_accelerator", _accelerator)
     after_import("deepspeed.comm.torch", _without_shared_memory)

@@ -2,7 +2,6 @@
 that it takes the branches that it takes on a cluster. Libraries are told that there is none."""
 
 import contextlib
-import os
 import time
 from collections import defaultdict
 from types import ModuleType, SimpleNamespace
@@ -11,25 +10,20 @@ from typing import Any
 import torch
 import torch.cuda.nccl
 import torch.distributed as dist
-import torch.utils._device
 from torch.distributed import device_mesh
 from torch.nn.parallel import DistributedDataParallel
 
 from .. import frames
-from ..channel import note, orders
+from ..channel import stand_in
 from ..patching import Function, after_import, around, edit_arguments
+from . import devices
+from .devices import CPU, Device
 
-Device = torch.device
-CPU = Device("cpu")
 MEMORY = 80 << 30
+told_of_gpus: list[str] = []  # Parts of the paths of libraries that are, such as launchers.
 
-_FACTORIES = """
-    zeros_like ones_like empty_like full_like rand_like randn_like randint_like normal from_file
-    hann_window
-"""
-_TENSOR_FACTORIES = "new_zeros new_ones new_empty new_full new_tensor"
 _NOTHING = """
-    set_device set_device_index set_device_idx set_stream synchronize empty_cache init
+    set_stream synchronize empty_cache init
     ipc_collect reset_peak_memory_stats reset_max_memory_allocated reset_max_memory_cached
     reset_accumulated_memory_stats set_per_process_memory_fraction set_rng_state
     set_rng_state_all
@@ -38,19 +32,6 @@ _ZERO = """
     memory_allocated max_memory_allocated memory_reserved max_memory_reserved memory_cached
     max_memory_cached utilization
 """
-
-
-def is_gpu(device: Any) -> bool:
-    if isinstance(device, Device):
-        return device.type == "cuda"
-    return type(device) is int or (isinstance(device, str) and device.startswith("cuda"))
-
-
-def on_cpu(device: Any) -> Any:
-    if not is_gpu(device):
-        return device
-    note("stand_in", "cuda devices")
-    return CPU
 
 
 class Stream:
@@ -82,8 +63,16 @@ class Event(Stream):
         return max(1000 * (end.recorded - self.recorded), 1e-3)
 
 
-def _local_rank() -> int:
-    return int(os.environ.get("LOCAL_RANK", orders.rank))
+class DeviceContext:
+    def __init__(self, device: Any) -> None:
+        self.device = device
+
+    def __enter__(self) -> None:
+        self.before = devices.state.current
+        devices.set_device(self.device)
+
+    def __exit__(self, *_: Any) -> None:
+        devices.state.current = self.before
 
 
 def _answer(owner: Any, name: str, answer: Function, for_libraries: Function | None = None) -> None:
@@ -93,9 +82,10 @@ def _answer(owner: Any, name: str, answer: Function, for_libraries: Function | N
 
     @around(owner, name)
     def call(_: Function, /, *args: Any, **keywords: Any) -> Any:
-        if frames.called_by_user():
-            note("stand_in", "torch.cuda")
-        elif for_libraries:
+        file = frames.caller().f_code.co_filename
+        if frames.is_users(file):
+            stand_in("CPU for GPUs")
+        elif for_libraries and not any(part in file for part in told_of_gpus):
             return for_libraries()
         return answer()
 
@@ -108,7 +98,7 @@ def _install_queries() -> None:
         **dict.fromkeys(_NOTHING.split(), lambda: None),
         **dict.fromkeys(_ZERO.split(), int),
         **dict.fromkeys(
-            ("current_device", "current_device_index", "current_device_idx"), _local_rank
+            ("current_device", "current_device_index", "current_device_idx"), devices.current_device
         ),
         **dict.fromkeys(("current_stream", "default_stream"), Stream),
         **dict.fromkeys(("stream", "device_index"), contextlib.nullcontext),
@@ -125,14 +115,16 @@ def _install_queries() -> None:
         for name, answer in answers.items():
             _answer(module, name, answer)
         _answer(module, "is_available", lambda: True, bool)
-        _answer(module, "device_count", lambda: orders.local_world_size, int)
+        _answer(module, "device_count", devices.gpu_count, int)
+        for name in {"set_device", "set_device_index", "set_device_idx"} & vars(module).keys():
+            around(module, name)(lambda _, device: devices.set_device(device))
     _answer(torch.cuda, "is_bf16_supported", lambda: True, bool)
     _answer(torch.accelerator, "current_accelerator", lambda: Device("cuda"), lambda: None)
     _answer(dist, "is_nccl_available", lambda: True, bool)
     _answer(torch.cuda.nccl, "version", lambda: (2, 27, 0))
     for name in ("range_push", "range_pop", "mark"):
         _answer(torch.cuda.nvtx, name, lambda: None)
-    stand_ins = {"Stream": Stream, "Event": Event, "device": Stream}
+    stand_ins = {"Stream": Stream, "Event": Event, "device": DeviceContext}
     stand_ins |= {
         name: getattr(torch, name)
         for name in dir(torch.cuda)
@@ -141,68 +133,11 @@ def _install_queries() -> None:
     vars(torch.cuda).update(stand_ins)
 
 
-def _with_device_on_cpu(original: Function, /, *args: Any, **keywords: Any) -> Any:
-    if "device" in keywords:
-        keywords["device"] = on_cpu(keywords["device"])
-    keywords.pop("pin_memory", None)
-    return original(*args, **keywords)
-
-
-def _move(original: Function, self: Any, /, *args: Any, **keywords: Any) -> Any:
-    return _with_device_on_cpu(original, self, *map(on_cpu, args[:1]), *args[1:], **keywords)
-
-
-def _install_placement() -> None:
-    factories = [each.__name__ for each in torch.utils._device._device_constructors()]
-    for name in {*factories, *_FACTORIES.split()} & vars(torch).keys():
-        operator = torch.jit._builtins._find_builtin(getattr(torch, name))  # type: ignore[no-untyped-call]
-        around(torch, name)(_with_device_on_cpu)
-        if operator:
-            torch.jit._builtins._register_builtin(getattr(torch, name), operator)
-    for name in _TENSOR_FACTORIES.split():
-        around(torch.Tensor, name)(_with_device_on_cpu)
-    around(torch.Tensor, "to")(_move)
-    around(torch.nn.Module, "to")(_move)
-    around(torch.utils._device.DeviceContext, "__init__")(_move)
-    around(torch.Tensor, "cuda")(lambda _, self, *__, **___: self.to("cuda"))
-    for name in ("pin_memory", "record_stream"):
-        around(torch.Tensor, name)(lambda _, self, *__, **___: self)
-
-    @edit_arguments(torch, "load")
-    def load(arguments: dict[str, Any]) -> None:
-        arguments["map_location"] = "meta" if str(arguments.get("map_location")) == "meta" else CPU
-
-
-def _install_classes() -> None:
-    """These classes cannot be patched, so the user's code is given others under their names."""
-    real = {name: vars(torch).pop(name) for name in ("device", "Generator")}
-
-    def stand_in(name: str, make: Function) -> type:
-        methods = {
-            "__call__": lambda _, *args, **keywords: make(*args, **keywords),
-            "__instancecheck__": lambda _, value: isinstance(value, real[name]),
-        }
-        return type("StandIn", (type,), methods)(name, (), {"__module__": "torch"})  # type: ignore[no-any-return]
-
-    def device(*args: Any, **keywords: Any) -> Any:
-        return Device(*(("cuda", *args) if args and type(args[0]) is int else args), **keywords)
-
-    own = {
-        "device": stand_in("device", device),
-        "Generator": stand_in("Generator", lambda *_, **__: real["Generator"]()),
-    }
-
-    @around(torch, "__getattr__")
-    def find(original: Function, name: str) -> Any:
-        if name in real:
-            return (own if frames.called_by_user() else real)[name]
-        return original(name)
-
-
 def _fsdp(module: ModuleType) -> None:
     @edit_arguments(module.FullyShardedDataParallel, "__init__")
     def wrap(arguments: dict[str, Any]) -> None:
         arguments["device_id"] = CPU
+        devices.state.builds_on_gpu = True
 
     from torch.distributed.fsdp import _init_utils
 
@@ -213,35 +148,26 @@ def _install_training() -> None:
     @edit_arguments(DistributedDataParallel, "__init__")
     def wrap(arguments: dict[str, Any]) -> None:
         arguments.pop("output_device", None)
-        if arguments.pop("device_ids", None):
-            note("stand_in", "cuda devices")
+        arguments.pop("device_ids", None)
 
     @edit_arguments(dist.distributed_c10d, "barrier", dist)
     def barrier(arguments: dict[str, Any]) -> None:
         arguments.pop("device_ids", None)
 
     def cpu_mesh(arguments: dict[str, Any]) -> None:
-        arguments["device_type"] = str(on_cpu(arguments["device_type"]))
+        if devices.is_gpu(arguments["device_type"]):
+            devices.state.builds_on_gpu = True  # Whatever is sharded over it is moved there.
+            if not devices.state.is_set:
+                devices.set_device(devices.local_rank())
+        arguments["device_type"] = str(devices.on_cpu(arguments["device_type"]))
 
     edit_arguments(device_mesh, "init_device_mesh", dist)(cpu_mesh)
     edit_arguments(device_mesh.DeviceMesh, "__init__")(cpu_mesh)
 
-    def disabled(name: str, device: str) -> Function:
-        def edit(arguments: dict[str, Any]) -> None:
-            if is_gpu(arguments.get(device, "cuda")) and arguments.get("enabled", True):
-                note("stand_in", name)
-                arguments["enabled"] = False
-                arguments.pop("dtype", None)
-
-        return edit
-
-    edit_arguments(torch.autocast, "__init__")(disabled("autocast", "device_type"))
-    edit_arguments(torch.amp.GradScaler, "__init__")(disabled("GradScaler", "device"))
-
     @around(torch, "compile")
     def run_eagerly(original: Function, model: Any = None, **_: Any) -> Any:
         if frames.called_by_user():
-            note("stand_in", "torch.compile")
+            stand_in("eager mode for torch.compile")
         return original(model, backend="eager")
 
     torch.compiler.set_stance("force_eager")
@@ -250,6 +176,4 @@ def _install_training() -> None:
 
 def install() -> None:
     _install_queries()
-    _install_placement()
     _install_training()
-    _install_classes()

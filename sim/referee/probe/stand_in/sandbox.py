@@ -10,14 +10,13 @@ import shutil
 import struct
 import time
 import weakref
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
-from .. import frames
+from ..channel import SESSION, unseen
 from ..patching import Function, after_import, around
 
-SESSION = os.path.dirname(os.path.dirname(frames.PROBE))
 LARGEST_COPIED_MAP = 1 << 20
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -37,18 +36,23 @@ def _paths(name: str) -> list[str]:
         return []
 
 
-def is_on() -> bool:
+def has_layer() -> bool:
     return bool(_paths("mounts"))
 
 
+def is_on() -> bool:
+    return has_layer() or bool(_paths("writable"))
+
+
 def confine() -> None:
-    """Has Landlock keep this process from writing to disks that are mounted later, as by autofs."""
+    """Has Landlock keep this process from writing outside some folders. Under a layer, that guards
+    the disks that are mounted later, as by autofs. Without one, it guards all the user's files."""
     if not _paths("writable"):
         return
     create_ruleset, add_rule, restrict_self, path_beneath, no_new_privileges = 444, 445, 446, 1, 38
     version = _libc.syscall(create_ruleset, None, 0, 1)
     # The rights to write, to remove, make and move entries of any kind, and to truncate.
-    changes = 0b11_1111_1111_0010 | (1 << 14 if version >= 3 else 0)
+    changes = 0b1_1111_1111_0010 | (version >= 2) << 13 | (version >= 3) << 14
     rules = _libc.syscall(create_ruleset, struct.pack("Q", changes), 8, 0)
     for folder in (*_paths("writable"), SESSION, "/dev", "/proc"):
         opened = os.open(folder, os.O_PATH)
@@ -71,7 +75,9 @@ def was_confined(error: OSError) -> bool:
 def _real_mount(path: Any) -> str:
     folder = os.path.realpath(os.path.dirname(os.path.abspath(os.fsdecode(path)))) + "/"
     return max(
-        (each for each in _paths("mounts") if folder.startswith(each.rstrip("/") + "/")), key=len
+        (each for each in _paths("mounts") if folder.startswith(each.rstrip("/") + "/")),
+        key=len,
+        default="",
     )
 
 
@@ -88,6 +94,11 @@ def _rename(original: Function, src: Any, dst: Any, **folders: Any) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV or any(folders.values()) or crosses_real_disks(error):
             raise
+    with unseen():
+        _move_by_copying(original, src, dst)
+
+
+def _move_by_copying(original: Function, src: Any, dst: Any) -> None:
     source = os.fsdecode(src).rstrip("/")
     copy = f"{os.fsdecode(dst).rstrip('/')}.lockstep-{os.getpid()}"
     is_folder = os.path.isdir(source) and not os.path.islink(source)
@@ -109,6 +120,15 @@ def _map_privately(descriptor: int, length: int, *, access: int, offset: int) ->
     return _Map(descriptor, length, mmap.MAP_PRIVATE | _NO_RESERVE, _WRITABLE, offset=offset)
 
 
+@contextlib.contextmanager
+def _mapping_privately() -> Iterator[None]:
+    vars(mmap)["mmap"] = _map_privately
+    try:
+        yield
+    finally:
+        vars(mmap)["mmap"] = _Map
+
+
 def _numpy(numpy: ModuleType) -> None:
     """np.memmap opens its file for writing by default, and an overlay then copies all of it into
     memory. So a large file of the user's is mapped privately until the script writes to it."""
@@ -127,7 +147,7 @@ def _numpy(numpy: ModuleType) -> None:
         if mode in ("r+", "readwrite") and isinstance(filename, str | os.PathLike):
             status = os.stat(filename)
             if status.st_size > LARGEST_COPIED_MAP and status.st_ctime < _BEGAN:
-                with mock.patch("mmap.mmap", _map_privately), contextlib.suppress(ValueError):
+                with _mapping_privately(), contextlib.suppress(ValueError):
                     array = original(kind, filename, dtype, "c", *args, **keywords)
                     start = array.offset - array.offset % mmap.ALLOCATIONGRANULARITY
                     private[array._mmap], array.mode = (array.filename, start), "r+"
@@ -147,7 +167,13 @@ def _numpy(numpy: ModuleType) -> None:
 
 
 def install() -> None:
-    if is_on():
+    if has_layer():
         for name in ("rename", "replace"):
             around(os, name)(_rename)
+    if is_on():
         after_import("numpy", _numpy)
+
+
+def begin() -> None:
+    if has_layer():
+        confine()

@@ -1,9 +1,15 @@
-"""Scripts that start their own ranks. Their processes are forked, so that they keep the probe."""
+"""Scripts that start their own ranks. Their processes are forked, so that they keep the probe.
+
+A process that the script means to spawn imports the user's modules afresh, as it really would.
+"""
 
 import faulthandler
+import io
 import multiprocessing.context
 import multiprocessing.popen_fork
+import multiprocessing.spawn
 import os
+import pickle
 import random
 import signal
 import sys
@@ -13,20 +19,17 @@ from typing import Any
 import torch
 import torch.multiprocessing
 
+from .. import frames
 from ..channel import in_rank, orders, send, wait_to_be_killed
-from ..observe import endings
+from ..observe import errors, passes
 from ..patching import Function, around, edit_arguments
+from . import shape
 
 STACK_SIGNAL = signal.SIGRTMIN + 4
 RANK_VARIABLES = ("RANK", "LOCAL_RANK", "GROUP_RANK", "ROLE_RANK", "TORCHELASTIC_RUN_ID")
 
-_rounds = [0]
+on_end: list[Function] = []  # Called in an adopted rank once its function has returned.
 _adopted = [False]
-
-
-def rounds() -> int:
-    """How often the script has spawned a set of ranks."""
-    return _rounds[0]
 
 
 def become(rank: int, *, adopted: bool) -> None:
@@ -51,6 +54,10 @@ def seed(rank: int) -> None:
         sys.modules["numpy"].random.seed(number)
 
 
+def begin() -> None:
+    seed(orders.rank)
+
+
 def _require_launcher() -> None:
     """Only rank 0's copy of a script goes on to start ranks."""
     if orders.rank != 0:
@@ -66,17 +73,50 @@ def adopt(rank: int) -> None:
     become(rank, adopted=True)
 
 
-def _run_spawned(index: int, function: Function, *args: Any) -> None:
+def _as_if_spawned(value: Any) -> Any:
+    """Pickles a value, imports the script again but for its main block, and unpickles it."""
+    shared: list[Any] = []
+
+    class Sender(pickle.Pickler):
+        def persistent_id(self, part: Any) -> int | None:
+            # Only a real spawn can pickle these, and the new process shares them with its parent.
+            if (
+                not isinstance(part, torch.Tensor)
+                and "multiprocessing" not in type(part).__module__
+            ):
+                return None
+            shared.append(part)
+            return len(shared) - 1
+
+    class Receiver(pickle.Unpickler):
+        def persistent_load(self, number: Any) -> Any:
+            return shared[number]
+
+    Sender(pickled := io.BytesIO()).dump(value)
+    main = sys.modules["__main__"]
+    for name, module in list(sys.modules.items()):
+        if frames.is_users(vars(module).get("__file__") or "<none>") and module is not main:
+            del sys.modules[name]
+    sys.modules["__main__"] = type(main)("__main__")
+    where = {"init_main_from_name": main.__spec__.name} if main.__spec__ else {}
+    if where.get("init_main_from_name", "").endswith("__main__"):
+        sys.modules["__main__"] = main
+    multiprocessing.spawn.prepare(where or {"init_main_from_path": main.__file__})
+    return Receiver(io.BytesIO(pickled.getvalue())).load()
+
+
+def _run_spawned(index: int, is_fork: bool, function: Function, *args: Any) -> None:
     for name in RANK_VARIABLES:
         if os.environ.get(name) == orders.environment.get(name):
             os.environ.pop(name, None)
     become(index, adopted=True)
     seed(index)
+    if not is_fork:
+        function, args = _as_if_spawned((function, args))
     function(index, *args)
 
 
-def install(finish: Function) -> None:
-    """`finish` is called in an adopted rank once its function has returned."""
+def install() -> None:
     contexts: Any = multiprocessing.context
     for process in (contexts.SpawnProcess, contexts.ForkServerProcess):
         process._Popen = staticmethod(multiprocessing.popen_fork.Popen)
@@ -88,10 +128,12 @@ def install(finish: Function) -> None:
     def start_processes(arguments: dict[str, Any]) -> None:
         if torch.distributed.is_initialized():  # These are a rank's helpers.
             return
+        shape.launch_if_alone(arguments.get("nprocs", 1), "nprocs")
         _require_launcher()
-        endings.require_world_size(arguments.get("nprocs", 1), "nprocs")
-        _rounds[0] += 1
-        arguments.update(fn=_run_spawned, args=(arguments["fn"], *arguments.get("args", ())))
+        shape.require(arguments.get("nprocs", 1), "nprocs")
+        passes.state.spawns += 1
+        given = (arguments["fn"], *arguments.get("args", ()))
+        arguments.update(fn=_run_spawned, args=(arguments.get("start_method") == "fork", *given))
 
     @around(sys.modules["torch.multiprocessing.spawn"], "_wrap")
     def wrap(original: Function, function: Function, *rest: Any) -> None:
@@ -107,10 +149,11 @@ def install(finish: Function) -> None:
         except Exception as error:
             if not (_adopted[0] and in_rank()):
                 raise
-            endings.report_error(error)
+            errors.report_error(error)
             wait_to_be_killed()
         if _adopted[0] and in_rank():
-            finish()
+            for hook in on_end:
+                hook()
             _adopted[0] = False
             time.sleep(0.1)  # Its peers may still be reading what it sent last.
 

@@ -6,7 +6,7 @@ import torch
 import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 
-from ..channel import note
+from ..channel import stand_in
 
 
 class _Statistics(torch.autograd.Function):
@@ -31,7 +31,7 @@ def _forward(layer: Any, batch: torch.Tensor) -> Any:
         layer.training and dist.is_initialized() and dist.get_world_size(layer.process_group) > 1
     ):
         return torch.nn.modules.batchnorm._BatchNorm.forward(layer, batch)
-    note("stand_in", "SyncBatchNorm")
+    stand_in("SyncBatchNorm on CPU")
     channels = batch.transpose(0, 1).flatten(1).float()
     local = torch.cat(
         [channels.sum(1), channels.square().sum(1), channels.new_full((1,), channels.shape[1])]
