@@ -105,9 +105,11 @@ std::vector<std::string> remarks(const ScriptResult& result, const std::string& 
   if (!result.stand_ins.empty())
     all.push_back(printable(format("Stand-ins: {}.", fmt::join(result.stand_ins, "; "))));
   if (!result.written.empty()) {
-    std::vector<std::string> files = result.written;
+    std::vector<std::string> files;
+    std::ranges::copy_if(result.written, std::back_inserter(files), [](const std::string& path) { return !path.starts_with('/'); });
     files.resize(std::min(files.size(), kMostFilesShown));
-    if (result.written.size() > files.size()) files.emplace_back("more");
+    if (const Count more = std::ssize(result.written) - std::ssize(files); more > 0)
+      files.push_back(files.empty() ? counted(more, "file") + " outside its folder" : counted(more, "more file"));
     all.push_back(
         format("The script wrote {}. That was thrown away, and your files are as they were.",
                listed(files)));

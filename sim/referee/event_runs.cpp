@@ -12,9 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A job of no more optimizer steps is played to its end, where an event may still have an effect.
-constexpr Count kStepsOfAShortJob = 32;
-
 class EventRuns {
  public:
   EventRuns(const QuietRun& quiet, Clock::duration took, ScriptResult& result)
@@ -44,9 +41,8 @@ class EventRuns {
   std::optional<Finding> play(const Strike& strike, Conclusions& conclusions) {
     const std::string name(name_of(strike.injection.event));
     const auto is_over = [&](const AttemptRecord& record) {
-      const bool is_short = quiet_.most_steps() <= kStepsOfAShortJob && !quiet_.was_stopped();
       return std::ranges::count(record.failures, false, &Failure::peer_left) > 0 ||
-             (!is_short && is_back_in_step(record, quiet_, strike));
+             is_back_in_step(record, quiet_, strike);
     };
     Direction direction{.start = {.strike = strike},
                         .watching = {is_over},
@@ -64,7 +60,9 @@ class EventRuns {
       return fall_short(attempt ? attempt->cutoff : Cutoff::none, name, conclusions);
     const AttemptRecord& record = attempt->record;
     struck.insert(name_of(strike.injection.event));
-    if (auto fault = judge_strike(record, strike, run_.readers)) return fault;
+    // Replicas that differ between averagings do so after an event too.
+    const bool may_differ = result_.allowances.contains(Allowance::averaging) || result_.has(Gap::no_second_averaging);
+    if (auto fault = judge_strike(record, strike, may_differ ? std::nullopt : std::optional(run_.readers))) return fault;
     // Ranks that are out of step would part only at the end, which this run did not reach.
     const bool is_open = record.was_halted() && !is_over(record) && !have_equal_counts(record);
     if (attempt->cutoff != Cutoff::none || is_open)

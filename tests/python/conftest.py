@@ -1,4 +1,6 @@
+import functools
 import os
+import subprocess
 import sys
 import uuid
 from pathlib import Path
@@ -15,6 +17,11 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 def pytest_addoption(parser):
     parser.addoption("--nightly", action="store_true", help="run whole grids, not samples of them")
+    parser.addoption(
+        "--script-python",
+        default=sys.executable,
+        help="run scripts on this interpreter, which may have DeepSpeed or another PyTorch",
+    )
 
 
 def pytest_collection_modifyitems(config, items):
@@ -37,10 +44,27 @@ def has_sandbox():
 
 
 @pytest.fixture
-def workplace(tmp_path, monkeypatch, has_sandbox):
+def workplace(tmp_path, monkeypatch, has_sandbox, pytestconfig):
     """An empty working directory, and the keywords with which scripts can be run here."""
     monkeypatch.chdir(tmp_path)
-    return {"no_sandbox": not has_sandbox}
+    return {"no_sandbox": not has_sandbox, "python": pytestconfig.getoption("--script-python")}
+
+
+@pytest.fixture(scope="session")
+def needs(pytestconfig):
+    """Skips the test unless the scripts' interpreter has these libraries."""
+
+    @functools.cache
+    def has(library):
+        code = f"import importlib.util as u; exit(not u.find_spec('{library}'))"
+        return subprocess.call([pytestconfig.getoption("--script-python"), "-c", code]) == 0
+
+    def require(*libraries):
+        for library in libraries:
+            if not has(library):
+                pytest.skip(f"{library} is not installed")
+
+    return require
 
 
 @pytest.fixture

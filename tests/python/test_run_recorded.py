@@ -1,6 +1,5 @@
 """`run` on real jobs, against what they did under torchrun."""
 
-import importlib.util
 import json
 from pathlib import Path
 
@@ -14,8 +13,6 @@ CASES = [
     for table in sorted(SCRIPTS.glob("**/cases.jsonl"))
     for line in table.read_text().splitlines()
 ]
-# A table lists the errors of which one is enough. These are the only others that a case may get.
-OTHER_ERRORS = json.loads((SCRIPTS / "other_errors.json").read_text())
 
 
 def keywords_of(case):
@@ -25,9 +22,8 @@ def keywords_of(case):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_run_tells_what_really_happened(case, workplace):
-    if "deepspeed" in case["script"] and not importlib.util.find_spec("deepspeed"):
-        pytest.skip("DeepSpeed is not installed")
+def test_run_tells_what_really_happened(case, workplace, needs):
+    needs(*["deepspeed"] * ("deepspeed" in case["script"]))
     script = case["folder"] / case["script"]
     result = lockstep.run(script, *case["args"], **keywords_of(case), **workplace)
     assert result.verdict == case["verdict"], str(result)
@@ -36,7 +32,7 @@ def test_run_tells_what_really_happened(case, workplace):
     errors = [finding for finding in result.findings if finding.severity == "error"]
     ids, enough = {finding.id for finding in errors}, set(case.get("any_of", []))
     assert ids & enough or not enough, str(result)
-    assert ids <= enough | set(OTHER_ERRORS.get(case["name"], [])), str(result)
+    assert ids <= enough, str(result)
     assert {finding.get("injected") for finding in errors} <= {case.get("injected")}, str(result)
     assert set(case.get("warns", [])) <= {finding.id for finding in result.findings}, str(result)
     if "lines" in case:

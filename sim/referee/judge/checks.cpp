@@ -149,8 +149,7 @@ Check check_of(const Finding& finding) {
 
 void conclude(ScriptResult& result) {
   constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch,
-                               FindingId::empty_pass, FindingId::file_race,
-                               FindingId::wrong_device};
+                               FindingId::empty_pass, FindingId::file_race, FindingId::wrong_device, FindingId::partners_differ};
   Judgement& judgement = result.judgement;
   judgement.conclude(result.job.policy);
   std::ranges::stable_partition(judgement.findings, [&](const Finding& finding) {

@@ -48,6 +48,20 @@ void add_standings(const AttemptRecord& record, Finding& finding) {
     finding.with(Fact::epoch, furthest.first).with(Fact::step, furthest.second);
 }
 
+/// The layers of a sharded model gather alike, so ranks may have parted well before they get stuck.
+void add_parting(const AttemptRecord& record, Finding& finding) {
+  const Meeting& parting = record.groups.parting();
+  const auto is_recent_and_elsewhere = [&](const auto& each) {
+    const Operation* now = stuck_in(record, each.first);
+    const Operation& then = each.second;
+    return now != nullptr && now->place != then.place && now->epoch == then.epoch &&
+           now->batch - then.batch <= 1 && now->forwards - then.forwards <= 1;
+  };
+  if (std::ranges::none_of(parting, is_recent_and_elsewhere)) return;
+  for (const auto& [rank, operation] : parting)
+    add_site(finding.sites, rank, operation.place, "earlier, when they parted", Site::Role::leads_there).guard = operation.guard;
+}
+
 std::set<Count> ranks_that_fail_alike(const AttemptRecord& record, const Failure& first) {
   std::set<Count> alike;
   for (const Failure& failure : record.failures) {
@@ -159,6 +173,7 @@ Outcome judge_ending(const AttemptRecord& record, Conclusions& conclusions) {
     if (finding.ranks.empty() || awaits_halted) return Outcome::completed;
   }
   add_standings(record, finding);
+  add_parting(record, finding);
   conclusions.add(std::move(finding));
   return Outcome::stuck;
 }

@@ -16,6 +16,8 @@ constexpr std::size_t kMostClockTrials = 3;
 constexpr Count kMostBatchesScanned = 32;
 /// The optimizer steps after an event in which its effects must have shown.
 constexpr Count kStepsToSettle = 3;
+/// A job of no more optimizer steps is played to its end, where an event may still have an effect.
+constexpr Count kStepsOfAShortJob = 32;
 
 /// Each batch of one rank that reached a model, by its number in the job.
 std::map<Count, Strike> batches_of(const Played& quiet, Count rank, Count up_to,
@@ -124,6 +126,10 @@ class Placer {
   Count second_ = 1;
 };
 
+bool has_finite_weights(const RankRecord& rank) {
+  return std::ranges::all_of(rank.weights, [](const WeightSet& set) { return set.samples.empty() || set.samples.back().is_finite; });
+}
+
 /// The first line that the struck rank ran after the event, and no other rank did.
 std::optional<Place> other_branch(const AttemptRecord& record, Count struck) {
   std::set<Place> usual;
@@ -174,13 +180,14 @@ std::vector<Trial> drawn_trials(const std::vector<Injection>& wanted, const Play
   return all;
 }
 
-bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet,
-                     const Strike& strike) {
-  const Count struck = strike.injection.rank.value_or(0);
+bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet, const Strike& strike) {
+  const RankRecord& struck = record.ranks[strike.injection.rank.value_or(0)];
   const Count steps = std::ranges::min_element(record.ranks, {}, &RankRecord::steps)->steps();
-  if (!record.ranks[struck].struck || steps <= kStepsToSettle ||
-      record.ranks[struck].step_records[steps - 1 - kStepsToSettle].counts.batches <
-          strike.injection.batch)
+  // Once all weights are NaN, the struck rank is like any other.
+  const bool is_spent = std::ranges::none_of(record.ranks, has_finite_weights);
+  const Count settling = is_spent ? 1 : kStepsToSettle;
+  if (!is_spent && quiet.most_steps() <= kStepsOfAShortJob && !quiet.was_stopped()) return false;
+  if (!struck.struck || steps <= settling || struck.step_records[steps - 1 - settling].counts.batches < strike.injection.batch)
     return false;
   for (Count rank = 0; rank < record.world_size(); ++rank) {
     const std::vector<StepRecord>& usual = quiet.ranks[rank].step_records;
@@ -192,12 +199,12 @@ bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet,
 }
 
 std::optional<Finding> judge_strike(const AttemptRecord& record, const Strike& strike,
-                                    const Readers& readers) {
+                                    const std::optional<Readers>& readers) {
   if (std::ranges::count(record.failures, false, &Failure::peer_left) > 0) return std::nullopt;
   Conclusions seen;
   judge_ending(record, seen);
   judge_crossings(record, seen);
-  judge_weights(record, readers, seen);
+  if (readers && std::ranges::all_of(record.ranks, has_finite_weights)) judge_weights(record, *readers, seen);
   const auto fault =
       std::ranges::find(seen.judgement.findings, Severity::error, &Finding::severity);
   if (fault == seen.judgement.findings.end() || fault->id == FindingId::rank_error)

@@ -23,23 +23,33 @@ bool has_unfetched_rows(const PassLog& log) {
                              [](const LoggedBatch& batch) { return batch.left_out > 0; });
 }
 
-/// The fields whose every value in the job is in the reference too, if they tell its rows apart.
+/// The fields that are the same in every reading, if they tell the reference's rows apart. All the
+/// job's values of such a field are in the reference too. Where fetching draws no random numbers,
+/// some of each rank's will do, since a job may have other rows than one rank has.
 std::optional<RowNames> by_steady_fields(const ScriptPass& pass, const PassLog& whole) {
   if (whole.batches.empty() || whole.batches[0].fields.empty() || has_unfetched_rows(whole) ||
       std::ranges::any_of(pass.ranks, has_unfetched_rows))
     return std::nullopt;
-  RowNames steady{.by = By::fields};
+  RowNames always_known{.by = By::fields};
+  RowNames often_known{.by = By::fields};
   for (std::size_t field = 0; field < whole.batches[0].fields[0].size(); ++field) {
     const RowNames one{.by = By::fields, .fields = {field}};
     const RowBag known = bag_of(one.ids(whole));
-    const auto has_only_known = [&](const PassLog& log) {
-      return std::ranges::all_of(one.ids(log), [&](Count id) { return known.contains(id); });
-    };
-    if (std::ranges::all_of(pass.ranks, has_only_known)) steady.fields.push_back(field);
+    bool is_always = true;
+    bool is_often = true;
+    for (const PassLog& log : pass.ranks) {
+      const Count found = std::ranges::count_if(one.ids(log), [&](Count id) { return known.contains(id); });
+      is_always &= found == log.rows();
+      is_often &= !log.draws && (found > 0 || log.rows() == 0);
+    }
+    if (is_always) always_known.fields.push_back(field);
+    if (is_often) often_known.fields.push_back(field);
   }
-  const bool tells_rows_apart =
-      bag_of(steady.ids(whole)).size() == bag_of(RowNames().ids(whole)).size();
-  return !steady.fields.empty() && tells_rows_apart ? std::optional(steady) : std::nullopt;
+  const std::size_t rows = bag_of(RowNames().ids(whole)).size();
+  for (const RowNames& names : {always_known, often_known}) {
+    if (!names.fields.empty() && bag_of(names.ids(whole)).size() == rows) return names;
+  }
+  return std::nullopt;
 }
 
 /// Whether ranks with different data, as when it is random and unseeded, still split one index.

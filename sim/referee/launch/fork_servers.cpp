@@ -106,6 +106,7 @@ bool ForkServers::greet(const Launch& launch, const RunLimits& limits) {
     if (said.text("is") != "ready") continue;
     processes_.push_back(message->sender);
     if (said.find("refused") != nullptr) bad_input("{}", printable(said.text("refused")));
+    if (said.find("missing") != nullptr) throw NotStarted(UnknownReason::no_launch, said.text("missing"));
     greeting_ = {said.text("torch"), said.flag("is_newer"), said.flag("may_spawn")};
     is_usable &= !said.flag("needs_new_server");
     if (said.find("unsupported") == nullptr) continue;

@@ -68,6 +68,8 @@ def _prepare(script: str, is_module: bool, folder: str) -> dict[str, Any]:
     source.tree.cache_clear()
     if not (file := find_script(script, is_module)):
         return {"refused": f"{sys.executable} has no module named {script}"}
+    if not os.path.exists(file):
+        return {"missing": f"The launcher is given {script}, and there is no such file."}
     may_spawn, needs_new_server = preload.preload(file)
     gc.freeze()  # Collecting would copy the pages that the ranks share.
     return {"may_spawn": may_spawn, "needs_new_server": needs_new_server}

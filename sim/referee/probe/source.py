@@ -17,6 +17,7 @@ _RANK = re.compile(
     r"|process_index|procid",
     re.IGNORECASE,
 )
+_WORDS = re.compile(r"(?<== )'[^']*'")  # Text that a setting is compared with.
 _STEP = re.compile(r"%|step|iter|epoch|batch_?i|update", re.IGNORECASE)
 
 
@@ -83,7 +84,8 @@ def _flags(file: str) -> dict[str, str]:
 def _guard(file: str, test: ast.expr, holds: bool) -> Guard:
     text = ast.unparse(test)
     made_of = [_flags(file).get(name, "") for name in names_in(test)]
-    tests_rank, tests_step = (any(map(each.search, [text, *made_of])) for each in (_RANK, _STEP))
+    code = _WORDS.sub("", " ".join([text, *made_of]))
+    tests_rank, tests_step = (each.search(code) is not None for each in (_RANK, _STEP))
     return Guard(text if holds else f"not ({text})", tests_rank, tests_step)
 
 

@@ -71,15 +71,17 @@ void Groups::pair_collective(Count rank, Group& group, const Operation& operatio
   }
 }
 
-void Groups::see_meeting(const Group& group) {
+void Groups::see_meeting(Group& group) {
   constexpr std::size_t kMostUnlike = 1024;
   const auto open_of = [&](std::size_t member) -> const Open& {
     return ranks_[group.members[member]].open.at(group.unpaired[member].front());
   };
   const Open& first = open_of(0);
   bool are_unlike = false;
+  bool have_other_lines = false;
   for (std::size_t member = 1; member < group.members.size(); ++member) {
     const Open& own = open_of(member);
+    have_other_lines |= own.operation.place != first.operation.place;
     are_unlike |= own.operation.meaning != first.operation.meaning ||
                   own.operation.keys != first.operation.keys;
     for (const auto& [one, other] : {std::pair(&first, &own), std::pair(&own, &first)}) {
@@ -95,10 +97,15 @@ void Groups::see_meeting(const Group& group) {
       }
     }
   }
-  if (!are_unlike || unlike_.size() == kMostUnlike) return;
-  Meeting& meeting = unlike_.emplace_back();
-  for (std::size_t member = 0; member < group.members.size(); ++member)
-    meeting.emplace(group.members[member], open_of(member).operation);
+  const auto meeting = [&] {
+    Meeting all;
+    for (std::size_t member = 0; member < group.members.size(); ++member)
+      all.emplace(group.members[member], open_of(member).operation);
+    return all;
+  };
+  if (are_unlike && unlike_.size() < kMostUnlike) unlike_.push_back(meeting());
+  if (have_other_lines && !group.has_other_lines && mismatch_.empty()) parting_ = meeting();
+  group.has_other_lines = have_other_lines;
 }
 
 const Operation* Groups::left_open(Count rank) const {

@@ -37,6 +37,8 @@ class Groups {
   const Meeting& mismatch() const { return mismatch_; }
   /// The first meetings that fit, though they came from other lines or for other keys.
   const std::vector<Meeting>& unlike_meetings() const { return unlike_; }
+  /// Where the ranks last began to meet from different lines, in collectives that still fit.
+  const Meeting& parting() const { return parting_; }
   /// Two ranks that came to a collective on NCCL after unlike numbers of those of another group.
   const Meeting& opposite_orders() const { return opposite_orders_; }
   /// A rank's first operation that is still open, unless that only offers to receive.
@@ -49,6 +51,7 @@ class Groups {
     std::vector<std::deque<Count>> unpaired;  ///< Each member's operations, by number.
     std::optional<std::size_t> parts_at;      ///< The position in those of the mismatch.
     bool is_nccl = false;
+    bool has_other_lines = false;  ///< Its latest meeting was of different lines.
   };
   struct Open {
     std::size_t group = 0;
@@ -62,7 +65,7 @@ class Groups {
   };
 
   void pair_collective(Count rank, Group& group, const Operation& operation);
-  void see_meeting(const Group& group);
+  void see_meeting(Group& group);
   void pair_transfer(Count rank, std::size_t group, const Operation& operation);
   const Operation& operation_of(Count rank, Count number) const {
     return ranks_[rank].open.at(number).operation;
@@ -73,6 +76,7 @@ class Groups {
   std::map<std::tuple<std::string, std::vector<Count>>, std::size_t> named_;
   Meeting mismatch_;
   std::vector<Meeting> unlike_;
+  Meeting parting_;
   Meeting opposite_orders_;
   Count completed_ = 0;
 };

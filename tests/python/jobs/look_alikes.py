@@ -430,7 +430,7 @@ def partners_share_rows():
 
 @job
 def partners_split_rows():
-    """partners-differ"""
+    """partners-differ replicas-diverge"""
     tensor_parallel(sharded())
 
 

@@ -13,7 +13,6 @@ import torch
 from torch.utils.data import ConcatDataset, Subset, get_worker_info
 from torch.utils.data._utils import fetch
 
-from ..channel import orders
 from ..patching import Function, around
 from . import fingerprints
 
@@ -138,7 +137,7 @@ def _fetch(original: Function, fetcher: Any, indices: Any) -> Fetched:
     record: dict[str, Any] = {}
     collate, outer = fetcher.collate_fn, state.fetches
     fetches = vars(fetcher)["lockstep_fetches"] = getattr(fetcher, "lockstep_fetches", -1) + 1
-    before = _randomness() if orders.keeps_history and fetches < FIRST_FETCHES else None
+    before = _randomness() if fetches < FIRST_FETCHES else None
 
     def see_samples(samples: Any) -> Any:
         is_list = fetcher.auto_collation and isinstance(samples, list)
