@@ -74,8 +74,9 @@ SPAWNS = """\
 def main(rank, world_size):
     dist.init_process_group("nccl", "tcp://10.1.2.3:1", rank=rank, world_size=world_size)
     train(epochs=1 + rank * int(sys.argv[2]))
-os.mkdir(sys.argv[1] + "/made-once")
-torch.multiprocessing.spawn(main, (2,), nprocs=2)
+if __name__ == "__main__":
+    os.mkdir(sys.argv[1] + "/made-once")
+    torch.multiprocessing.spawn(main, (2,), nprocs=2)
 """
 
 
@@ -155,12 +156,12 @@ def test_what_cannot_start_is_bad_input(workplace):
     with pytest.raises(ValueError, match="there is no script 'nothing.py'"):
         lockstep.run("nothing.py", **workplace)
     with pytest.raises(ValueError, match="cannot start the interpreter 'no-such-python'"):
-        lockstep.run(script(""), python="no-such-python", **workplace)
+        lockstep.run(script(""), **workplace | {"python": "no-such-python"})
     with pytest.raises(ValueError, match="needs after_steps"):
         lockstep.run("job.py", restarts=[{}], **workplace)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
     with pytest.raises(ValueError, match="cannot import PyTorch"):
-        lockstep.run("job.py", python="bare/bin/python", **workplace)
+        lockstep.run("job.py", **workplace | {"python": "bare/bin/python"})
 
 
 def test_a_pytorch_with_an_unknown_collective_gives_no_verdict(workplace, monkeypatch, tmp_path):
@@ -260,3 +261,47 @@ def test_no_scenario_is_saved_for_a_fault_that_check_cannot_have(workplace):
         SCRIPTS / "ddp_logging.py", "--out", "{out}", save_scenario="job.toml", **workplace
     )
     assert "No scenario was saved" in str(result) and not Path("job.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("saves", "words"), [("False", "saves nothing"), ("step == 7", "began again")]
+)
+def test_a_restart_that_resumes_nothing_is_unknown(saves, words, workplace):
+    job = script(SAVES_EVERY_THIRD_STEP.replace("step % 3 == 0", saves))
+    result = lockstep.run(job, "{out}", restarts=[{"after_steps": 5}], **workplace)
+    assert result.verdict == "unknown" and words in result.checks.resume.reason
+
+
+def test_a_job_that_finds_a_finished_checkpoint_is_unknown(workplace):
+    result = lockstep.run(script("train(epochs=0)"), **workplace)
+    assert (result.verdict, result.doubts[0].id) == ("unknown", "nothing-trained")
+
+
+def test_rows_that_cannot_be_checked_are_named_and_are_unknown_if_asked_for(workplace):
+    job = script("dist.barrier()")
+    assert "rows were not checked" in str(lockstep.run(job, **workplace)).splitlines()[0]
+    assert lockstep.run(job, max_unread=0, **workplace).verdict == "unknown"
+    assert lockstep.run(job, deny="repeated-rows", **workplace).verdict == "unknown"
+
+
+def test_a_job_that_would_not_end_is_stopped_and_says_so(workplace):
+    job = script("train(10**9)")
+    lockstep.run(job, max_steps=1, **workplace)  # The libraries are imported from here on.
+    result = lockstep.run(job, timeout=20, **workplace)
+    assert result.verdict == "safe" and "was stopped after" in str(result).splitlines()[0]
+
+
+WAITS_IN_THE_LAST_STEP = """\
+model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(4, 1))
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for step in range(100):
+    model(torch.randn(4)).sum().backward()
+    if step == 1 and dist.get_rank() == 1:
+        dist.barrier()
+    optimizer.step()
+"""
+
+
+def test_a_wait_on_a_halted_rank_is_played_out(workplace):
+    result = lockstep.run(script(WAITS_IN_THE_LAST_STEP), max_steps=2, **workplace)
+    assert [finding.id for finding in result.findings] == ["collective-mismatch"]

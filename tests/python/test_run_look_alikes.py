@@ -4,11 +4,12 @@ import ast
 from pathlib import Path
 
 import pytest
+from verdicts import summary
 
 import lockstep
 
 FOLDER = Path(__file__).parent / "jobs"
-SCRIPTS = {"look_alikes.py": [], "frameworks.py": [], "resumes.py": [{"after_steps": 5}]}
+SCRIPTS = {"look_alikes.py": [], "frameworks.py": [], "long_passes.py": [], "events.py": [], "resumes.py": [{"after_steps": 5}]}
 JOBS = {
     (script, node.name): ast.get_docstring(node)
     for script in SCRIPTS
@@ -23,5 +24,12 @@ def test_a_job_gets_its_verdict(script, job, workplace):
     if job == "writes_elsewhere" and workplace["no_sandbox"]:
         pytest.skip("this system forbids the sandbox")
     result = lockstep.run(FOLDER / script, job, "{out}", restarts=SCRIPTS[script], **workplace)
-    errors = [finding.id for finding in result.findings if finding.severity == "error"]
-    assert sorted(errors or [result.verdict]) == sorted(JOBS[script, job].split()), str(result)
+    assert summary(result) == " ".join(sorted(JOBS[script, job].split())), str(result)
+
+
+def test_a_pass_that_max_steps_cuts_off_is_still_judged_to_its_end(workplace):
+    example = FOLDER.parents[2] / "examples/train.py"
+    stream = FOLDER / "long_passes.py", "uneven_stream", "{out}"
+    for words, ranks in (([example], 4), (stream, 2)):
+        result = lockstep.run(*words, world_size=ranks, max_steps=3, **workplace)
+        assert result.findings[0].id == "unequal-steps" and result.outcome == "stuck", str(result)

@@ -1,6 +1,8 @@
 """A rehearsal leaves no trace."""
 
 import os
+import select
+import shlex
 import socket
 import subprocess
 import sys
@@ -176,3 +178,57 @@ def test_a_disk_that_is_mounted_later_is_seen_and_kept():
     ran = subprocess.run(["unshare", "-Urm", "sh", "-c", steps], capture_output=True, text=True)
     assert ran.stdout.startswith("UNKNOWN") and ran.stdout.endswith("\nkept\n"), ran
     assert "PermissionError" in ran.stdout
+
+
+def without_namespaces(*words):
+    """As in Docker, though here a limit refuses them."""
+    if subprocess.run(["unshare", "-Ur", "true"]).returncode != 0:
+        return subprocess.run(["lockstep", "run", *words], capture_output=True, text=True)
+    steps = "echo 0 >/proc/sys/user/max_user_namespaces && exec setpriv --bounding-set=-all "
+    steps += shlex.join(["lockstep", "run", *words])
+    return subprocess.run(["unshare", "-Ur", "sh", "-c", steps], capture_output=True, text=True)
+
+
+TRIES_EVERYTHING = """\
+import contextlib, tempfile
+port, bystander = int(sys.argv[2]), int(sys.argv[3])
+for attempt in (
+    lambda: open("snapshot.pt", "w"),
+    lambda: os.remove("snapshot.pt"),
+    lambda: os.truncate("snapshot.pt", 0),
+    lambda: os.chmod("snapshot.pt", 0),
+    lambda: os.utime("snapshot.pt", (1, 1)),
+    lambda: socket.create_connection(("127.0.0.1", port)),
+    lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"metric", ("127.0.0.1", port)),
+    lambda: os.kill(bystander, 9),
+):
+    with contextlib.suppress(OSError):
+        attempt()
+open(f"{sys.argv[1]}/{dist.get_rank()}.pt", "w").close()
+tempfile.mkdtemp()
+"""
+
+
+def test_without_namespaces_a_script_still_changes_and_reaches_nothing():
+    Path("snapshot.pt").write_text("kept")
+    before = os.stat("snapshot.pt")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.socket(type=socket.SOCK_DGRAM) as datagrams,
+        subprocess.Popen(["sleep", "600"]) as bystander,
+    ):
+        datagrams.bind(server.getsockname())
+        port = str(server.getsockname()[1])
+        ran = without_namespaces(script(TRIES_EVERYTHING), "{out}", port, str(bystander.pid))
+        is_alive = bystander.poll() is None
+        bystander.kill()
+        assert select.select([server, datagrams], [], [], 0)[0] == [] and is_alive
+    assert ran.stdout.startswith("SAFE"), ran
+    after = os.stat("snapshot.pt")
+    assert (after.st_ctime_ns, Path("snapshot.pt").read_text()) == (before.st_ctime_ns, "kept")
+
+
+def test_without_namespaces_a_refused_write_is_unknown_and_names_the_out_folder():
+    ran = without_namespaces("torchrun", "--nproc-per-node=2", script('open("last.pt", "w")'))
+    assert ran.stdout.startswith("UNKNOWN") and "{out}" in ran.stdout, ran
+    assert not Path("last.pt").exists()

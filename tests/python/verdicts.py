@@ -6,8 +6,9 @@ def errors_of(result):
 
 
 def summary(result):
-    """The ids of the errors, or else the verdict."""
-    return " ".join(sorted(finding.id for finding in errors_of(result))) or result.verdict
+    """The ids of the errors or the events behind them, or else the verdict."""
+    names = [finding.get("injected", finding.id) for finding in errors_of(result)]
+    return " ".join(sorted(names)) or result.verdict
 
 
 def lines_of(result):

@@ -27,6 +27,13 @@ EpochFaults compare_beginnings(const EpochPart& uninterrupted, std::span<const E
   return {loses, loses};
 }
 
+/// Whether the rows that are lost all came right after the checkpoint. A tail comes at the end.
+bool skips_ahead(const EpochPart& uninterrupted, const RowBag& found, Count done, Count reach) {
+  const std::vector<Count>& order = uninterrupted.rows;
+  return std::ssize(order) > done + 2 * reach &&
+         std::all_of(order.begin() + done + reach, order.end(), [&](Count id) { return found.contains(id); });
+}
+
 }  // namespace
 
 RowDifference difference_of(std::vector<Count> expected, std::vector<Count> found) {
@@ -53,7 +60,8 @@ EpochFaults compare_epoch(const EpochPart& uninterrupted, std::span<const EpochP
   if (!uninterrupted.is_over || !last.is_over)
     return compare_beginnings(uninterrupted, parts, has_same_shape);
   const std::vector<Count> rows = rows_of(parts);
-  const Count distinct = std::ssize(bag_of(rows));
+  const RowBag found = bag_of(rows);
+  const Count distinct = std::ssize(found);
   const Count wanted = std::ssize(bag_of(uninterrupted.rows));
   const Count repeats = std::ssize(rows) - distinct;
   const EpochFaults faults{distinct<wanted, repeats> std::ssize(uninterrupted.rows) - wanted};
@@ -66,7 +74,8 @@ EpochFaults compare_epoch(const EpochPart& uninterrupted, std::span<const EpochP
                        lost == rest % (last.global_batch * last.accumulation);
   const bool is_padding = repeats < last.ranks ||
                           repeats == ceil_div(rest, last.global_batch) * last.global_batch - rest;
-  return {faults.loses && !is_tail, faults.adds && !is_padding};
+  const Count done = std::ssize(rows) - std::ssize(last.rows);
+  return {faults.loses && (!is_tail || skips_ahead(uninterrupted, found, done, last.global_batch)), faults.adds && !is_padding};
 }
 
 }  // namespace lockstep::referee

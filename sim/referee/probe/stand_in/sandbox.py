@@ -21,7 +21,7 @@ LARGEST_COPIED_MAP = 1 << 20
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
-_BEGAN = time.time()
+_began = [time.time()]
 _Map = mmap.mmap
 _WRITABLE, _IN_PLACE, _NO_RESERVE = mmap.PROT_READ | mmap.PROT_WRITE, 0x10, 0x4000
 
@@ -146,7 +146,7 @@ def _numpy(numpy: ModuleType) -> None:
     ) -> Any:
         if mode in ("r+", "readwrite") and isinstance(filename, str | os.PathLike):
             status = os.stat(filename)
-            if status.st_size > LARGEST_COPIED_MAP and status.st_ctime < _BEGAN:
+            if status.st_size > LARGEST_COPIED_MAP and status.st_ctime < _began[0]:
                 with _mapping_privately(), contextlib.suppress(ValueError):
                     array = original(kind, filename, dtype, "c", *args, **keywords)
                     start = array.offset - array.offset % mmap.ALLOCATIONGRANULARITY
@@ -175,5 +175,6 @@ def install() -> None:
 
 
 def begin() -> None:
+    _began[0] = time.time()
     if has_layer():
         confine()
