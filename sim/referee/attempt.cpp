@@ -33,7 +33,7 @@ void release_awaited_ranks(const AttemptRecord& record) {
   for (Count rank = 0; rank < std::ssize(record.ranks) && !record.spawner; ++rank) {
     for (const Count peer : record.groups.awaited(rank)) {
       if (record.ranks[rank].phase == Phase::running && record.ranks[peer].phase == Phase::finished)
-        kill(record.ranks[peer].outer_process, SIGKILL);
+        send_signal(record.ranks[peer].outer_process, SIGKILL);
     }
   }
 }

@@ -308,6 +308,24 @@ COMPARISONS = [
         of_scripts("script_ranks", "many_ranks"), "run, memory for 64 ranks", "8 GiB", rounds=3
     ),
     Comparison(
+        of_scripts("script_large", "large"),
+        "run, a 7B config and 500,000 rows under FSDP",
+        "a toy model and 256 rows",
+        rounds=3,
+    ),
+    Comparison(
+        of_scripts("script_memory", "large_memory"), "the same, its memory", "4 GiB", rounds=1
+    ),
+    Comparison(
+        of_scripts("script_events", "events"), "run, with every rare event", "--inject none"
+    ),
+    Comparison(
+        of_scripts("script_survey", "survey"),
+        "causal models that are made small and stepped",
+        "all whose default config builds",
+        rounds=1,
+    ),
+    Comparison(
         of_scripts("script_sweep", "sweep"),
         "sweep --run, two threads",
         "two runs a second",

@@ -17,6 +17,7 @@ HERE = Path(__file__).parent
 EXAMPLE = HERE / "../../examples/train.py"
 STREAM = HERE / "../data/scripts/ddp_stream.py"
 TIMED = HERE / "timed_job.py"
+TRAINER = HERE / "trainer_job.py"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -54,22 +55,47 @@ def seconds_a_point(threads: int) -> float:
 
 def watched(width: str, steps: str) -> float:
     with TemporaryDirectory() as logs:
-        lockstep.run(TIMED, width, steps, logs=logs).assert_safe()
+        lockstep.run(TIMED, width, steps, logs=logs, full_passes=True, inject="none").assert_safe()
         return float(torchrun(TIMED, width, steps)) / float(Path(logs, "rank-0.log").read_text())
 
 
-def many_ranks() -> float:
+def peak_gib(work: Callable[[], object]) -> float:
+    """By how much the machine's available memory falls meanwhile."""
+
     def available_gib() -> float:
         return int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) / 2**20
 
     before = least = available_gib()
     with ThreadPoolExecutor() as pool:
-        result = pool.submit(lockstep.run, EXAMPLE, "--rows", 1024, world_size=64)
+        result = pool.submit(work)
         while not result.done():
             least = min(least, available_gib())
             time.sleep(0.05)
-    result.result().assert_safe()
-    return 8 / (before - least)
+    result.result()
+    return before - least
+
+
+def many_ranks() -> float:
+    return 8 / peak_gib(lambda: lockstep.run(EXAMPLE, "--rows", 1024, world_size=64).assert_safe())
+
+
+def run_trainer(size: str) -> None:
+    lockstep.run(TRAINER, "{out}", size).assert_safe()
+
+
+def events() -> float:
+    quiet = seconds(lambda: lockstep.run(EXAMPLE, inject="none").assert_safe())
+    return quiet / seconds(lambda: lockstep.run(EXAMPLE).assert_safe())
+
+
+def survey() -> float:
+    """The share of the causal models of transformers that can be made small, and stepped."""
+    with TemporaryDirectory() as logs:
+        job = HERE / "causal_models.py"
+        lockstep.run(job, world_size=1, inject="none", timeout=36_000, logs=logs).assert_safe()
+        lines = [line.split() for line in Path(logs, "rank-0.log").read_text().splitlines()]
+    outcomes = [words[1] for words in lines if words[1:2] in (["stepped"], ["failed"])]
+    return outcomes.count("stepped") / len(outcomes)
 
 
 def loader_cases() -> float:
@@ -100,6 +126,10 @@ MEASURES: dict[str, Callable[[], float]] = {
     "watched": lambda: watched("512", "200"),
     "watched_tiny": lambda: watched("8", "2000"),
     "many_ranks": many_ranks,
+    "large": lambda: seconds(lambda: run_trainer("toy")) / seconds(lambda: run_trainer("7b")),
+    "large_memory": lambda: 4 / peak_gib(lambda: run_trainer("7b")),
+    "events": events,
+    "survey": survey,
     "loader_cases": loader_cases,
 }
 

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
-from verdicts import lines_of, summary
 
 import lockstep
+from verdicts import lines_of, summary
 
 GPU = Path(__file__).parents[1] / "data/scripts/gpu"
 NCCL_FAULTS = {

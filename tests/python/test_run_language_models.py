@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from verdicts import line_with, lines_of, summary
 
 import lockstep
+from verdicts import line_with, lines_of, summary
 
 LLM = Path(__file__).parents[1] / "data/scripts/llm"
 RESTART = [{"after_steps": 6}]
@@ -80,3 +80,20 @@ def test_the_resume_of_a_packed_stream(flags, expected, run, needs):
     result = run(f"pretrain.py {flags}", restarts=RESTART)
     assert summary(result) == expected, str(result)
     assert result.checks.resume.status == ("failed" if "resume" in expected else "passed")
+
+
+def test_the_popular_families_are_made_small(workplace, tmp_path):
+    families = "llama mistral mixtral qwen2 qwen3 qwen3_moe gemma2 phi3 gpt2 gpt_neox deepseek_v3"
+    job = LLM.parents[2] / "bench/causal_models.py"
+    result = lockstep.run(
+        job,
+        *families.split(),
+        world_size=1,
+        inject="none",
+        logs=tmp_path,
+        timeout=2400,
+        **workplace,
+    )
+    printed = (tmp_path / "rank-0.log").read_text().splitlines()
+    assert {f"{family} stepped" for family in families.split()} <= set(printed), printed
+    assert sum(each.startswith("a small") for each in result.stand_ins) == len(families.split())

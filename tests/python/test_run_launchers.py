@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from verdicts import summary
 
 import lockstep
+from verdicts import summary
 
 JOB = Path(__file__).parent / "jobs/launched.py"
 
@@ -68,7 +68,9 @@ def test_a_slurm_script_is_rehearsed_small_and_judged_at_its_own_size(run):
         "scancel $SLURM_JOB_ID",
     )
     result = run(f"{sbatch} --rows 128")
-    assert (result.verdict, result.world_size, result.asked_world_size) == ("safe", 8, 32), str(result)
+    assert (result.verdict, result.world_size, result.asked_world_size) == ("safe", 8, 32), str(
+        result
+    )
     # These rows fill a batch on each of 8 ranks, and on none of 32.
     result = run(f"{sbatch} --rows 24", world_size=2)
     assert summary(result) == "empty-pass" and result.findings[0].world_size == 32, str(result)
@@ -82,7 +84,9 @@ def test_srun_starts_a_task_for_each_rank(run):
         "srun bash -c 'SETTING=task$SLURM_PROCID python job.py'",
     )
     result = run(sbatch, nnodes=2, nproc_per_node=2)
-    assert (result.verdict, result.world_size, result.asked_world_size) == ("safe", 4, 16), str(result)
+    assert (result.verdict, result.world_size, result.asked_world_size) == ("safe", 4, 16), str(
+        result
+    )
     assert "SETTING task3 LOCAL 1" in Path("logs/rank-3.log").read_text()
 
 
@@ -91,12 +95,14 @@ def test_each_launch_is_judged_with_the_files_of_the_steps_before(last, run):
     shell = script(
         "steps.sh",
         "set -e",
-        "python -c 'open(\"data\", \"w\")'",
+        'python -c \'open("data", "w")\'',
         "torchrun --nproc-per-node 2 job.py --needs data --makes model",
         f"torchrun --nproc-per-node 2 job.py --needs model {last}",
     )
     result = run(f"bash {shell}")
-    assert (summary(result), result.launches) == ("collective-timeout" if last else "safe", 2), str(result)
+    assert (summary(result), result.launches) == ("collective-timeout" if last else "safe", 2), str(
+        result
+    )
     assert not Path("data").exists()
 
 
@@ -104,7 +110,7 @@ def test_a_script_that_launches_its_own_ranks_gets_as_many(run):
     Path("own.py").write_text(
         "import torch\n"
         "def work(rank):\n"
-        "    torch.distributed.init_process_group('gloo', 'tcp://head:1', rank=rank, world_size=3)\n"
+        "    torch.distributed.init_process_group('gloo', 'tcp://a:1', rank=rank, world_size=3)\n"
         "    torch.distributed.barrier()\n"
         "if __name__ == '__main__':\n"
         "    torch.multiprocessing.spawn(work, nprocs=3)\n"

@@ -4,12 +4,18 @@ import ast
 from pathlib import Path
 
 import pytest
-from verdicts import summary
 
 import lockstep
+from verdicts import summary
 
 FOLDER = Path(__file__).parent / "jobs"
-SCRIPTS = {"look_alikes.py": [], "frameworks.py": [], "long_passes.py": [], "events.py": [], "resumes.py": [{"after_steps": 5}]}
+SCRIPTS = {
+    "look_alikes.py": [],
+    "frameworks.py": [],
+    "long_passes.py": [],
+    "events.py": [],
+    "resumes.py": [{"after_steps": 5}],
+}
 JOBS = {
     (script, node.name): ast.get_docstring(node)
     for script in SCRIPTS

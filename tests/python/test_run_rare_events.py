@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from verdicts import summary
 
 import lockstep
+from verdicts import summary
 
 RARE = Path(__file__).parents[1] / "data/scripts/rare"
 NAN_SKIP = RARE / "nan_skip.py", "--out", "{out}"

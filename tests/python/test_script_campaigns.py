@@ -35,7 +35,9 @@ def test_a_resume_defect_is_shrunk_and_the_sound_twin_passes(workplace):
     vary = {"rows": range(16, 40), "restart_after": range(1, 8)}
     failure = campaign("resume", vary, cases=8, **workplace).failures[0]
     assert (failure.id, failure.at) == ("resume-repeats-rows", {"rows": 16, "restart_after": 3})
-    campaign("none", vary | {"world_size": [2, 3]}, cases=12, **workplace).assert_safe()
+    campaign(
+        "none", vary | {"world_size": [2, 3]}, cases=12, inject="none", **workplace
+    ).assert_safe()
 
 
 def test_a_corpus_fails_the_gate_until_the_script_is_fixed(workplace, monkeypatch, tmp_path):

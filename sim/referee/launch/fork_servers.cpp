@@ -57,7 +57,7 @@ void ForkServers::start(const Launch& launch) {
 
 void ForkServers::stop() {
   if (!have_ended()) {
-    for (const pid_t process : processes_) kill(process, SIGKILL);
+    for (const pid_t process : processes_) send_signal(process, SIGKILL);
   }
   processes_.clear();
   orders_.clear();  // A server that is still starting ends when it finds its socket closed.
@@ -106,7 +106,8 @@ bool ForkServers::greet(const Launch& launch, const RunLimits& limits) {
     if (said.text("is") != "ready") continue;
     processes_.push_back(message->sender);
     if (said.find("refused") != nullptr) bad_input("{}", printable(said.text("refused")));
-    if (said.find("missing") != nullptr) throw NotStarted(UnknownReason::no_launch, said.text("missing"));
+    if (said.find("missing") != nullptr)
+      throw NotStarted(UnknownReason::no_launch, said.text("missing"));
     greeting_ = {said.text("torch"), said.flag("is_newer"), said.flag("may_spawn")};
     is_usable &= !said.flag("needs_new_server");
     if (said.find("unsupported") == nullptr) continue;

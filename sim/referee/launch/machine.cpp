@@ -52,7 +52,10 @@ bool is_short(Count available, Count total) {
 
 }  // namespace
 
+bool send_signal(pid_t process, int signal) { return process > 0 && kill(process, signal) == 0; }
+
 std::vector<pid_t> running_descendants(pid_t root) {
+  if (root <= 0) return {};  // Every process of the machine descends from 0.
   std::multimap<pid_t, pid_t> children;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
@@ -78,7 +81,7 @@ void kill_descendants(pid_t root, std::span<const pid_t> spared) {
   while (true) {
     std::vector<pid_t> left = running_descendants(root);
     std::erase_if(left, [&](pid_t id) { return std::ranges::count(spared, id) > 0; });
-    if (std::ranges::count_if(left, [](pid_t id) { return kill(id, SIGKILL) == 0; }) == 0) return;
+    if (std::ranges::count_if(left, [](pid_t id) { return send_signal(id, SIGKILL); }) == 0) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }

@@ -8,6 +8,9 @@
 
 namespace lockstep::referee {
 
+/// Whether it was sent. Unlike `kill`, it never takes an unknown id, 0 or -1, for many processes.
+bool send_signal(pid_t process, int signal);
+
 std::vector<pid_t> running_descendants(pid_t root);
 
 /// Kills every process below `root`, but for `spared`, and returns once none is left running.

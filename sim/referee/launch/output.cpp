@@ -9,6 +9,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/launch/machine.hpp"
 
 namespace lockstep::referee {
 
@@ -65,7 +66,7 @@ std::string end_of_output(const fs::path& file) {
   return text;
 }
 
-void request_stack(pid_t process) { kill(process, SIGRTMIN + 4); }
+void request_stack(pid_t process) { send_signal(process, SIGRTMIN + 4); }
 
 std::vector<Frame> stack_of(const fs::path& folder, Count rank) {
   std::vector<Frame> frames;

@@ -64,7 +64,7 @@ def _run_script() -> None:
         if orders.is_module:
             runpy.run_module(orders.script, run_name="__main__", alter_sys=True)
         else:
-            # runpy.run_path would put the absolute path in sys.argv, and drop the module at its end.
+            # runpy.run_path would put the full path in sys.argv, and drop the module at its end.
             main = sys.modules["__main__"] = ModuleType("__main__")
             main.__file__ = os.path.abspath(orders.script)
             with open(main.__file__, "rb") as file:

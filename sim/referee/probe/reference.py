@@ -43,7 +43,8 @@ def _whole_sampler(loader: Any) -> Iterable[Any]:
 def _indices(sampler: Iterable[Any], most: int) -> list[Any]:
     def each_one() -> Iterator[Any]:
         for entry in sampler:
-            yield from entry if isinstance(entry, list) or getattr(entry, "ndim", 0) else [entry]
+            is_batch = isinstance(entry, list) or getattr(entry, "ndim", 0) > 0
+            yield from entry if is_batch else [entry]
 
     return list(islice(each_one(), most))
 

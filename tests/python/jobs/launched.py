@@ -1,4 +1,4 @@
-"""A job for any launcher. It prints where it runs, and with --fault its rank 0 alone calls a barrier."""
+"""A job for any launcher. It prints where it runs. With --fault, rank 0 alone calls a barrier."""
 
 import argparse
 import os

@@ -41,7 +41,11 @@ def even_ranks():
 @job
 def rows_that_repeat_only_in_the_middle():
     """repeated-rows unread-rows"""
-    own = [*range(RANK, 4000, WORLD), *range(4000, 96000, WORLD), *range(96000 + RANK, 10**5, WORLD)]
+    own = [
+        *range(RANK, 4000, WORLD),
+        *range(4000, 96000, WORLD),
+        *range(96000 + RANK, 10**5, WORLD),
+    ]
     ddp(lambda: DataLoader(Rows(10**5), 8, sampler=own))
 
 
@@ -63,7 +67,9 @@ def validated(collect):
     accelerator, model = Accelerator(), Model()
     model, loader = accelerator.prepare(model, DataLoader(Rows(4001), 8))
     with torch.no_grad():
-        return torch.cat([getattr(accelerator, collect)(model(**each)["logits"]) for each in loader])
+        return torch.cat(
+            [getattr(accelerator, collect)(model(**each)["logits"]) for each in loader]
+        )
 
 
 @job
@@ -81,7 +87,9 @@ def validation_that_cuts_to_the_real_count():
 @job
 def trainer_on_many_rows():
     """safe"""
-    trainer_on(Rows(), eval_strategy="steps", eval_steps=5000, gradient_accumulation_steps=3).train()
+    trainer_on(
+        Rows(), eval_strategy="steps", eval_steps=5000, gradient_accumulation_steps=3
+    ).train()
 
 
 @job

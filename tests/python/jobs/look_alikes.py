@@ -712,6 +712,8 @@ def gpu_calls():
 
 
 if __name__ == "__main__":
-    dist.init_process_group("nccl" if sys.argv[1] in ON_GPUS else "gloo", init_method="tcp://node-0.invalid:29500")
+    dist.init_process_group(
+        "nccl" if sys.argv[1] in ON_GPUS else "gloo", init_method="tcp://node-0.invalid:29500"
+    )
     RANK, WORLD = dist.get_rank(), dist.get_world_size()
     JOBS[sys.argv[1]]()

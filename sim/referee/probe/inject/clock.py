@@ -55,7 +55,7 @@ def _on_batch() -> None:
 
 
 def begin() -> None:
-    """This waits for the rank, so that the libraries that are already imported keep the real ones."""
+    """Called in the rank, so that libraries which are already imported keep the real clocks."""
     model_calls.on_batch.append(_on_batch)
     seconds = int(JUMP.total_seconds())
     for name in _CLOCKS:

@@ -1,4 +1,4 @@
-"""A signal that the user's code handles arrives, one batch sooner on one rank than on the others."""
+"""A signal that the user's code handles arrives, a batch sooner on one rank than on the rest."""
 
 import signal
 from typing import Any

@@ -12,11 +12,15 @@ from . import handover
 # Bash reads this before each script. It puts our folders back wherever the script replaces a path.
 _BASH_HOOK = """
 __lockstep_paths() {{
-  case :${{PYTHONPATH-}}: in :{startup}:*) ;; *) export PYTHONPATH={startup}${{PYTHONPATH:+:$PYTHONPATH}} ;; esac
+  case :${{PYTHONPATH-}}: in
+    :{startup}:*) ;;
+    *) export PYTHONPATH={startup}${{PYTHONPATH:+:$PYTHONPATH}} ;;
+  esac
   case :$PATH: in :{tools}:*) ;; *) PATH={tools}:$PATH ;; esac
 }}
 for __lockstep_name in python python3 torchrun accelerate deepspeed; do
-  eval "$__lockstep_name() {{ PYTHONPATH={startup}\\${{PYTHONPATH:+:\\$PYTHONPATH}} command $__lockstep_name \\"\\$@\\"; }}"
+  eval "$__lockstep_name() {{ PYTHONPATH={startup}\\${{PYTHONPATH:+:\\$PYTHONPATH}} \
+    command $__lockstep_name \\"\\$@\\"; }}"
 done
 unset -f module ml
 set -T

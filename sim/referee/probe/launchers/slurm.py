@@ -12,7 +12,51 @@ from . import command, handover
 
 JOB_ID = "1"
 # The flags of sbatch and srun that take no value. Each of the others takes one.
-_SWITCHES = ["-l", "--label", "-u", "--unbuffered", "-v", "--verbose", "-Q", "--quiet", "-W", "--wait", "-H", "--hold", "-O", "--overcommit", "-K", "-k", "-s", "--kill-on-bad-exit", "--no-kill", "--exclusive", "--oversubscribe", "--overlap", "--exact", "--pty", "--parsable", "--requeue", "--no-requeue", "--contiguous", "--test-only", "--multi-prog", "-E", "--preserve-env", "--spread-job", "--no-container-mount-home", "--container-mount-home", "--container-writable", "--container-remap-root", "--no-container-remap-root", "--get-user-env", "--nice", "--propagate", "--use-min-nodes", "--x11"]
+_SWITCHES = [
+    "-l",
+    "--label",
+    "-u",
+    "--unbuffered",
+    "-v",
+    "--verbose",
+    "-Q",
+    "--quiet",
+    "-W",
+    "--wait",
+    "-H",
+    "--hold",
+    "-O",
+    "--overcommit",
+    "-K",
+    "-k",
+    "-s",
+    "--kill-on-bad-exit",
+    "--no-kill",
+    "--exclusive",
+    "--oversubscribe",
+    "--overlap",
+    "--exact",
+    "--pty",
+    "--parsable",
+    "--requeue",
+    "--no-requeue",
+    "--contiguous",
+    "--test-only",
+    "--multi-prog",
+    "-E",
+    "--preserve-env",
+    "--spread-job",
+    "--no-container-mount-home",
+    "--container-mount-home",
+    "--container-writable",
+    "--container-remap-root",
+    "--no-container-remap-root",
+    "--get-user-env",
+    "--nice",
+    "--propagate",
+    "--use-min-nodes",
+    "--x11",
+]
 
 
 def _split(words: list[str]) -> tuple[list[str], list[str]]:
@@ -79,7 +123,8 @@ def _allocate(flags: argparse.Namespace) -> None:
     known.setdefault("SLURM_JOB_NAME", "job")
     if gpus:
         known["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, range(gpus)))
-    known.update(each.split("=", 1) for each in (flags.export or "").split(",") if "=" in each)
+    exported = (each.partition("=") for each in (flags.export or "").split(","))
+    known.update((name, value) for name, equals, value in exported if equals)
     if flags.chdir:
         os.chdir(flags.chdir)
 

@@ -85,8 +85,10 @@ def _leaves(roots: Any) -> list[tuple[int, torch.Tensor]]:
     seen, found = set(nodes), []
     while nodes:
         node = nodes.pop()
-        for inner, _ in node.next_functions if node else ():
-            if hasattr(inner, "variable"):
+        if node is None:
+            continue
+        for inner, _ in node.next_functions:
+            if inner is not None and hasattr(inner, "variable"):
                 found.append((node._sequence_nr(), inner.variable))
             elif inner is not None and inner not in seen:
                 seen.add(inner)

@@ -21,7 +21,8 @@ def _hold_back(library: str, batches: int, before: dict[passes.Pass, int]) -> li
 
 
 def _one_ahead(original: Function, loader: Any) -> Iterator[Any]:
-    name, before, own = type(loader).__name__, _positions(), []
+    name, before = type(loader).__name__, _positions()
+    own: list[Any] = []
     for batch in original(loader):
         own = _hold_back(name, 1, before) or own
         yield batch

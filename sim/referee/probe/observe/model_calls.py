@@ -81,7 +81,8 @@ def _use(inputs: list[torch.Tensor]) -> None:
         current[-1].log.write(called_after_end=True)
     if learns:
         waiting = passes.state.with_gradients
-        waiting += [each for each in fed or new or [passes.state.used_last] if each]
+        last = passes.state.used_last
+        waiting += fed or new or ([last] if last else [])
         waiting[:] = dict.fromkeys(waiting)
     if is_first:
         users = frames.users_frames()

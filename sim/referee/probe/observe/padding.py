@@ -73,7 +73,7 @@ def _see(name: str, mark: Mark, args: Any, inputs: list[torch.Tensor], result: A
     elif name in _MASKS:
         removed = max(_masked_rows(each) for each in inputs if each.numel())
     elif name in _SCATTERS and mark.is_gathered and len(inputs) > 2 and inputs[1].ndim == 1:
-        removed = len(inputs[1]) - len(inputs[1].unique())
+        removed = len(inputs[1]) - len(torch.unique(inputs[1]))
     elif name in _EXITS and rows:
         _report(mark.source, leaves_torch=rows, gathered=mark.is_gathered)
     if removed > 0:
@@ -109,9 +109,9 @@ def _tensors(values: Any) -> list[torch.Tensor]:
 
 def _set_follower(is_on: bool) -> None:
     """It lies below any mode of the script's own, which may be entered and left meanwhile."""
-    others = [_pop_mode() for _ in _get_current_function_mode_stack()]
+    others = [_pop_mode() for _ in _get_current_function_mode_stack()]  # type: ignore[no-untyped-call]
     others = [mode for mode in others if not isinstance(mode, _Follower)]
-    for mode in [_Follower()] * is_on + others[::-1]:  # type: ignore[no-untyped-call]
+    for mode in [_Follower()] * is_on + others[::-1]:
         _push_mode(mode)  # type: ignore[no-untyped-call]
 
 

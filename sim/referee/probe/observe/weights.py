@@ -37,7 +37,8 @@ _set_of: Tags[WeightSet] = Tags()
 _labels: Tags[str] = Tags()
 _alike: Counter[int] = Counter()
 _moved = [0]  # The elements of the script's own collectives, since the last optimizer step.
-# The tensors that the script has all-reduced since then, by address. Holding them keeps that theirs.
+# The tensors that the script has all-reduced since then, by address.
+# They are kept alive, so that no other tensor gets the same address.
 _reduced: dict[tuple[int, int], tuple[torch.Tensor, list[int]]] = {}
 
 

@@ -183,7 +183,7 @@ def _told_place(tensor: torch.Tensor) -> int | None:
 
 
 def _install_answers() -> None:
-    real_device = torch.Tensor.device.__get__  # type: ignore[attr-defined]
+    real_device = torch.Tensor.device.__get__
 
     def device(tensor: torch.Tensor) -> Any:
         place = _told_place(tensor)

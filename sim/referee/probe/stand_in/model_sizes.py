@@ -8,9 +8,32 @@ NARROW_LAYER = 64
 MOST_EXPERTS = 8
 MOST_KINDS_OF_LAYER = 4
 
-_LAYERS = ["num_hidden_layers", "num_layers", "n_layer", "n_layers", "encoder_layers", "decoder_layers", "num_decoder_layers", "num_encoder_layers", "depth", "num_blocks", "num_single_layers", "num_layers_per_stack"]
+_LAYERS = [
+    "num_hidden_layers",
+    "num_layers",
+    "n_layer",
+    "n_layers",
+    "encoder_layers",
+    "decoder_layers",
+    "num_decoder_layers",
+    "num_encoder_layers",
+    "depth",
+    "num_blocks",
+    "num_single_layers",
+    "num_layers_per_stack",
+]
 _WIDTHS = ["hidden_size", "d_model", "n_embd", "dim", "embed_dim", "emb_dim"]
-_HEADS = ["num_attention_heads", "num_heads", "n_head", "n_heads", "encoder_attention_heads", "decoder_attention_heads", "num_encoder_attention_heads", "num_decoder_attention_heads", "attention_heads"]
+_HEADS = [
+    "num_attention_heads",
+    "num_heads",
+    "n_head",
+    "n_heads",
+    "encoder_attention_heads",
+    "decoder_attention_heads",
+    "num_encoder_attention_heads",
+    "num_decoder_attention_heads",
+    "attention_heads",
+]
 _KEY_HEADS = ["num_key_value_heads", "num_kv_heads", "kv_n_heads", "num_global_key_value_heads"]
 _HEAD_SIZES = ["head_dim", "d_kv", "d_head", "kv_channels", "attention_head_size"]
 _EXPERTS = ["num_experts", "num_local_experts", "n_routed_experts", "moe_num_experts", "n_experts"]
@@ -27,8 +50,17 @@ _AT_MOST = {
     **dict.fromkeys(("mamba_chunk_size", "chunk_size"), NARROW_HEAD),
     **dict.fromkeys(("zero_expert_num",), MOST_EXPERTS),
 }
-_FEED_FORWARD = ("intermediate_size", "ffn_dim", "ffn_hidden_size", "d_ff", "n_inner", "hidden_dim")
-_FEED_FORWARD += ("intermediate_size_mlp", "d_inner", "dff")  # type: ignore[assignment]
+_FEED_FORWARD = (
+    "intermediate_size",
+    "ffn_dim",
+    "ffn_hidden_size",
+    "d_ff",
+    "n_inner",
+    "hidden_dim",
+    "intermediate_size_mlp",
+    "d_inner",
+    "dff",
+)
 _LAYER_NUMBERS = ("_layers", "_layer_indices", "_idxs", "_layer_ids", "_indexes")
 
 
@@ -39,15 +71,18 @@ def _numbers(settings: dict[str, Any], names: list[str]) -> list[str]:
 def _few_layers(settings: dict[str, Any]) -> None:
     """Keeps the first layer of each kind."""
     counts = _numbers(settings, _LAYERS)
-    is_list = lambda value: isinstance(value, list | tuple)  # noqa: E731
     count = settings[counts[0]] if counts else 0
     count = count or next((len(each) for n, each in settings.items() if "block_type" in n), 0)
-    by_layer = [name for name, each in settings.items() if is_list(each) and len(each) == count]
+    by_layer = [
+        name
+        for name, each in settings.items()
+        if isinstance(each, list | tuple) and len(each) == count
+    ]
     by_layer = [name for name in by_layer if count > 4 or "layer" in name]
     listed = [
         name
         for name, each in settings.items()
-        if name.endswith(_LAYER_NUMBERS) and is_list(each) and name not in by_layer
+        if name.endswith(_LAYER_NUMBERS) and isinstance(each, list | tuple) and name not in by_layer
         if all(type(number) is int for number in each)
     ]
     firsts: dict[str, int] = {}

@@ -92,13 +92,15 @@ def _all_to_all(
     sizes = [[each.numel() for each in tensors] for tensors in lists]
     sent = torch.cat([each.detach().flatten() for each in input_tensor_list])
     received = sent.new_empty(sum(sizes[0]))
-    work = _finished(c10d.all_to_all_single(received, sent, *sizes, group, True), async_op)
-    _unpad(output_tensor_list, received.split(sizes[0]))
+    work = _finished(
+        c10d.all_to_all_single(received, sent, sizes[0], sizes[1], group, True), async_op
+    )
+    _unpad(output_tensor_list, torch.split(received, sizes[0]))
     return work
 
 
 def _has_factor(value: Any) -> bool:
-    return type(value) is dist.ReduceOp and value.op == dist.ReduceOp.PREMUL_SUM
+    return type(value) is dist.ReduceOp and value.op == dist.ReduceOp.PREMUL_SUM  # type: ignore[attr-defined]
 
 
 def _premultiply(arguments: dict[str, Any]) -> None:

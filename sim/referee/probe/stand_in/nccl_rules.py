@@ -110,7 +110,7 @@ def install() -> None:
         places = {devices.place_of(each) for each in module.parameters()}
         _model_gpus[:] = [each for each in places if each is not None and len(places) == 1]
         is_users = frames.called_by_user() and dist.is_initialized() and len(args) < 6
-        if is_users and not (devices.has_framework() or devices.was_moved(module)):
-            if groups.of(keywords.get("process_group")).backend == "nccl" and places == {None}:
-                _refuse("wrong-device", "A model that never left the CPU is given to DDP on NCCL")
+        is_on_cpu = places == {None} and not (devices.has_framework() or devices.was_moved(module))
+        if is_users and is_on_cpu and groups.of(keywords.get("process_group")).backend == "nccl":
+            _refuse("wrong-device", "A model that never left the CPU is given to DDP on NCCL")
         original(self, module, *args, **keywords)
