@@ -9,7 +9,8 @@ Answer answer_advise(Request& request) {
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   const explore::Advice& advice = answer.keep(explore::advise(
       job, request.options.policy(), explore::Effort::full, request.host.progress("change")));
-  answer.report = reports::advice_report(job, advice);
+  const auto& hints = answer.keep(explore::lazy_hints(job.scenario(), advice.judgement, advice.by));
+  answer.report = reports::advice_report(job, advice, hints);
   if (advice.options.empty()) answer.status = status_of(advice.judgement.verdict());
   return answer;
 }

@@ -15,14 +15,16 @@ Answer answer_check(Request& request) {
   }
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   const check::CheckResult& result = answer.keep(check::check_job(job, policy));
-  answer.report = reports::check_report(job, result);
+  const auto& hints =
+      answer.keep(explore::lazy_hints(job.scenario(), result.judgement, Runner::check));
+  answer.report = reports::check_report(job, result, hints);
   answer.status = status_of(result.judgement.verdict());
   if (answer.status != Status::unsafe) return answer;
   // Advice costs many checks, so it is computed only when the text or HTML report is rendered.
-  const auto with_advice = [&job, &result, policy](auto reports::Report::*form) {
-    return [&job, &result, policy, form] {
-      return (reports::advised_check_report(job, result,
-                                            explore::advise(job, policy, explore::Effort::brief)).*
+  const auto with_advice = [&job, &result, &hints, policy](auto reports::Report::*form) {
+    return [&job, &result, &hints, policy, form] {
+      return (reports::advised_check_report(
+                  job, result, explore::advise(job, policy, explore::Effort::brief), hints).*
               form)();
     };
   };

@@ -24,6 +24,11 @@ std::vector<Document> documents_of(const Listing& inputs, bool with_catalogue) {
   return documents;
 }
 
+explore::Hints hints_for_case(const GateCase& gate) {
+  if (gate.passed() || gate.was_interrupted || !gate.program.empty()) return {};
+  return explore::lazy_hints(gate.scenario, gate.judgement, gate.runner, gate.seeds)();
+}
+
 Answer answer_gate(Request& request) {
   if (request.files.empty() && !request.scenario.given.empty())
     bad_input(
@@ -53,7 +58,8 @@ Answer answer_gate(Request& request) {
       request.format == reports::Format::github)
     answer.notes.push_back(reports::not_read_words(result.not_read));
   for (const GateCase& gate : result.cases) answer.notes.push_back(gate.error);
-  answer.report = reports::gate_report(answer.keep(std::move(result)));
+  answer.report = reports::gate_report(answer.keep(std::move(result)),
+                                       answer.keep(reports::GateHints(hints_for_case)));
   if (summary) {
     // A failing case searches for hints, so the summary and the report share one list.
     const std::vector<reports::Case>& cases = answer.keep(answer.report.cases());

@@ -12,7 +12,9 @@ Answer answer_plan(Request& request) {
   const Job& job = answer.keep(Job(std::move(request.scenario)));
   const check::PlanResult& result = answer.keep(
       check::plan(job, {options.whole("rank"), options.whole("worker")}, options.policy()));
-  answer.report = reports::plan_report(job, result);
+  const auto& hints =
+      answer.keep(explore::lazy_hints(job.scenario(), result.check.judgement, Runner::check));
+  answer.report = reports::plan_report(job, result, hints);
   answer.status = status_of(result.check.judgement.verdict());
   return answer;
 }

@@ -8,7 +8,9 @@ Answer answer_ring(Request& request) {
   Answer answer;
   const ring::Ring& ring = answer.keep(ring::Ring(std::move(request.scenario)));
   const ring::RingResult& result = answer.keep(ring::check_ring(ring, request.options.policy()));
-  answer.report = reports::ring_report(ring, result);
+  const auto& hints =
+      answer.keep(explore::lazy_hints(ring.scenario(), result.judgement, Runner::ring));
+  answer.report = reports::ring_report(ring, result, hints);
   answer.status = status_of(result.judgement.verdict());
   return answer;
 }

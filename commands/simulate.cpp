@@ -22,7 +22,10 @@ Answer answer_simulate(Request& request) {
         fmt::format("the trace has the first {} spans and the end; {} are left out",
                     reports::TraceWriter::kMostSpans, left_out));
   }
-  answer.report = reports::simulate_report(job, result);
+  const auto& help = answer.keep(reports::SimulationHelp{
+      explore::lazy_hints(job.scenario(), result.judgement, Runner::simulate, result.seeds_run),
+      [&job, &result] { return explore::way_out(job, result.judgement.policy); }});
+  answer.report = reports::simulate_report(job, result, help);
   answer.status = status_of(result.judgement.verdict());
   return answer;
 }

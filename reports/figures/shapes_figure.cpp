@@ -15,10 +15,6 @@ namespace {
 using explore::Point;
 using fmt::format;
 
-double loss(const Point& point) {
-  return point.measures.lost_share + point.measures.repeated_share;
-}
-
 struct Cell {
   std::string words;
   std::optional<double> value;  ///< A number sorts by this.
@@ -74,14 +70,17 @@ Markup picks_html(const explore::Grid& grid, const std::vector<Point>& frontier)
         "repeated</li>",
         title, shape_words(grid, point), duration_words(point.measures.time_s),
         rounded(point.measures.rank_hours),
-        point.measures.sampled ? "a random share" : percent(loss(point)));
+        point.measures.sampled ? "a random share" : percent(point.measures.wasted_share()));
   };
-  pick("Cheapest",
-       [](const Point& point) { return std::tuple(point.measures.rank_hours, loss(point)); });
-  pick("Quickest",
-       [](const Point& point) { return std::tuple(point.measures.time_s, loss(point)); });
-  pick("Least loss",
-       [](const Point& point) { return std::tuple(loss(point), point.measures.rank_hours); });
+  pick("Cheapest", [](const Point& point) {
+    return std::tuple(point.measures.rank_hours, point.measures.wasted_share());
+  });
+  pick("Quickest", [](const Point& point) {
+    return std::tuple(point.measures.time_s, point.measures.wasted_share());
+  });
+  pick("Least loss", [](const Point& point) {
+    return std::tuple(point.measures.wasted_share(), point.measures.rank_hours);
+  });
   return markup("<ul class=\"tiles picks\">{}</ul>\n", items);
 }
 

@@ -42,16 +42,15 @@ std::string option_text(std::string_view lead, const Job& job, const explore::Fi
          paragraph(indent, how_words(job, fix)) + paragraph(indent, growth_words(fix.growth));
 }
 
-std::string options_text(const Job& job, const explore::Advice& advice) {
+std::string options_text(const Job& job, const explore::Advice& advice,
+                         const explore::LazyHints& hints) {
   if (advice.judgement.verdict() == Verdict::safe) return "\nNothing needs to change.\n";
   const std::string note =
       advice.cut_short ? "\nThe search reached its limit of work, so some changes were not tried.\n"
                        : "";
   if (advice.options.empty()) {
     return fmt::format("\nNo change was found that `{}` can call safe.\n", name_of(advice.by)) +
-           note +
-           hints_text(job.scenario(), explore::find_hints(job.scenario(), advice.judgement,
-                                                          explore::retry_with(advice.by)));
+           note + hints_text(job.scenario(), hints());
   }
   std::string text =
       fmt::format("\nOptions, each {} to be safe; the fewest rows lost or doubled first\n",
@@ -62,10 +61,11 @@ std::string options_text(const Job& job, const explore::Advice& advice) {
   return text + note;
 }
 
-std::string advice_text(const Job& job, const explore::Advice& advice) {
+std::string advice_text(const Job& job, const explore::Advice& advice,
+                        const explore::LazyHints& hints) {
   return fmt::format("{}\n{}{}{}", headline(advice.judgement, job.scenario(), kAllWell),
                      findings_text(advice.judgement, job.scenario()),
-                     assumptions_text(assumptions(job)), options_text(job, advice));
+                     assumptions_text(assumptions(job)), options_text(job, advice, hints));
 }
 
 std::string best_advice_text(const Job& job, const explore::Advice& advice) {
@@ -98,11 +98,11 @@ Markup options_html(const Job& job, const explore::Advice& advice) {
              advice.cut_short ? " Some changes were too much work to try." : "", items));
 }
 
-Markup advice_html(const Job& job, const explore::Advice& advice) {
+Markup advice_html(const Job& job, const explore::Advice& advice, const explore::LazyHints& hints) {
   const Judgement& judgement = advice.judgement;
   return banner(judgement.verdict(), headline(judgement, job.scenario(), kAllWell)) +
          findings_html(judgement, job.scenario()) +
-         (advice.options.empty() ? paragraphs_html(options_text(job, advice))
+         (advice.options.empty() ? paragraphs_html(options_text(job, advice, hints))
                                  : options_html(job, advice)) +
          case_figures(job.scenario(), Runner::check, advice.judgement.policy) +
          assumptions_html(assumptions(job));
@@ -129,8 +129,9 @@ void write_option(JsonWriter& json, const Job& job, const explore::Fix& fix) {
 
 }  // namespace
 
-Report advice_report(const Job& job, const explore::Advice& advice) {
-  return {.text = [&] { return advice_text(job, advice); },
+Report advice_report(const Job& job, const explore::Advice& advice,
+                     const explore::LazyHints& hints) {
+  return {.text = [&] { return advice_text(job, advice, hints); },
           .json =
               [&](JsonWriter& json) {
                 write_judgement(json, advice.judgement, job.scenario());
@@ -144,18 +145,20 @@ Report advice_report(const Job& job, const explore::Advice& advice) {
           .cases =
               [&] {
                 std::vector<Case> cases =
-                    single_case(advice.judgement, job.scenario(), advice_text(job, advice));
+                    single_case(advice.judgement, job.scenario(), advice_text(job, advice, hints));
                 if (!advice.options.empty()) cases[0].status = Case::Status::passed;
                 return cases;
               },
-          .html = [&] { return advice_html(job, advice).html; }};
+          .html = [&] { return advice_html(job, advice, hints).html; }};
 }
 
 Report advised_check_report(const Job& job, const check::CheckResult& result,
-                            const explore::Advice& advice) {
-  Report report = check_report(job, result);
-  report.text = [&] { return check_text(job, result, "", best_advice_text(job, advice)); };
-  report.html = [&] { return check_html(job, result, {}, {}, options_html(job, advice)).html; };
+                            const explore::Advice& advice, const explore::LazyHints& hints) {
+  Report report = check_report(job, result, hints);
+  report.text = [&] { return check_text(job, result, hints, "", best_advice_text(job, advice)); };
+  report.html = [&] {
+    return check_html(job, result, hints, {}, {}, options_html(job, advice)).html;
+  };
   return report;
 }
 

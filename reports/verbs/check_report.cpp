@@ -67,10 +67,6 @@ std::string check_headline(const Job& job, const Judgement& judgement) {
   return headline(judgement, scenario, std::string(steps) + rows);
 }
 
-explore::Hints hints_of(const Job& job, const Judgement& judgement) {
-  return explore::find_hints(job.scenario(), judgement, explore::retry_with(Runner::check));
-}
-
 Markup pass_tiles(const Job& job, const check::CheckResult& result) {
   if (!result.counted) return {};
   const check::PassSummary& pass = result.pass;
@@ -88,7 +84,7 @@ Markup pass_tiles(const Job& job, const check::CheckResult& result) {
 
 }  // namespace
 
-Markup check_html(const Job& job, const check::CheckResult& result,
+Markup check_html(const Job& job, const check::CheckResult& result, const explore::LazyHints& hints,
                   const check::PlanSelection& selection, const Markup& middle,
                   const Markup& advice) {
   const Judgement& judgement = result.judgement;
@@ -97,17 +93,18 @@ Markup check_html(const Job& job, const check::CheckResult& result,
          pass_figures(job, result, selection) +
          paragraphs_html(measures_text(job.scenario(), judgement) + history_text(job, result)) +
          middle + assumptions_html(assumptions(job)) +
-         (advice.empty() ? hints_html(job.scenario(), hints_of(job, judgement)) : advice);
+         (advice.empty() ? hints_html(job.scenario(), hints()) : advice);
 }
 
-std::string check_text(const Job& job, const check::CheckResult& result, std::string_view middle,
+std::string check_text(const Job& job, const check::CheckResult& result,
+                       const explore::LazyHints& hints, std::string_view middle,
                        const std::string& advice) {
   const Judgement& judgement = result.judgement;
   return fmt::format(
       "{}\n{}{}{}{}{}", check_headline(job, judgement), findings_text(judgement, job.scenario()),
       pass_text(job, result) + measures_text(job.scenario(), judgement) + history_text(job, result),
       middle, assumptions_text(assumptions(job)),
-      advice.empty() ? hints_text(job.scenario(), hints_of(job, judgement)) : advice);
+      advice.empty() ? hints_text(job.scenario(), hints()) : advice);
 }
 
 void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
@@ -118,17 +115,20 @@ void write_check(JsonWriter& json, const Job& job, const check::CheckResult& res
   write_assumptions(json, assumptions(job));
 }
 
-Report check_report(const Job& job, const check::CheckResult& result) {
-  return {
-      .text = [&] { return check_text(job, result); },
-      .json =
-          [&](JsonWriter& json) {
-            write_check(json, job, result);
-            write_scenario(json, job.scenario());
-          },
-      .cases =
-          [&] { return single_case(result.judgement, job.scenario(), check_text(job, result)); },
-      .html = [&] { return check_html(job, result).html; }};
+Report check_report(const Job& job, const check::CheckResult& result,
+                    const explore::LazyHints& hints) {
+  return {.text = [&] { return check_text(job, result, hints); },
+          .json =
+              [&](JsonWriter& json) {
+                write_check(json, job, result);
+                write_scenario(json, job.scenario());
+              },
+          .cases =
+              [&] {
+                return single_case(result.judgement, job.scenario(),
+                                   check_text(job, result, hints));
+              },
+          .html = [&] { return check_html(job, result, hints).html; }};
 }
 
 }  // namespace lockstep::reports

@@ -35,12 +35,6 @@ std::string outcome_words(const GateCase& gate) {
   return listed(reasons);
 }
 
-explore::Hints hints_of(const GateCase& gate) {
-  if (gate.passed() || gate.was_interrupted || !gate.program.empty()) return {};
-  return explore::find_hints(gate.scenario, gate.judgement,
-                             explore::retry_with(gate.runner, gate.seeds));
-}
-
 std::string details(const GateCase& gate, const explore::Hints& hints) {
   if (!gate.error.empty()) return paragraph("  ", gate.error);
   std::string text = gate.about.empty() ? "" : paragraph("  ", printable(gate.about));
@@ -71,7 +65,7 @@ std::string skipped_text(const GateResult& result) {
   return text;
 }
 
-std::string gate_text(const GateResult& result) {
+std::string gate_text(const GateResult& result, const GateHints& hints_of) {
   std::string text = gate_headline(result) + "\n\n";
   std::vector<std::vector<std::string>> rows;
   rows.reserve(result.cases.size());
@@ -88,7 +82,7 @@ std::string gate_text(const GateResult& result) {
                      result.failed());
 }
 
-Markup case_html(const GateCase& gate) {
+Markup case_html(const GateCase& gate, const GateHints& hints_of) {
   if (!gate.error.empty()) return markup("<p>{}</p>", shortened(gate.error, 2000));
   if (gate.was_interrupted) return {};
   if (!gate.program.empty())
@@ -99,14 +93,14 @@ Markup case_html(const GateCase& gate) {
          hints_html(gate.scenario, hints_of(gate));
 }
 
-Markup gate_html(const GateResult& result) {
+Markup gate_html(const GateResult& result, const GateHints& hints_of) {
   Gallery gallery;
   for (const bool passed : {false, true}) {
     for (const GateCase& gate : result.cases) {
       if (gate.passed() != passed) continue;
       gallery.add({passed ? Verdict::safe : Verdict::unsafe, passed ? "pass" : "fail", gate.name,
                    outcome_words(gate)},
-                  [&] { return case_html(gate); });
+                  [&] { return case_html(gate, hints_of); });
     }
   }
   return banner(result.verdict(), gate_headline(result)) + paragraphs_html(skipped_text(result)) +
@@ -148,7 +142,7 @@ std::vector<Annotation> unexpected_annotations(const GateCase& gate, const explo
   return notes;
 }
 
-Case to_case(const GateCase& gate) {
+Case to_case(const GateCase& gate, const GateHints& hints_of) {
   const bool ran = gate.error.empty();
   const explore::Hints hints = ran ? hints_of(gate) : explore::Hints();
   return {.name = gate.name,
@@ -175,8 +169,8 @@ std::string gate_headline(const GateResult& result) {
                      result.interrupted() > 0 ? ", and then it was interrupted" : "");
 }
 
-Report gate_report(const GateResult& result) {
-  return {.text = [&] { return gate_text(result); },
+Report gate_report(const GateResult& result, const GateHints& hints_of) {
+  return {.text = [&] { return gate_text(result, hints_of); },
           .json =
               [&](JsonWriter& json) {
                 json.field("verdict", name_of(result.verdict()));
@@ -190,10 +184,11 @@ Report gate_report(const GateResult& result) {
           .cases =
               [&] {
                 std::vector<Case> cases;
-                std::ranges::transform(result.cases, std::back_inserter(cases), to_case);
+                cases.reserve(result.cases.size());
+                for (const GateCase& gate : result.cases) cases.push_back(to_case(gate, hints_of));
                 return cases;
               },
-          .html = [&] { return gate_html(result).html; }};
+          .html = [&] { return gate_html(result, hints_of).html; }};
 }
 
 }  // namespace lockstep::reports

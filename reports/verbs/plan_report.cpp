@@ -33,10 +33,11 @@ std::string readers_text(const Job& job, const check::PlanResult& plan) {
   return text;
 }
 
-std::string plan_html(const Job& job, const check::PlanResult& plan) {
+std::string plan_html(const Job& job, const check::PlanResult& plan,
+                      const explore::LazyHints& hints) {
   const Markup intervals =
       section("Intervals", preformatted(shortened(readers_text(job, plan), 100'000)));
-  return check_html(job, plan.check, plan.selection, intervals).html;
+  return check_html(job, plan.check, hints, plan.selection, intervals).html;
 }
 
 void write_intervals(JsonWriter& json, const check::PlanResult& plan) {
@@ -55,8 +56,9 @@ void write_intervals(JsonWriter& json, const check::PlanResult& plan) {
 
 }  // namespace
 
-Report plan_report(const Job& job, const check::PlanResult& result) {
-  const auto text = [&] { return check_text(job, result.check, readers_text(job, result)); };
+Report plan_report(const Job& job, const check::PlanResult& result,
+                   const explore::LazyHints& hints) {
+  const auto text = [&] { return check_text(job, result.check, hints, readers_text(job, result)); };
   return {
       .text = text,
       .json =
@@ -68,7 +70,7 @@ Report plan_report(const Job& job, const check::PlanResult& result) {
             write_scenario(json, job.scenario());
           },
       .cases = [&, text] { return single_case(result.check.judgement, job.scenario(), text()); },
-      .html = [&] { return plan_html(job, result); }};
+      .html = [&] { return plan_html(job, result, hints); }};
 }
 
 }  // namespace lockstep::reports

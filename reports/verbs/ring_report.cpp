@@ -51,13 +51,16 @@ void write_ring(JsonWriter& json, const Scenario& scenario, const ring::RingResu
 
 }  // namespace
 
-Report ring_report(const ring::Ring& ring, const ring::RingResult& result) {
-  return {
-      .text = [&] { return ring_text(ring, result); },
-      .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
-      .cases =
-          [&] { return single_case(result.judgement, ring.scenario(), ring_text(ring, result)); },
-      .html = [&] { return ring_html(ring, result); }};
+Report ring_report(const ring::Ring& ring, const ring::RingResult& result,
+                   const explore::LazyHints& hints) {
+  return {.text = [&] { return ring_text(ring, result, hints); },
+          .json = [&](JsonWriter& json) { write_ring(json, ring.scenario(), result); },
+          .cases =
+              [&] {
+                return single_case(result.judgement, ring.scenario(),
+                                   ring_text(ring, result, hints));
+              },
+          .html = [&] { return ring_html(ring, result, hints); }};
 }
 
 }  // namespace lockstep::reports

@@ -97,25 +97,24 @@ std::string outcome_text(const Scenario& scenario, const ring::RingResult& resul
 
 }  // namespace
 
-std::string ring_text(const ring::Ring& ring, const ring::RingResult& result) {
+std::string ring_text(const ring::Ring& ring, const ring::RingResult& result,
+                      const explore::LazyHints& hints) {
   const Scenario& scenario = ring.scenario();
   return headline(result.judgement, scenario, kAllRingsWell, result.outcome) + "\n" +
          findings_text(result.judgement, scenario) + outcome_text(scenario, result) +
          chunks_text(ring, result) + assumptions_text(ring_assumptions(scenario)) +
-         hints_text(scenario, explore::find_hints(scenario, result.judgement,
-                                                  explore::retry_with(Runner::ring)));
+         hints_text(scenario, hints());
 }
 
-std::string ring_html(const ring::Ring& ring, const ring::RingResult& result) {
+std::string ring_html(const ring::Ring& ring, const ring::RingResult& result,
+                      const explore::LazyHints& hints) {
   const Scenario& scenario = ring.scenario();
   const Judgement& judgement = result.judgement;
   return (banner(judgement.verdict(),
                  headline(judgement, scenario, kAllRingsWell, result.outcome)) +
           findings_html(judgement, scenario) + chunks_figure(ring, result) +
           rounds_figure(ring, result) + paragraphs_html(outcome_text(scenario, result)) +
-          assumptions_html(ring_assumptions(scenario)) +
-          hints_html(scenario,
-                     explore::find_hints(scenario, judgement, explore::retry_with(Runner::ring))))
+          assumptions_html(ring_assumptions(scenario)) + hints_html(scenario, hints()))
       .html;
 }
 

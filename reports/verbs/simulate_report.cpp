@@ -29,11 +29,6 @@ std::string repeat_command(const Job& job, const simulate::SimulationResult& res
          (result.seeds_run > 1 ? " --seeds 1" : "");
 }
 
-explore::Hints hints_of(const Job& job, const simulate::SimulationResult& result) {
-  return explore::find_hints(job.scenario(), result.judgement,
-                             explore::retry_with(Runner::simulate, result.seeds_run));
-}
-
 std::string batches_words(const std::vector<Count>& counts) {
   constexpr std::size_t kMostShown = 4;
   std::map<Count, RankSet> ranks;
@@ -50,30 +45,14 @@ std::string batches_words(const std::vector<Count>& counts) {
   return listed(parts);
 }
 
-/// The command that does answer for a job that is too long to simulate.
-std::string way_out_command(const Job& job, const simulate::SimulationResult& result) {
-  const Policy policy{result.judgement.policy.allow, result.judgement.policy.deny};
-  if (check::check_job(job, policy).judgement.verdict() != Verdict::unknown)
-    return scenario_command("check", job.scenario(), policy);
-
-  // A question of timing needs events, so the job is cut to a few steps around each restart.
-  Scenario shorter = job.scenario();
-  constexpr Count kEvents = 2'000'000;
-  const Count steps = std::clamp<Count>(
-      kEvents / shorter.world_size / shorter.grad_accum / (1 + std::ssize(shorter.restarts)) / 100,
-      2, 100);
-  for (Restart& restart : shorter.restarts)
-    restart.after_steps = std::min(restart.after_steps, steps);
-  if (shorter.checkpoint_every > steps) shorter.checkpoint_every = steps;
-  shorter.set(Key::max_steps).max_steps =
-      std::min(shorter.max_steps.value_or(kMaxCount), steps * (1 + std::ssize(shorter.restarts)));
-  return scenario_command("simulate", shorter, policy);
+std::string way_out_command(const explore::WayOut& way, const Policy& policy) {
+  return scenario_command(name_of(way.runner), way.scenario, {policy.allow, policy.deny});
 }
 
-std::string way_out_text(const Job& job, const simulate::SimulationResult& result) {
+std::string way_out_text(const simulate::SimulationResult& result, const SimulationHelp& help) {
   constexpr std::size_t kLongestCommand = 2000;
   if (result.judgement.verdict() != Verdict::unknown) return "";
-  const std::string command = way_out_command(job, result);
+  const std::string command = way_out_command(help.way_out(), result.judgement.policy);
   const bool checks = command.starts_with("lockstep check");
   return format("\n{}\n  {}\n",
                 checks ? "Arithmetic answers this, at any number of steps"
@@ -83,8 +62,9 @@ std::string way_out_text(const Job& job, const simulate::SimulationResult& resul
                                                   : "the same command, with a small --max-steps");
 }
 
-std::string run_text(const Job& job, const simulate::SimulationResult& result) {
-  if (result.outcome == Outcome::unknown) return way_out_text(job, result);
+std::string run_text(const Job& job, const simulate::SimulationResult& result,
+                     const SimulationHelp& help) {
+  if (result.outcome == Outcome::unknown) return way_out_text(result, help);
   std::string text = format("\nOutcome: {}, after {:.1f} s and {}\n", name_of(result.outcome),
                             simulate::seconds_in(result.time), counted(result.events, "event"));
   const auto line = [&](const std::string& words) { text += paragraph("  ", words); };
@@ -139,12 +119,13 @@ Assumptions run_assumptions(const Job& job) {
   return assumed;
 }
 
-std::string simulate_text(const Job& job, const simulate::SimulationResult& result) {
+std::string simulate_text(const Job& job, const simulate::SimulationResult& result,
+                          const SimulationHelp& help) {
   constexpr std::size_t kLongestCommand = 2000;
   const Judgement& judgement = result.judgement;
   std::string text =
       format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kRanToItsEnd, result.outcome),
-             findings_text(judgement, job.scenario()), run_text(job, result),
+             findings_text(judgement, job.scenario()), run_text(job, result, help),
              odds_text(result) + measures_text(job.scenario(), judgement),
              assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
@@ -155,17 +136,17 @@ std::string simulate_text(const Job& job, const simulate::SimulationResult& resu
                  : format("the same command, with --seed {}", result.seed)) +
             "\n";
   }
-  return text + hints_text(job.scenario(), hints_of(job, result));
+  return text + hints_text(job.scenario(), help.hints());
 }
 
-Markup simulate_html(const Job& job, const simulate::SimulationResult& result) {
+Markup simulate_html(const Job& job, const simulate::SimulationResult& result,
+                     const SimulationHelp& help) {
   const Judgement& judgement = result.judgement;
   return banner(judgement.verdict(),
                 headline(judgement, job.scenario(), kRanToItsEnd, result.outcome)) +
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
-         paragraphs_html(run_text(job, result) + odds_text(result)) +
-         assumptions_html(run_assumptions(job)) +
-         hints_html(job.scenario(), hints_of(job, result)) +
+         paragraphs_html(run_text(job, result, help) + odds_text(result)) +
+         assumptions_html(run_assumptions(job)) + hints_html(job.scenario(), help.hints()) +
          section("Repeat it", command_html(repeat_command(job, result)));
 }
 
@@ -180,11 +161,12 @@ void write_wait(JsonWriter& json, const simulate::Wait& wait) {
   });
 }
 
-void write_simulation(JsonWriter& json, const Job& job, const simulate::SimulationResult& result) {
+void write_simulation(JsonWriter& json, const Job& job, const simulate::SimulationResult& result,
+                      const SimulationHelp& help) {
   write_judgement(json, result.judgement, job.scenario());
   json.field("outcome", name_of(result.outcome));
   if (result.outcome == Outcome::unknown && result.judgement.verdict() == Verdict::unknown)
-    json.field("try", way_out_command(job, result));
+    json.field("try", way_out_command(help.way_out(), result.judgement.policy));
   if (result.outcome != Outcome::unknown) {
     json.field("steps", result.steps);
     if (!job.draws_at_random()) {
@@ -211,13 +193,16 @@ void write_simulation(JsonWriter& json, const Job& job, const simulate::Simulati
 
 }  // namespace
 
-Report simulate_report(const Job& job, const simulate::SimulationResult& result) {
-  return {
-      .text = [&] { return simulate_text(job, result); },
-      .json = [&](JsonWriter& json) { write_simulation(json, job, result); },
-      .cases =
-          [&] { return single_case(result.judgement, job.scenario(), simulate_text(job, result)); },
-      .html = [&] { return simulate_html(job, result).html; }};
+Report simulate_report(const Job& job, const simulate::SimulationResult& result,
+                       const SimulationHelp& help) {
+  return {.text = [&] { return simulate_text(job, result, help); },
+          .json = [&](JsonWriter& json) { write_simulation(json, job, result, help); },
+          .cases =
+              [&] {
+                return single_case(result.judgement, job.scenario(),
+                                   simulate_text(job, result, help));
+              },
+          .html = [&] { return simulate_html(job, result, help).html; }};
 }
 
 }  // namespace lockstep::reports

@@ -34,6 +34,7 @@ def script(name, *lines):
         "torchrun --nproc_per_node=3 --master_port 29511",
         "python -m torch.distributed.launch --nproc-per-node 3",
         "accelerate launch --multi_gpu --num_processes 3",
+        "accelerate launch --num_processes 3",
         "deepspeed --num_gpus 3",
         "srun -n 3 --gpus-per-node 3 python -u",
     ],
@@ -92,10 +93,12 @@ def test_srun_starts_a_task_for_each_rank(run):
 
 @pytest.mark.parametrize("last", ["", "--fault"])
 def test_each_launch_is_judged_with_the_files_of_the_steps_before(last, run):
+    # The stand-ins come with PyTorch, which this library imports when it is itself half loaded.
+    Path("prepare.py").write_text('import accelerate\nopen("data", "w")')
     shell = script(
         "steps.sh",
         "set -e",
-        'python -c \'open("data", "w")\'',
+        "python prepare.py",
         "torchrun --nproc-per-node 2 job.py --needs data --makes model",
         f"torchrun --nproc-per-node 2 job.py --needs model {last}",
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lockstep
-from verdicts import summary
+from verdicts import errors_of, summary
 
 RARE = Path(__file__).parents[1] / "data/scripts/rare"
 NAN_SKIP = RARE / "nan_skip.py", "--out", "{out}"
@@ -33,13 +33,13 @@ for x in loader():
 
 def test_a_finding_shrinks_to_the_first_batch_and_replays(workplace):
     result = lockstep.run(*NAN_SKIP, **workplace)
-    (finding,) = result.findings
+    (finding,) = errors_of(result)
     assert str(result).startswith("UNSAFE: the job hangs if one rank's loss is NaN\n")
     assert "--inject nan-loss@1:1 " in finding.replay
     assert "nan-loss struck at batch 1" in result._repr_html_()
     words = shlex.split(finding.replay)
     ran = subprocess.run([*words[:2], "--format=json", *words[2:]], capture_output=True, text=True)
-    assert json.loads(ran.stdout)["findings"] == [finding]
+    assert json.loads(ran.stdout)["findings"][0] == finding
 
 
 @pytest.mark.parametrize(

@@ -119,4 +119,11 @@ Hints find_hints(const Scenario& scenario, const Judgement& judgement, const Ret
   return HintSearch(scenario, judgement, retry).run();
 }
 
+LazyHints lazy_hints(const Scenario& scenario, const Judgement& judgement, Runner runner,
+                     std::optional<Count> seeds) {
+  return [&scenario, &judgement, runner, seeds] {
+    return find_hints(scenario, judgement, retry_with(runner, seeds));
+  };
+}
+
 }  // namespace lockstep::explore

@@ -23,4 +23,11 @@ Retry retry_with(Runner runner, std::optional<Count> seeds = {});
 /// Returns at most three hints. A safe job gets none, nor does one too large for a quick search.
 Hints find_hints(const Scenario& scenario, const Judgement& judgement, const Retry& retry);
 
+/// Only some forms of a report show hints, so a command hands its report the search to call.
+using LazyHints = std::function<Hints()>;
+
+/// The scenario and the judgement must outlive the search.
+LazyHints lazy_hints(const Scenario& scenario, const Judgement& judgement, Runner runner,
+                     std::optional<Count> seeds = {});
+
 }  // namespace lockstep::explore

@@ -5,10 +5,9 @@
 namespace lockstep::explore {
 namespace {
 
-double loss(const Measures& measures) { return measures.lost_share + measures.repeated_share; }
-
 bool is_no_worse(const Measures& a, const Measures& b) {
-  return a.time_s <= b.time_s && a.rank_hours <= b.rank_hours && loss(a) <= loss(b);
+  return a.time_s <= b.time_s && a.rank_hours <= b.rank_hours &&
+         a.wasted_share() <= b.wasted_share();
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ struct Measures {
   double rank_hours = 0;
   bool sampled = false;  ///< Rows are drawn at random, and the two shares are of the worst draw.
 
+  double wasted_share() const { return lost_share + repeated_share; }
+
   void set_shares(Count unread, Count repeated, Count rows) {
     lost_share = rows == 0 ? 0 : static_cast<double>(unread) / static_cast<double>(rows);
     repeated_share = rows == 0 ? 0 : static_cast<double>(repeated) / static_cast<double>(rows);

@@ -41,10 +41,6 @@ struct Pass {
     return from.may_renumber && from.remainder == nullptr && ranks * sources >= 24;
   }
 
-  Count source_of(Count row) const {
-    return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
-  }
-
   Run whole_source(Count source) const {
     return Run::range(starts[source], starts[source + 1] - starts[source]);
   }

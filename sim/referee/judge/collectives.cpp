@@ -59,7 +59,9 @@ void add_parting(const AttemptRecord& record, Finding& finding) {
   };
   if (std::ranges::none_of(parting, is_recent_and_elsewhere)) return;
   for (const auto& [rank, operation] : parting)
-    add_site(finding.sites, rank, operation.place, "earlier, when they parted", Site::Role::leads_there).guard = operation.guard;
+    add_site(finding.sites, rank, operation.place, "earlier, when they parted",
+             Site::Role::leads_there)
+        .guard = operation.guard;
 }
 
 std::set<Count> ranks_that_fail_alike(const AttemptRecord& record, const Failure& first) {
@@ -130,7 +132,7 @@ const Operation* stuck_in(const AttemptRecord& record, Count rank) {
 }
 
 std::string size_behind(const AttemptRecord& record, const Failure& failure) {
-  static const std::regex kNumber("\\b\\d{1,18}\\b");
+  static const std::regex kNumber(R"((?:\b|x)(\d{1,18})(?=\b|x\d))");  // Also those of 8x4096.
   static const std::regex kOverSizes(
       "^(AssertionError|IndexError|StopIteration)|divisible|world.?size", std::regex::icase);
   if (!failure.refusal.empty() || failure.peer_left) return "";
@@ -142,7 +144,7 @@ std::string size_behind(const AttemptRecord& record, const Failure& failure) {
     if (!all_fail && what != "pass") continue;
     for (std::sregex_iterator number(text.begin(), text.end(), kNumber), end; number != end;
          ++number) {
-      if (sizes.contains(std::stoll(number->str()))) return what;
+      if (sizes.contains(std::stoll(number->str(1)))) return what;
     }
     const bool is_about_counts = all_fail || text.starts_with("AssertionError");
     if (is_about_counts && std::regex_search(text, kOverSizes)) suspect = what;

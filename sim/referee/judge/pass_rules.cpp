@@ -72,8 +72,10 @@ bool is_padding(const ScriptPass& pass, const RowFaults& rows) {
   const auto reads_all = [&](const PassLog& log) { return log.used_rows() >= rows.total; };
   if (!pass.loader().has_distributed_sampler() && std::ranges::any_of(pass.ranks, reads_all))
     return false;
-  return rows.repeated < std::ssize(pass.ranks) ||
-         (rows.unread == 0 && rows.repeated < pass.global_batch());
+  const Count ranks = std::ssize(pass.ranks);
+  const bool fills_batches = rows.reads % (pass.global_batch() / ranks) == 0;
+  return rows.repeated < ranks ||
+         (rows.unread == 0 && rows.repeated < pass.global_batch() && fills_batches);
 }
 
 Judgement apply_pass_rules(const ScriptPass& pass, const RowFaults& rows,

@@ -93,22 +93,32 @@ class _ImportHooks(importlib.abc.MetaPathFinder):
     def __init__(self) -> None:
         self.waiting: dict[str, list[Callable[[ModuleType], object]]] = {}
         self.finding = False
+        # A patch that is asked for during an import must wait until its module is whole.
+        self.follows_every_import = False
+        self.loading: set[str] = set()
 
     def find_spec(self, name: str, *_: Any) -> importlib.machinery.ModuleSpec | None:
-        if self.finding or name not in self.waiting:
+        if self.finding or not (name in self.waiting or self.follows_every_import):
             return None
         self.finding = True
         try:
             spec = importlib.util.find_spec(name)
         finally:
             self.finding = False
-        if spec is not None and spec.loader is not None:
+        # Other loaders, such as that of built-in modules, are shared.
+        is_source = spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader)
+        if spec is None or spec.loader is None or not (is_source or name in self.waiting):
+            return spec
 
-            @around(spec.loader, "exec_module")
-            def load(original: Function, module: ModuleType) -> None:
+        @around(spec.loader, "exec_module")
+        def load(original: Function, module: ModuleType) -> None:
+            self.loading.add(name)
+            try:
                 original(module)
-                for patch in self.waiting[name]:
-                    patch(module)
+            finally:
+                self.loading.discard(name)
+            for patch in self.waiting.get(name, ()):
+                patch(module)
 
         return spec
 
@@ -119,7 +129,18 @@ sys.meta_path.insert(0, _hooks)
 
 def after_import(name: str, patch: Callable[[ModuleType], object]) -> None:
     """Calls `patch` with the module now if it is imported, and else if it ever is."""
-    if name in sys.modules:
+    if name in sys.modules and name not in _hooks.loading:
         patch(sys.modules[name])
     else:
         _hooks.waiting.setdefault(name, []).append(patch)
+
+
+def install_after_torch(install: Callable[[], None]) -> None:
+    """For a process that may never import torch, or does so from a library that is half loaded."""
+
+    def once_imported(_: ModuleType) -> None:
+        _hooks.follows_every_import = False
+        install()
+
+    _hooks.follows_every_import = True
+    after_import("torch", once_imported)

@@ -77,6 +77,14 @@ def _run_script() -> None:
     atexit._run_exitfuncs()
 
 
+def _print_traceback(error: BaseException) -> None:
+    """As Python would have, without the frames that started the script."""
+    start = error.__traceback__
+    while start and start.tb_next and start.tb_frame.f_code.co_filename == __file__:
+        start = start.tb_next
+    traceback.print_exception(type(error), error, start)
+
+
 def run() -> NoReturn:
     for name in orders.unset:
         os.environ.pop(name, None)
@@ -92,7 +100,7 @@ def run() -> NoReturn:
                 error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
             )
         if not isinstance(error, SystemExit):
-            traceback.print_exc()
+            _print_traceback(error)
         sys.stdout.flush()
         errors.report_error(error)
         wait_to_be_killed()

@@ -152,7 +152,14 @@ void AttemptRecord::reap(const Reaped& reaped) {
   } else if (groups.mismatch().contains(*rank)) {
     ranks[*rank].phase = Phase::failed;  // Gloo has aborted it.
   } else {
-    fail({*rank, ranks[*rank].place, death_words(reaped.status)});
+    // A job for GPUs runs other native code here than it would on them.
+    const bool is_native_fault =
+        reaped.status == -SIGSEGV || reaped.status == -SIGILL || reaped.status == -SIGBUS;
+    const bool may_be_ours = is_native_fault && facts.stand_ins.contains("CPU for GPUs");
+    fail({.rank = *rank,
+          .place = ranks[*rank].place,
+          .summary = death_words(reaped.status),
+          .limit = may_be_ours ? "That may come of running its GPU code on CPU." : ""});
   }
 }
 

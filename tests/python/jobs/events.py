@@ -64,15 +64,17 @@ def accelerate_logs_its_speed():
 
 
 @job
-def lightning_returns_none_for_nan():
+def lightning_counts_a_nan_alone():
     """nan-loss"""
 
-    class Skipping(Module):
+    class Counting(Module):
         def training_step(self, batch):
             loss = super().training_step(batch)
-            return None if loss.isnan() else loss
+            if loss.isnan():
+                self.log("bad batches", 1.0, sync_dist=True, prog_bar=True)
+            return loss.nan_to_num()
 
-    fit(Skipping())
+    fit(Counting())
 
 
 @job

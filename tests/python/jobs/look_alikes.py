@@ -21,7 +21,7 @@ from torch.utils import data
 from torch.utils.data import DataLoader, DistributedSampler
 
 JOBS = {}
-ON_GPUS = ("gpu_calls", "pipeline_schedule")
+ON_GPUS = ("gpu_calls", "pipeline_schedule", "fsdp_offloads_to_cpu")
 
 
 def job(function):
@@ -709,6 +709,41 @@ def gpu_calls():
     torch.jit.script(nn.Linear(2, 2))
     train(sharded(), DDP(nn.Linear(8, 1, device="cuda").to(RANK), [RANK], RANK))
     dist.barrier(device_ids=[RANK])
+
+
+@job
+def validation_that_holds_its_targets_one_batch_ahead():
+    """safe"""
+
+    def ahead(loader):
+        before = None
+        for x, y in loader:
+            x = x.double().float()
+            if before:
+                yield before
+            before = x, y
+        yield before
+
+    model = train(sharded())
+    with torch.no_grad():
+        for x, y in ahead(sharded(table(24), shuffle=False)):
+            (model(x) - y).sum()
+
+
+@job
+def fsdp_offloads_to_cpu():
+    """safe"""
+    from torch.distributed import fsdp
+
+    torch.cuda.set_device(RANK)
+    for offloads in (False, True):
+        model = fsdp.FullyShardedDataParallel(
+            nn.Linear(8, 1), device_id=RANK, cpu_offload=fsdp.CPUOffload(offloads)
+        )
+        whole = fsdp.FullStateDictConfig(offload_to_cpu=True, rank0_only=True)
+        with model.state_dict_type(model, fsdp.StateDictType.FULL_STATE_DICT, whole):
+            weights = train(sharded(), model).state_dict()
+        assert RANK > 0 or weights["weight"].isfinite().sum() == 8
 
 
 if __name__ == "__main__":

@@ -14,19 +14,18 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  std::string ending(const AttemptRecord& record) {
-    Conclusions seen;
-    const Outcome outcome = judge_ending(record, seen);
-    return fmt::format("{} {}", name_of(outcome), said(seen));
-  }
+std::string ending(const AttemptRecord& record) {
+  Conclusions seen;
+  const Outcome outcome = judge_ending(record, seen);
+  return fmt::format("{} {}", name_of(outcome), said(seen));
+}
 
-  std::string by_nccl(const AttemptRecord& record, Count nodes = 1) {
-    Conclusions seen;
-    const Outcome outcome = judge_by_nccl(record, {2, nodes}, Outcome::completed, seen);
-    return fmt::format("{} {}", name_of(outcome), said(seen));
-  }
+std::string by_nccl(const AttemptRecord& record, Count nodes = 1) {
+  Conclusions seen;
+  const Outcome outcome = judge_by_nccl(record, {2, nodes}, Outcome::completed, seen);
+  return fmt::format("{} {}", name_of(outcome), said(seen));
+}
 
 }  // namespace
 
@@ -66,6 +65,12 @@ BOOST_FIXTURE_TEST_CASE(a_closed_connection_is_not_the_cause, Ranks) {
   Conclusions seen;
   judge_ending(record, seen);
   BOOST_TEST(seen.judgement.findings.at(0).detail == "killed by signal 11 (Segmentation fault)");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_native_crash_of_gpu_code_on_cpu_is_unknown, Ranks) {
+  record.take(0, StoodIn{"CPU for GPUs"});
+  say("{'is':'reaped','pid':5,'child':101,'status':-11}");
+  BOOST_TEST(ending(record) == "unknown ?cannot-rehearse");
 }
 
 BOOST_FIXTURE_TEST_CASE(an_error_over_a_size_that_the_rehearsal_changed_is_unknown, Ranks) {

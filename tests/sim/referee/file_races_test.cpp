@@ -8,15 +8,14 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  using Action = FileUse::Action;
+using Action = FileUse::Action;
 
-  std::string races(const Ranks& job, Count nodes = 1) {
-    Conclusions seen;
-    judge_files(job.record, {2, nodes}, seen);
-    return said(seen);
-  }
+std::string races(const Ranks& job, Count nodes = 1) {
+  Conclusions seen;
+  judge_files(job.record, {2, nodes}, seen);
+  return said(seen);
+}
 
 }  // namespace
 

@@ -8,26 +8,25 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  const Strike kStrike{{RareEvent::nan_loss, 1, 2}};
+const Strike kStrike{{RareEvent::nan_loss, 1, 2}};
 
-  struct QuietRun : Ranks {
-    QuietRun() {
-      declare_weights();
-      for (Checksum sum = 1; sum <= 10; ++sum) step({sum, sum});
-    }
-
-    Played played() const { return {record, {pass}}; }
-
-    ScriptPass pass = pass_over(40, {every(0, 40, 2), every(1, 40, 2)});
-  };
-
-  std::string words(const std::vector<Trial>& trials) {
-    std::string text;
-    for (const Trial& trial : trials) text += " " + trial.strike.injection.words();
-    return text.erase(0, 1);
+struct QuietRun : Ranks {
+  QuietRun() {
+    declare_weights();
+    for (Checksum sum = 1; sum <= 10; ++sum) step({sum, sum});
   }
+
+  Played played() const { return {record, {pass}}; }
+
+  ScriptPass pass = pass_over(40, {every(0, 40, 2), every(1, 40, 2)});
+};
+
+std::string words(const std::vector<Trial>& trials) {
+  std::string text;
+  for (const Trial& trial : trials) text += " " + trial.strike.injection.words();
+  return text.erase(0, 1);
+}
 
 }  // namespace
 

@@ -8,51 +8,48 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  /// The step that each part of the state is at when a job starts.
-  struct Loaded {
-    Checksum weights = 4;
-    Checksum optimizer = 4;
-    Checksum schedule = 4;
-    Count position = 4;
-  };
+/// The step that each part of the state is at when a job starts.
+struct Loaded {
+  Checksum weights = 4;
+  Checksum optimizer = 4;
+  Checksum schedule = 4;
+  Count position = 4;
+};
 
-  struct Training : Ranks {
-    Training(const Loaded& from, Count steps) {
-      declare_weights();
-      if (from.position > 0) use_file(0, FileUse::Action::read, "/out/last.pt");
-      for (Checksum done = 0; done < steps; ++done) {
-        for (const Count rank : {0, 1})
-          record.take(rank, Snapshot{{{0, from.weights + done}}, from.optimizer + done});
-        const double rate = 1.0 / (1 + from.schedule + done);
-        step({from.weights + done + 1, from.weights + done + 1}, {rate, rate});
-        if (from.position == 0 && done + 1 == 4)
-          use_file(0, FileUse::Action::write, "/out/last.pt");
-      }
-      const Count end = 4 * (from.position + steps);
-      pass =
-          pass_over(40, {every(4 * from.position, end, 2), every(4 * from.position + 1, end, 2)});
-      for (PassLog& log : pass.ranks) {
-        log.ended = end == 40;
-        record.take(log.rank, log.ended ? Event(Ended{}) : Sign::halt);
-      }
+struct Training : Ranks {
+  Training(const Loaded& from, Count steps) {
+    declare_weights();
+    if (from.position > 0) use_file(0, FileUse::Action::read, "/out/last.pt");
+    for (Checksum done = 0; done < steps; ++done) {
+      for (const Count rank : {0, 1})
+        record.take(rank, Snapshot{{{0, from.weights + done}}, from.optimizer + done});
+      const double rate = 1.0 / (1 + from.schedule + done);
+      step({from.weights + done + 1, from.weights + done + 1}, {rate, rate});
+      if (from.position == 0 && done + 1 == 4) use_file(0, FileUse::Action::write, "/out/last.pt");
     }
-
-    Played played() const { return {record, {pass}}; }
-
-    ScriptPass pass;
-  };
-
-  ScriptResult resumed(const Loaded& loaded) {
-    const Training whole({0, 0, 0, 0}, 10);
-    const Training killed({0, 0, 0, 0}, 6);
-    const Training restart(loaded, 10 - loaded.position);
-    ScriptResult result;
-    judge_resume(whole.played(), std::vector{killed.played(), restart.played()},
-                 Expectation{.names = {RowNames::By::index}, .total = 40}, result);
-    return result;
+    const Count end = 4 * (from.position + steps);
+    pass = pass_over(40, {every(4 * from.position, end, 2), every(4 * from.position + 1, end, 2)});
+    for (PassLog& log : pass.ranks) {
+      log.ended = end == 40;
+      record.take(log.rank, log.ended ? Event(Ended{}) : Sign::halt);
+    }
   }
+
+  Played played() const { return {record, {pass}}; }
+
+  ScriptPass pass;
+};
+
+ScriptResult resumed(const Loaded& loaded) {
+  const Training whole({0, 0, 0, 0}, 10);
+  const Training killed({0, 0, 0, 0}, 6);
+  const Training restart(loaded, 10 - loaded.position);
+  ScriptResult result;
+  judge_resume(whole.played(), std::vector{killed.played(), restart.played()},
+               Expectation{.names = {RowNames::By::index}, .total = 40}, result);
+  return result;
+}
 
 }  // namespace
 

@@ -10,33 +10,32 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  /// A job of two replicas, and what it does on one rank.
-  struct OtherRuns : Comparisons {
-    OtherRuns() { job.declare_weights(); }
+/// A job of two replicas, and what it does on one rank.
+struct OtherRuns : Comparisons {
+  OtherRuns() { job.declare_weights(); }
 
-    const std::vector<PassLog>& loader_on(Count ranks, const LoaderSettings& /*loader*/) override {
-      return ranks == 1 ? alone[0].ranks : none;
-    }
+  const std::vector<PassLog>& loader_on(Count ranks, const LoaderSettings& /*loader*/) override {
+    return ranks == 1 ? alone[0].ranks : none;
+  }
 
-    const std::vector<ScriptPass>* job_on(Count ranks) override {
-      if (ranks > 1) return nullptr;
-      return limited.empty() ? &alone : &limited;
-    }
+  const std::vector<ScriptPass>* job_on(Count ranks) override {
+    if (ranks > 1) return nullptr;
+    return limited.empty() ? &alone : &limited;
+  }
 
-    std::string rows(const ScriptPass& pass) {
-      ScriptResult result;
-      result.outcome = Outcome::completed;
-      judge_rows({pass}, job.record, *this, result);
-      return said(result);
-    }
+  std::string rows(const ScriptPass& pass) {
+    ScriptResult result;
+    result.outcome = Outcome::completed;
+    judge_rows({pass}, job.record, *this, result);
+    return said(result);
+  }
 
-    Ranks job;
-    std::vector<ScriptPass> alone{pass_over(40, {every(0, 40)})};
-    std::vector<ScriptPass> limited;  ///< If the loop takes less than the loader has.
-    std::vector<PassLog> none;
-  };
+  Ranks job;
+  std::vector<ScriptPass> alone{pass_over(40, {every(0, 40)})};
+  std::vector<ScriptPass> limited;  ///< If the loop takes less than the loader has.
+  std::vector<PassLog> none;
+};
 
 }  // namespace
 
@@ -85,6 +84,12 @@ BOOST_FIXTURE_TEST_CASE(padding_is_ordinary_in_training_and_must_be_cut_from_a_v
   BOOST_TEST(rows(pass) == "error:repeated-rows");
   pass.ranks[0].cuts.gathered = {1};
   BOOST_TEST(rows(pass) == "allows:padding-cut");
+}
+
+BOOST_FIXTURE_TEST_CASE(repeats_that_fill_no_batch_are_no_padding, OtherRuns) {
+  alone = {pass_over(5, {every(0, 5)})};
+  BOOST_TEST(rows(pass_over(5, {{0, 1, 2, 3}, {4, 0, 1}})) == "error:repeated-rows");
+  BOOST_TEST(contains(rows(pass_over(5, {{0, 1, 2, 3}, {4, 0, 1, 2}})), "allows:ordinary-tail"));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_sample_may_miss_rows_but_two_ranks_may_not_draw_the_same, OtherRuns) {

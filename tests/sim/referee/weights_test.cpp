@@ -8,13 +8,12 @@ using namespace lockstep::referee;
 using namespace lockstep::test;
 
 namespace {
-{
 
-  Conclusions judged(const Ranks& job, const Readers& readers = {0, 1}) {
-    Conclusions seen;
-    judge_weights(job.record, readers, seen);
-    return seen;
-  }
+Conclusions judged(const Ranks& job, const Readers& readers = {0, 1}) {
+  Conclusions seen;
+  judge_weights(job.record, readers, seen);
+  return seen;
+}
 
 }  // namespace
 

@@ -11,14 +11,21 @@ from dataclasses import asdict, replace
 from types import ModuleType
 from typing import Any, NoReturn
 
+from .. import frames
 from ..channel import orders
-from ..patching import after_import
+from ..patching import after_import, install_after_torch
 from . import deepspeed, handover, torchrun
 from .handover import Launch
 
 # These do nothing but launch, so what they did in one run of the command need not be done again.
-_LAUNCHERS = ("torchrun", "accelerate", "deepspeed", "torch.distributed.run")
-_LAUNCHERS += ("torch.distributed.launch", "accelerate.commands.launch")  # type: ignore[assignment]
+_LAUNCHERS = (
+    "torchrun",
+    "accelerate",
+    "deepspeed",
+    "torch.distributed.run",
+    "torch.distributed.launch",
+    "accelerate.commands.launch",
+)
 _LAUNCHING_CODE = ["/torch/distributed/run.py", "/accelerate/commands/", "/llamafactory/"]
 
 
@@ -101,7 +108,13 @@ def _tell_of_gpus(torch: ModuleType) -> None:
 
 
 def _is_launching() -> bool:
-    return any(part in sys._getframe(2).f_code.co_filename for part in _LAUNCHING_CODE)
+    """Whether the launcher is asking, and not a library that it imports."""
+    for frame in frames.stack():
+        if "importlib" in frame.f_code.co_filename:
+            return False
+        if any(part in frame.f_code.co_filename for part in _LAUNCHING_CODE):
+            return True
+    return False
 
 
 def _start_launcher(own: Launch) -> None:
@@ -129,4 +142,4 @@ def main() -> None:
         memo = handover.memo_path(own.folder, own.script, _turn_of(own))
         if found := handover.read_if_there(memo):
             _finish(_as_job(own, found))
-        after_import("torch", lambda _: _install_stand_ins(own, memo))
+        install_after_torch(lambda: _install_stand_ins(own, memo))

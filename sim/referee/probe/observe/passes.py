@@ -110,7 +110,8 @@ class Pass:
         after = self.latest.number if self.latest else -1
         waiting = [each for each in self.pending if after < each.number <= self.handed]
         held = [each for each in waiting if each.held()]
-        if waiting and (is_new or (held and follows_backward)):
+        is_done_with_latest = follows_backward or not (self.latest and self.latest.held())
+        if waiting and (is_new or (held and is_done_with_latest)):
             self._use((held or waiting[-1:])[0])
 
 

@@ -139,8 +139,10 @@ def _fsdp(module: ModuleType) -> None:
         arguments["device_id"] = CPU
         devices.state.builds_on_gpu = True
 
-    from torch.distributed.fsdp import _init_utils
+    from torch.distributed.fsdp import _flat_param, _init_utils
 
+    # It would free the weights that it takes itself to have copied off the GPU.
+    around(_flat_param.FlatParamHandle, "to_cpu")(lambda *_: contextlib.nullcontext())
     vars(_init_utils)["_check_module_states_for_sync_module_states"] = lambda _: None
 
 
