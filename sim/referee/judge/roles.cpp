@@ -40,7 +40,20 @@ bool Roles::hold_different_parts(Count one, Count other) const {
   });
 }
 
+bool Roles::repeat_each_others_work(Count one, Count other) const {
+  const RankRecord& own = record_.ranks[one];
+  const RankRecord& theirs = record_.ranks[other];
+  const auto is_replica = [&](const WeightSet& set) {
+    return set.wrapper == "DDP" && std::ranges::count(set.holders, other) > 0;
+  };
+  const Count steps = std::min(own.steps(), theirs.steps());
+  if (steps == 0 || !own.routes || std::ranges::none_of(own.weights, is_replica)) return false;
+  const std::optional<Count>& inputs = own.step_records[steps - 1].inputs;
+  return inputs && inputs == theirs.step_records[steps - 1].inputs;
+}
+
 bool Roles::are_partners(Count one, Count other) const {
+  if (repeat_each_others_work(one, other)) return false;
   return are_linked(Linked::By::activations_between_layers, one, other) ||
          (are_linked(Linked::By::activations, one, other) && hold_different_parts(one, other));
 }

@@ -20,6 +20,8 @@ class Roles {
 
  private:
   bool are_linked(Linked::By by, Count one, Count other) const;
+  /// Replicas under DDP that have experts of their own, and give their models the very same input.
+  bool repeat_each_others_work(Count one, Count other) const;
   bool hold_different_parts(Count one, Count other) const;
 
   const AttemptRecord& record_;

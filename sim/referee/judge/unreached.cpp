@@ -21,13 +21,14 @@ void judge_unreached(const AttemptRecord& record, Conclusions& conclusions) {
   }
   if (calls.empty()) return;
   std::ranges::stable_partition(calls, &GuardedCall::tests_step_or_rank);
+  std::set<Place> named;
   Finding finding(FindingId::unreached_collective, Severity::warning, Cause::observed);
   for (const GuardedCall& call : std::span(calls).first(std::min(calls.size(), kMostListed))) {
     finding.sites.push_back({.file = shown_path(call.place.file),
                              .line = call.place.line,
                              .operation = call.operation,
                              .guard = call.guard});
-    if (call.collective == call.place) continue;
+    if (call.collective == call.place || !named.insert(call.collective).second) continue;
     finding.sites.push_back({.file = shown_path(call.collective.file),
                              .line = call.collective.line,
                              .operation = "the collective itself",

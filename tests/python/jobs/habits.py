@@ -58,12 +58,13 @@ def train():
         batches = stop_together(batches)
     with Join([model]) if has("join") else nullcontext():
         for step, (x,) in enumerate(batches):
-            if has("loop-skips") and step == 2:
+            if has("loop-skips") and step % 4 == 2:
                 continue
             if has("step-limit") and step == 5:
                 break
             if has("routed-weights"):
-                x = expert(all_to_all_single(torch.empty_like(x), x.requires_grad_()))
+                x = expert(all_to_all_single(torch.empty_like(x), x))
+                x = all_to_all_single(torch.empty_like(x), x)
             scores = last(all_reduce(first(x))) if has("partners") else model(x)
             optimizer.zero_grad()
             (scores * scale - 1).square().mean().backward()
@@ -117,5 +118,6 @@ def report():
         dist.all_reduce(torch.ones(1))
 
 
+dist.barrier()
 validate(train())
 report()

@@ -111,6 +111,7 @@ def _mark_parameters(uses: list[tuple[int, torch.Tensor]]) -> None:
             sent_at = start
         elif exchange.kind == "all_to_all" and exchange.is_floating and start > (sent_at or 0):
             send_once("routes")
+            model_calls.state.hashes_inputs = True
             for _, parameter in uses[sent_at:start]:
                 reached.set(parameter, "routed")
             sent_at = None
