@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lockstep VERSION 0.2.0 LANGUAGES CXX
+project(lockstep VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Finds uneven-data failures in distributed training before launch")
 
 include(GNUInstallDirs)

@@ -1,4 +1,4 @@
-# Builds the wheels and the tarball, and tries them. For a tag such as v0.2.0, it then drafts a release.
+# Builds the wheels and the tarball, and tries them. For a tag such as v0.3.0, it then drafts a release.
 name: Release
 on:
   push: {branches: [main], tags: ["v*"]}

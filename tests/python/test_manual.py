@@ -118,12 +118,16 @@ def checkout(workplace, monkeypatch):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.stem)
-def test_a_reader_can_follow(page, checkout, has_sandbox):
+def test_a_reader_can_follow(page, checkout, has_sandbox, monkeypatch):
     code = "".join(block for _, block in blocks_of(page))
     if not has_sandbox and re.search(r"lockstep[ .]run|--run", code):
         pytest.skip("this system forbids the sandbox")
     if "lockstep-mpi" in code and not (ROOT / "build/release/bin/lockstep-mpi").exists():
         pytest.skip("./dev build has not made lockstep-mpi")
+    if page.name == "tutorial.md":  # Its reader starts in an empty folder.
+        monkeypatch.setenv("CHECKOUT", os.getcwd())
+        os.mkdir("empty")
+        monkeypatch.chdir("empty")
     names = {}
     for language, block in blocks_of(page):
         if named := re.match(r"# (\S+\.\w+)\n", block):
