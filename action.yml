@@ -53,7 +53,7 @@ runs:
         "$PYTHON" -m zipfile --extract "$WHEEL" "$RUNNER_TEMP/lockstep"
         install -D "$RUNNER_TEMP"/lockstep/*.data/scripts/lockstep "$RUNNER_TEMP/lockstep/bin/lockstep"
 
-    # The checkout is thrown away after the job, so scripts need no sandbox.
+    # Rare events need a script to be run again on the same files, and so need the sandbox.
     - name: Run the gate
       shell: bash
       env:
@@ -67,7 +67,7 @@ runs:
         mapfile -d '' words <"$scratch/words"
         status=0
         PYTHONPATH=$RUNNER_TEMP/lockstep${PYTHONPATH:+:$PYTHONPATH} "$RUNNER_TEMP/lockstep/bin/lockstep" gate \
-          --format github --summary "$scratch/summary.md" --run-commands --no-sandbox --python "$PYTHON" \
+          --format github --summary "$scratch/summary.md" --run-commands --network --python "$PYTHON" \
           "${words[@]}" || status=$?
         [[ ! -f $scratch/summary.md ]] || cat "$scratch/summary.md" >>"$GITHUB_STEP_SUMMARY"
         exit "$status"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/referee/script_settings.hpp"
 
 namespace lockstep::reports {
 namespace {
@@ -75,9 +76,8 @@ class Adviser {
           "Have the dataset give another row in place of the bad one, or skip the batch on all "
           "ranks together: {}.",
           agreeing());
-    const char* decision = event.starts_with("nan-loss") ? "whether a loss is finite"
-                           : event.starts_with("clock")  ? "whether the time has come"
-                                                         : "whether the signal has come";
+    const std::string_view decision =
+        referee::words_of(referee::injection_of(event).event).decision;
     return fmt::format("Let all ranks agree on {}, at the same batch, before any acts on it: {}.",
                        decision, agreeing());
   }

@@ -176,9 +176,10 @@ Message timed_out(const Finding& finding) {
   }
   return {
       "a rank waits for a peer that has finished",
-      format("{}{} for rank {}, which has finished. That ends in a time-out, or on a closed "
+      format("{} for rank {}, which has finished.{} That ends in a time-out, or on a closed "
              "connection.",
-             ranks_do(finding.ranks, "waits", "wait"), when_words(finding), finding[Fact::peer])};
+             ranks_do(finding.ranks, "waits", "wait"), finding[Fact::peer],
+             finding.has(Fact::step) ? format(" The wait begins{}.", when_words(finding)) : "")};
 }
 
 /// Why rows went unread or were repeated, where `run` saw more than `check` would say.
@@ -296,30 +297,12 @@ std::optional<Message> word_in_any_start(const Finding& finding, const Scenario&
 
 /// What `--inject` made happen: in a few words that can follow "if", and in a sentence.
 Message event_words(const referee::Injection& injected) {
-  using referee::RareEvent;
+  const referee::EventWords& words = referee::words_of(injected.event);
   const std::string where =
       format("rank {} at its batch {}", injected.rank.value_or(0), injected.batch);
-  switch (injected.event) {
-    case RareEvent::nan_loss:
-      return {"one rank's loss is NaN",
-              format("lockstep made the model's output NaN on {}.", where)};
-    case RareEvent::out_of_memory:
-      return {"one rank runs out of memory",
-              format("lockstep made a forward pass run out of GPU memory on {}.", where)};
-    case RareEvent::unreadable_file:
-      return {"one rank cannot read a file",
-              format("lockstep made a file of the dataset unreadable for {}.", where)};
-    case RareEvent::clock:
-      return {
-          "one rank's clock passes a deadline first",
-          format(
-              "lockstep moved the clock on by ten days for {}, and one batch later for the others.",
-              where)};
-    case RareEvent::signal: break;
-  }
-  return {"a signal reaches one rank first",
-          format("lockstep sent {} to {}, and one batch later to the others.",
-                 printable(injected.signal), where)};
+  const std::string deed = format(fmt::runtime(words.deed), fmt::arg("where", where),
+                                  fmt::arg("signal", printable(injected.signal)));
+  return {std::string(words.condition), format("lockstep {}.", deed)};
 }
 
 }  // namespace

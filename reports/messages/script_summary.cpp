@@ -34,6 +34,9 @@ std::vector<std::string> reservations(const ScriptResult& result) {
   if (result.has(Gap::long_job) || result.has(Gap::step_limit))
     all.push_back(
         format("the job was stopped after {}", counted(result.optimizer_steps, "optimizer step")));
+  if (result.has(Gap::asked_size))
+    all.push_back(format("that was on {} of its {}", number(result.world_size),
+                         counted(result.asked_world_size, "rank")));
   if (result.has(Gap::command_failed)) all.emplace_back("the command failed after the job");
   return all;
 }
@@ -78,9 +81,9 @@ std::vector<std::string> not_checked(const ScriptResult& result, bool table_is_s
             : sentence);
   }
   if (referee::has_ended(result.outcome) && result.judgement.verdict() == Verdict::safe)
-    sentences.emplace_back(
-        "Other sizes of the job and its data. --save-scenario carries this run to `lockstep "
-        "check`.");
+    sentences.push_back(format(
+        "Other sizes of the job and its data.{}",
+        result.job.wants_scenario ? "" : " --save-scenario carries this run to `lockstep check`."));
   return sentences;
 }
 
@@ -106,10 +109,12 @@ std::vector<std::string> remarks(const ScriptResult& result, const std::string& 
     all.push_back(printable(format("Stand-ins: {}.", fmt::join(result.stand_ins, "; "))));
   if (!result.written.empty()) {
     std::vector<std::string> files;
-    std::ranges::copy_if(result.written, std::back_inserter(files), [](const std::string& path) { return !path.starts_with('/'); });
+    std::ranges::copy_if(result.written, std::back_inserter(files),
+                         [](const std::string& path) { return !path.starts_with('/'); });
     files.resize(std::min(files.size(), kMostFilesShown));
     if (const Count more = std::ssize(result.written) - std::ssize(files); more > 0)
-      files.push_back(files.empty() ? counted(more, "file") + " outside its folder" : counted(more, "more file"));
+      files.push_back(files.empty() ? counted(more, "file") + " outside its folder"
+                                    : counted(more, "more file"));
     all.push_back(
         format("The script wrote {}. That was thrown away, and your files are as they were.",
                listed(files)));

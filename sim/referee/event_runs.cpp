@@ -10,7 +10,8 @@
 namespace lockstep::referee {
 namespace {
 
-using namespace std::chrono_literals;
+/// What the run with one event may take, beyond three times the quiet run.
+constexpr double kShareOfTimeout = 1.0 / 15;
 
 class EventRuns {
  public:
@@ -44,15 +45,15 @@ class EventRuns {
       return std::ranges::count(record.failures, false, &Failure::peer_left) > 0 ||
              is_back_in_step(record, quiet_, strike);
     };
-    Direction direction{.start = {.strike = strike},
-                        .watching = {is_over},
-                        .time = 20s + 3 * took_,
-                        .is_real = false,
-                        .log_prefix = name + "-"};
-    if (quiet_.was_halted()) direction.start.max_steps = quiet_.most_steps();
+    AttemptPlan plan{.start = {.strike = strike},
+                     .watching = {is_over},
+                     .time = in_seconds(result_.job.timeout_s * kShareOfTimeout) + 3 * took_,
+                     .is_real = false,
+                     .log_prefix = name + "-"};
+    if (quiet_.was_halted()) plan.start.max_steps = quiet_.most_steps();
     std::optional<Attempt> attempt;
     try {
-      if (strike.injection.rank < quiet_.world_size()) attempt = run_.replay(std::move(direction));
+      if (strike.injection.rank < quiet_.world_size()) attempt = run_.replay(std::move(plan));
     } catch (const NotStarted& error) {
       return fall_short(error.cutoff, name, conclusions);
     }
@@ -61,8 +62,11 @@ class EventRuns {
     const AttemptRecord& record = attempt->record;
     struck.insert(name_of(strike.injection.event));
     // Replicas that differ between averagings do so after an event too.
-    const bool may_differ = result_.allowances.contains(Allowance::averaging) || result_.has(Gap::no_second_averaging);
-    if (auto fault = judge_strike(record, strike, may_differ ? std::nullopt : std::optional(run_.readers))) return fault;
+    const bool may_differ =
+        result_.allowances.contains(Allowance::averaging) || result_.has(Gap::no_second_averaging);
+    if (auto fault =
+            judge_strike(record, strike, may_differ ? std::nullopt : std::optional(run_.readers)))
+      return fault;
     // Ranks that are out of step would part only at the end, which this run did not reach.
     const bool is_open = record.was_halted() && !is_over(record) && !have_equal_counts(record);
     if (attempt->cutoff != Cutoff::none || is_open)
@@ -116,7 +120,7 @@ void try_rare_events(const QuietRun& uninterrupted, const QuietRun& last, Clock:
     second.run(trial, unwanted);
 
   for (const CouldStrike& chance : uninterrupted.played.record.ranks.back().could_strike) {
-    if (chance.event == "library's signal" &&
+    if (chance.event == "signal" && chance.is_librarys &&
         std::ranges::count(usual, RareEvent::signal, &Injection::event) > 0)
       result.fall_short(Gap::librarys_signal, chance.detail);
   }

@@ -9,7 +9,7 @@
 namespace lockstep::referee {
 
 /// Plays the quiet attempt again, with these changes.
-using Replay = std::function<Attempt(Direction)>;
+using Replay = std::function<Attempt(AttemptPlan)>;
 
 /// A run that had no event, and no error.
 struct QuietRun {

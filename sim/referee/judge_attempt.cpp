@@ -86,7 +86,8 @@ Outcome judge_attempt(const Attempt& attempt, const std::vector<ScriptPass>& pas
   }
   if (outcome == Outcome::unknown)
     own.give_up(UnknownReason::unfinished, "A stand-in could not settle on how to run the job.");
-  if (!record.failures.empty() && outcome != Outcome::stuck && !record.asks_shape)
+  if (!record.failures.empty() && outcome != Outcome::stuck && !record.asks_shape &&
+      record.failures.front().refusal.empty())
     result.failing_output =
         end_of_output(output_of(attempt.start.folder, record.failures.front().rank));
   outcome = judge_by_nccl(record, attempt.start.shape, outcome, own);

@@ -99,19 +99,19 @@ class LaunchRehearsal {
     result_.outcome = judge_attempt(end, read_passes(end.start.folder), result_);
   }
 
-  /// The direction of the attempt that follows so many restarts.
-  Direction start_number(std::size_t restarts) const {
-    Direction direction{
+  /// The plan of the attempt that follows so many restarts.
+  AttemptPlan start_number(std::size_t restarts) const {
+    AttemptPlan plan{
         .start = {.restart = static_cast<Count>(restarts)},
         .log_prefix = restarts == 0 ? "killed-" : fmt::format("restart-{}-", restarts)};
     for (const ScriptRestart& restart : std::span(job_.restarts).first(restarts)) {
-      if (restart.world_size) direction.world_size = restart.world_size;
-      direction.start.more_args = restart.args;
+      if (restart.world_size) plan.world_size = restart.world_size;
+      plan.start.more_args = restart.args;
     }
     if (restarts < job_.restarts.size())
-      direction.start.kill_after = job_.restarts[restarts].after_steps;
-    direction.start.max_steps = limit_;
-    return direction;
+      plan.start.kill_after = job_.restarts[restarts].after_steps;
+    plan.start.max_steps = limit_;
+    return plan;
   }
 
   void restart(const Played& uninterrupted, const TrainingRows& rows) {
@@ -149,19 +149,19 @@ class LaunchRehearsal {
       result_.add(finding.with(Fact::restart, attempt.start.restart));
   }
 
-  Attempt replay_last_restart(Direction direction) {
+  Attempt replay_last_restart(AttemptPlan plan) {
     for (std::size_t number = 0; number < job_.restarts.size(); ++number)
       stage_.play(start_number(number));
-    const Direction usual = start_number(job_.restarts.size());
-    direction.world_size = usual.world_size;
-    direction.start.restart = usual.start.restart;
-    direction.start.more_args = usual.start.more_args;
-    return stage_.play(std::move(direction));
+    const AttemptPlan usual = start_number(job_.restarts.size());
+    plan.world_size = usual.world_size;
+    plan.start.restart = usual.start.restart;
+    plan.start.more_args = usual.start.more_args;
+    return stage_.play(std::move(plan));
   }
 
   void inject(const Played& played) {
     const QuietRun whole{played, readers_,
-                         [&](Direction direction) { return stage_.play(std::move(direction)); }};
+                         [&](AttemptPlan plan) { return stage_.play(std::move(plan)); }};
     if (starts_.size() != job_.restarts.size() + 1)
       return try_rare_events(whole, whole, took_, result_);
     const Attempt& last = starts_.back();

@@ -29,21 +29,21 @@ Count rows_to_read(const ScriptPass& pass) {
 
 }  // namespace
 
-std::optional<Attempt> OtherRuns::play(Count ranks, Direction direction) {
+std::optional<Attempt> OtherRuns::play(Count ranks, AttemptPlan plan) {
   if (!result_.job.may_run_again()) result_.fall_short(Gap::needs_second_run);
   if (!result_.job.may_run_again() ||
       ranks > std::max(kMostRanksToCompare, own_.record.world_size()))
     return std::nullopt;
-  direction.world_size = ranks;
-  direction.is_real = false;
-  direction.time = 10s + 2 * own_.record.world_size() * took_;
-  const auto is_enough = direction.watching.is_enough;
-  direction.watching.is_enough = [&](const AttemptRecord& record) {
+  plan.world_size = ranks;
+  plan.is_real = false;
+  plan.time = 10s + 2 * own_.record.world_size() * took_;
+  const auto is_enough = plan.watching.is_enough;
+  plan.watching.is_enough = [&](const AttemptRecord& record) {
     return record.has_fault() || (is_enough && is_enough(record));
   };
   std::optional<Attempt> attempt;
   try {
-    attempt = stage_.play(std::move(direction));
+    attempt = stage_.play(std::move(plan));
   } catch (const NotStarted&) {
     attempt.reset();
   }
@@ -54,8 +54,8 @@ std::optional<Attempt> OtherRuns::play(Count ranks, Direction direction) {
 }
 
 std::filesystem::path OtherRuns::read_loaders(Count ranks, const LoaderSettings& first) {
-  Direction direction;
-  Start& start = direction.start;
+  AttemptPlan plan;
+  Start& start = plan.start;
   start.reference_rows = kFewestRows;
   start.counts_shards = result_.job.wants_scenario || own_.start.shape != own_.start.asked;
   start.max_steps = own_.record.was_halted()
@@ -71,15 +71,15 @@ std::filesystem::path OtherRuns::read_loaders(Count ranks, const LoaderSettings&
     if (pass.ranks.front().left_out > 0 && share_dataset(pass.with_rows()))
       start.indexed_loaders.push_back(pass.loader().id.first);
   }
-  direction.watching.is_enough = [&](const AttemptRecord& record) {
+  plan.watching.is_enough = [&](const AttemptRecord& record) {
     return std::ranges::all_of(wanted, [&](const auto& id) {
       return record.loaders_read.contains(id) && record.loaders_read.at(id) == ranks;
     });
   };
-  const std::optional<Attempt> attempt = play(ranks, direction);
+  const std::optional<Attempt> attempt = play(ranks, plan);
   if (!attempt) return {};
   // Only a run that was ended here could have shown more.
-  if (direction.watching.is_enough(attempt->record)) ended_early_.insert(ranks);
+  if (plan.watching.is_enough(attempt->record)) ended_early_.insert(ranks);
   return attempt->start.folder;
 }
 

@@ -20,7 +20,7 @@ class OtherRuns : public Comparisons {
   const std::vector<ScriptPass>* job_on(Count ranks) override;
 
  private:
-  std::optional<Attempt> play(Count ranks, Direction direction);
+  std::optional<Attempt> play(Count ranks, AttemptPlan plan);
   std::filesystem::path read_loaders(Count ranks, const LoaderSettings& first);
 
   Stage& stage_;

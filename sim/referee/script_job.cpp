@@ -32,6 +32,15 @@ std::string Injection::words() const {
                      signal);
 }
 
+const EventWords& words_of(RareEvent event) {
+  static constexpr std::array kWords{
+#define RARE_EVENT(id, name, ...) EventWords{__VA_ARGS__},
+#include "sim/referee/rare_events.def"
+#undef RARE_EVENT
+  };
+  return kWords[static_cast<std::size_t>(event)];
+}
+
 std::vector<Injection> every_rare_event() {
   std::vector<Injection> all(kNames<RareEvent>.size());
   for (std::size_t event = 0; event < all.size(); ++event)

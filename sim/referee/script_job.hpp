@@ -32,11 +32,26 @@ struct ScriptRestart {
   std::vector<std::string> args;  ///< Added to the command's own.
 };
 
-/// Each has a file in probe/inject.
-enum class RareEvent { nan_loss, out_of_memory, unreadable_file, clock, signal };
+enum class RareEvent {
+#define RARE_EVENT(id, ...) id,
+#include "sim/referee/rare_events.def"
+#undef RARE_EVENT
+};
 constexpr auto names_of(RareEvent /*any*/) {
-  return names("nan-loss", "out-of-memory", "unreadable-file", "clock", "signal");
+  return std::to_array<std::string_view>({
+#define RARE_EVENT(id, name, ...) name,
+#include "sim/referee/rare_events.def"
+#undef RARE_EVENT
+  });
 }
+
+struct EventWords {
+  std::string_view condition;
+  std::string_view deed;
+  std::string_view decision;
+};
+
+const EventWords& words_of(RareEvent event);
 
 /// A rare event, and perhaps where it strikes.
 struct Injection {
@@ -68,7 +83,7 @@ struct ScriptJob {
   std::optional<Count> ranks_per_node;
   std::vector<ScriptRestart> restarts;
   /// If a restart cannot be tried, the verdict is unknown.
-  bool needs_restarts = true;
+  bool requires_asked_checks = true;
   std::optional<Count> max_steps;
   double timeout_s = 300;
   Count seed = 0;

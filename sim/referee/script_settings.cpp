@@ -127,8 +127,11 @@ constexpr std::array kSettings{
                   },
                   [](const ScriptJob& job) { return job.seed != 0 ? Value(job.seed) : Value(); }},
     ScriptSetting{"inject", Kind::word, "EVENTS",
-                  "Rare events to try: all (the default), none, or a list of nan-loss, "
-                  "out-of-memory, unreadable-file, clock and signal. EVENT@RANK:BATCH places one",
+                  "Rare events to try: all (the default), none, or a list of these:"
+#define RARE_EVENT(id, name, ...) " " name
+#include "sim/referee/rare_events.def"
+#undef RARE_EVENT
+                  ". EVENT@RANK:BATCH places one",
                   read_inject, write_inject},
     concession_setting<Concession::full_model>("Do not make a large model small"),
     concession_setting<Concession::full_passes>(

@@ -170,9 +170,13 @@ std::optional<Scenario> seen_scenario(const std::vector<ScriptPass>& passes,
   return std::nullopt;
 }
 
-void judge_asked_size(Scenario scenario, ScriptResult& result) try {
+void judge_asked_size(Scenario scenario, const AttemptRecord& record, ScriptResult& result) try {
   scenario.world_size = result.asked_world_size;
-  unset_key(scenario, Key::max_steps);
+  // The job's own limit on steps holds at any size, and the rehearsal's does not.
+  if (record.was_halted()) unset_key(scenario, Key::max_steps);
+  if (const std::string most = record.facts.of("most_batches");
+      !most.empty() && !scenario.max_steps)
+    scenario.set(Key::max_steps).max_steps = ceil_div(std::stoll(most), scenario.grad_accum);
   Judgement judgement = check_as_run_would(scenario, result.job.policy).judgement;
   if (!judgement.unknown_reasons.empty())
     return result.fall_short(Gap::asked_size, std::to_string(scenario.world_size));
@@ -196,7 +200,8 @@ void carry_to_check(const Attempt& attempt, const std::vector<ScriptPass>& passe
   const std::optional<Scenario> scenario = seen_scenario(passes, attempt.record, others, result);
   if (result.job.wants_scenario) result.scenario = scenario;
   if (!has_other_size) return;
-  if (scenario && scenario->strategy != "explicit") return judge_asked_size(*scenario, result);
+  if (scenario && scenario->strategy != "explicit")
+    return judge_asked_size(*scenario, attempt.record, result);
   result.fall_short(Gap::asked_size, std::to_string(result.asked_world_size));
 }
 

@@ -64,13 +64,13 @@ Launch Stage::plain_launch() const {
           .asked = job_.shape()};
 }
 
-Launch Stage::reach_launch(const Direction& direction, const RunLimits& limits) {
+Launch Stage::reach_launch(const AttemptPlan& plan, const RunLimits& limits) {
   if (job_.is_plain_script()) return plain_launch();
   command_.emplace(session_, job_, with_out_folder(job_.command), memos_);
   for (auto tuning = tunings_.begin();;) {
     CommandRun::Request request = command_->next(limits);
     if (request.kind == CommandRun::Request::Kind::start_over) {
-      if (job_.may_run_again() && direction.is_real) throw StartOver();
+      if (job_.may_run_again() && plan.is_real) throw StartOver();
     } else if (request.kind == CommandRun::Request::Kind::end) {
       throw NotStarted(UnknownReason::no_launch,
                        request.status == 0
@@ -88,13 +88,13 @@ Launch Stage::reach_launch(const Direction& direction, const RunLimits& limits) 
   }
 }
 
-Attempt Stage::play_launch(Launch launch, Direction direction, Tuning& tuning,
+Attempt Stage::play_launch(Launch launch, AttemptPlan plan, LearntSettings& tuning,
                            const RunLimits& limits) {
-  Start& start = direction.start;
+  Start& start = plan.start;
   start.asked = launch.asked.value_or(tuning.asked.value_or(job_.shape().value_or(Shape())));
   const Shape usual = job_.shape().value_or(
       start.asked.world_size > kLargestShape.world_size ? kLargestShape : start.asked);
-  start.shape = direction.world_size ? resized(usual, *direction.world_size) : usual;
+  start.shape = plan.world_size ? resized(usual, *plan.world_size) : usual;
   start.seed = job_.seed;
   start.more_args = with_out_folder(std::move(start.more_args));
   start.folder = session_.make_folder("attempt");
@@ -113,14 +113,14 @@ Attempt Stage::play_launch(Launch launch, Direction direction, Tuning& tuning,
                                         ? command_->ranks_of(std::move(launch), start.shape, limits)
                                         : std::vector{std::move(launch)};
   servers_.prepare(ranks.front(), limits);
-  Attempt attempt = run_attempt(session_, servers_, ranks, start, limits, direction.watching);
+  Attempt attempt = run_attempt(session_, servers_, ranks, start, limits, plan.watching);
   if (start.shape == usual && usual.world_size != start.asked.world_size)
     attempt.record.facts.resized["world"] = {usual.world_size, start.asked.world_size};
   return attempt;
 }
 
 /// Returns whether another attempt might get further.
-bool Stage::learn(const Attempt& attempt, Tuning& tuning) {
+bool Stage::learn(const Attempt& attempt, LearntSettings& tuning) {
   const AttemptRecord& record = attempt.record;
   bool was_refused = false;
   for (const auto& [path, is_whole_tree] : record.changed)
@@ -151,21 +151,20 @@ bool Stage::learn(const Attempt& attempt, Tuning& tuning) {
   return tuning.whole_loaders.size() > known;
 }
 
-Attempt Stage::play(Direction direction) {
+Attempt Stage::play(AttemptPlan plan) {
   end_command();
-  if (direction.start.restart == 0) session_.start_afresh();
+  if (plan.start.restart == 0) session_.start_afresh();
   RunLimits limits = limits_;
-  if (direction.time) limits.deadline = std::min(limits.deadline, Clock::now() + *direction.time);
-  Launch launch = reach_launch(direction, limits);
-  Attempt attempt = play_launch(std::move(launch), direction, tunings_.back(), limits);
-  if (direction.is_real) {
+  if (plan.time) limits.deadline = std::min(limits.deadline, Clock::now() + *plan.time);
+  Launch launch = reach_launch(plan, limits);
+  Attempt attempt = play_launch(std::move(launch), plan, tunings_.back(), limits);
+  if (plan.is_real) {
     if (attempt.cutoff == Cutoff::none && job_.may_run_again() && learn(attempt, tunings_.back()))
       throw StartOver();
     for (const std::string& file : session_.written()) written_.insert(shown_path(file));
   }
-  if (direction.log_prefix && !job_.logs.empty())
-    keep_output(attempt.start.folder, attempt.record.world_size(), job_.logs,
-                *direction.log_prefix);
+  if (plan.log_prefix && !job_.logs.empty())
+    keep_output(attempt.start.folder, attempt.record.world_size(), job_.logs, *plan.log_prefix);
   return attempt;
 }
 

@@ -14,7 +14,7 @@ namespace lockstep::referee {
 /// The rehearsal has learnt how to be more like the real job, and must begin this launch again.
 struct StartOver : std::exception {};
 
-struct Direction {
+struct AttemptPlan {
   Start start;  ///< The stage fills in its shapes, its folders and its concessions.
   Watching watching;
   std::optional<Count> world_size;  ///< If it is not the usual one.
@@ -32,7 +32,7 @@ class Stage {
   ~Stage();
 
   /// A restart finds the files that the attempt before it left. Throws NotStarted.
-  Attempt play(Direction direction);
+  Attempt play(AttemptPlan plan);
   /// Lets the command go on after the latest attempt, which must have ended well.
   CommandRun::Request what_follows();
   void move_to_next_launch() { tunings_.emplace_back(); }
@@ -45,7 +45,7 @@ class Stage {
 
  private:
   /// What has been learnt about one launch.
-  struct Tuning {
+  struct LearntSettings {
     std::optional<Shape> asked;
     EnumSet<Concession> concessions;
     std::vector<Count> whole_loaders;
@@ -55,9 +55,10 @@ class Stage {
 
   std::vector<std::string> with_out_folder(std::vector<std::string> words) const;
   Launch plain_launch() const;
-  Launch reach_launch(const Direction& direction, const RunLimits& limits);
-  Attempt play_launch(Launch launch, Direction direction, Tuning& tuning, const RunLimits& limits);
-  bool learn(const Attempt& attempt, Tuning& tuning);
+  Launch reach_launch(const AttemptPlan& plan, const RunLimits& limits);
+  Attempt play_launch(Launch launch, AttemptPlan plan, LearntSettings& tuning,
+                      const RunLimits& limits);
+  bool learn(const Attempt& attempt, LearntSettings& tuning);
   void end_command();
 
   const ScriptJob& job_;
@@ -65,7 +66,7 @@ class Stage {
   ForkServers& servers_;
   RunLimits limits_;
   std::filesystem::path memos_;
-  std::deque<Tuning> tunings_{1};  ///< The last is of the launch that is being judged.
+  std::deque<LearntSettings> tunings_{1};  ///< The last is of the launch that is being judged.
   std::optional<CommandRun> command_;
   std::set<std::string> written_;
   std::set<std::string> stand_ins_;

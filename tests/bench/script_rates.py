@@ -84,8 +84,8 @@ def run_trainer(size: str) -> None:
 
 
 def events() -> float:
-    quiet = seconds(lambda: lockstep.run(EXAMPLE, inject="none").assert_safe())
-    return quiet / seconds(lambda: lockstep.run(EXAMPLE).assert_safe())
+    quiet = seconds(lambda: lockstep.run(EXAMPLE, "--rows", 96, inject="none").assert_safe())
+    return quiet / seconds(lambda: lockstep.run(EXAMPLE, "--rows", 96).assert_safe())
 
 
 def survey() -> float:

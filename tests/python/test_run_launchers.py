@@ -12,6 +12,25 @@ from verdicts import summary
 
 JOB = Path(__file__).parent / "jobs/launched.py"
 
+# On 32 ranks, half have an eleventh batch.
+LIMITED = """\
+import sys, torch, torch.distributed as dist
+dist.init_process_group("gloo")
+own = range(dist.get_rank(), 1296, dist.get_world_size())
+model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(1, 1))
+optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+
+class Rows(torch.utils.data.IterableDataset):
+    def __iter__(self):
+        return (torch.tensor([row / 1296]) for row in own)
+
+for step, x in enumerate(torch.utils.data.DataLoader(Rows(), 4)):
+    if step == int(sys.argv[1]):
+        break
+    model(x).sum().backward()
+    optimizer.step()
+"""
+
 
 @pytest.fixture
 def run(workplace):
@@ -148,3 +167,10 @@ def test_a_sweep_and_a_gate_take_a_launch_line(run):
     assert swept.counts == {"empty-pass": 1}, str(swept)
     Path("job.toml").write_text(f'run = "script"\ncommand = "{line.format(ranks=2)} --fault"\n')
     assert lockstep.gate("job.toml", run_commands=True).cases[0].verdict == "unsafe"
+
+
+def test_a_jobs_own_limit_on_steps_holds_at_its_own_size(run):
+    Path("limited.py").write_text(LIMITED)
+    line = "torchrun --nproc-per-node 32 limited.py"
+    assert run(f"{line} 3", world_size=2).verdict == "safe"
+    assert run(f"{line} 1000", world_size=2).verdict == "unsafe"

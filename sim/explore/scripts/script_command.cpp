@@ -145,7 +145,7 @@ referee::ScriptJob ScriptCommand::job(const Place& place) const {
   };
   if (const auto steps = number("restart_after", 0, kMaxCount / 4096)) {
     job.restarts.push_back({*steps, number("new_world_size", 1, referee::kMostScriptRanks)});
-    job.needs_restarts = false;
+    job.requires_asked_checks = false;
   }
   referee::validate(job);
   return job;

@@ -77,7 +77,7 @@ std::string flag_for(const ScriptJob& job, Check check) {
   if (check == Check::rare_events && job.inject &&
       std::ranges::any_of(*job.inject,
                           [](const Injection& each) { return each.rank.has_value(); }) &&
-      job.needs_restarts)
+      job.requires_asked_checks)
     return "--inject";
   if (check == Check::rows && job.max_repeated) return "--max-repeated";
   for (const FindingId id : job.policy.deny) {
@@ -92,7 +92,7 @@ void require_asked_checks(ScriptResult& result) {
     const std::string flag = flag_for(job, check);
     // A campaign tries restarts at any step, of which some come too early or too late.
     const bool is_excused =
-        check == Check::resume && !job.needs_restarts &&
+        check == Check::resume && !job.requires_asked_checks &&
         (result.has(Gap::restart_not_reached) || result.has(Gap::nothing_resumed));
     const bool finds_repeats =
         flag == "--max-repeated" && made.reason == sentence_of(Gap::no_whole_pass, "");
@@ -149,7 +149,8 @@ Check check_of(const Finding& finding) {
 
 void conclude(ScriptResult& result) {
   constexpr FindingIds kCauses{FindingId::unequal_steps, FindingId::small_batch,
-                               FindingId::empty_pass, FindingId::file_race, FindingId::wrong_device, FindingId::partners_differ};
+                               FindingId::empty_pass,    FindingId::file_race,
+                               FindingId::wrong_device,  FindingId::partners_differ};
   Judgement& judgement = result.judgement;
   judgement.conclude(result.job.policy);
   std::ranges::stable_partition(judgement.findings, [&](const Finding& finding) {

@@ -91,7 +91,8 @@ class Placer {
   std::vector<Trial> for_signals() const {
     std::vector<Trial> all;
     for (const CouldStrike& chance : own_->could_strike) {
-      if (chance.event != "signal" || (own_->steps() == 0 && !wanted_.rank)) continue;
+      if (chance.event != "signal" || chance.is_librarys || (own_->steps() == 0 && !wanted_.rank))
+        continue;
       all.push_back(wanted_.rank ? Trial{at(wanted_.batch, chance.detail)}
                                  : trial(second_, first_, chance.detail));
     }
@@ -127,7 +128,9 @@ class Placer {
 };
 
 bool has_finite_weights(const RankRecord& rank) {
-  return std::ranges::all_of(rank.weights, [](const WeightSet& set) { return set.samples.empty() || set.samples.back().is_finite; });
+  return std::ranges::all_of(rank.weights, [](const WeightSet& set) {
+    return set.samples.empty() || set.samples.back().is_finite;
+  });
 }
 
 /// The first line that the struck rank ran after the event, and no other rank did.
@@ -180,14 +183,16 @@ std::vector<Trial> drawn_trials(const std::vector<Injection>& wanted, const Play
   return all;
 }
 
-bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet, const Strike& strike) {
+bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet,
+                     const Strike& strike) {
   const RankRecord& struck = record.ranks[strike.injection.rank.value_or(0)];
   const Count steps = std::ranges::min_element(record.ranks, {}, &RankRecord::steps)->steps();
   // Once all weights are NaN, the struck rank is like any other.
   const bool is_spent = std::ranges::none_of(record.ranks, has_finite_weights);
   const Count settling = is_spent ? 1 : kStepsToSettle;
   if (!is_spent && quiet.most_steps() <= kStepsOfAShortJob && !quiet.was_stopped()) return false;
-  if (!struck.struck || steps <= settling || struck.step_records[steps - 1 - settling].counts.batches < strike.injection.batch)
+  if (!struck.struck || steps <= settling ||
+      struck.step_records[steps - 1 - settling].counts.batches < strike.injection.batch)
     return false;
   for (Count rank = 0; rank < record.world_size(); ++rank) {
     const std::vector<StepRecord>& usual = quiet.ranks[rank].step_records;
@@ -204,7 +209,8 @@ std::optional<Finding> judge_strike(const AttemptRecord& record, const Strike& s
   Conclusions seen;
   judge_ending(record, seen);
   judge_crossings(record, seen);
-  if (readers && std::ranges::all_of(record.ranks, has_finite_weights)) judge_weights(record, *readers, seen);
+  if (readers && std::ranges::all_of(record.ranks, has_finite_weights))
+    judge_weights(record, *readers, seen);
   const auto fault =
       std::ranges::find(seen.judgement.findings, Severity::error, &Finding::severity);
   if (fault == seen.judgement.findings.end() || fault->id == FindingId::rank_error)

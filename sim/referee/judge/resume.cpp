@@ -188,7 +188,7 @@ class ResumeJudge {
   std::span<const Played> starts_;
   Expectation expected_;
   ScriptResult& result_;
-  bool lags_ = false;
+  bool lags_ = false;  ///< The script fetches one batch ahead; see PassLog::lags.
   History wanted_;
   History found_;
   Timeline timeline_;

@@ -65,8 +65,8 @@ bool Roles::train_one_model(Count one, Count other) const {
     if (theirs == nullptr) return false;
     const std::size_t steps = std::min(own.samples.size(), theirs->samples.size());
     for (std::size_t step = 0; step < steps; ++step) {
-      const Checksum sum = own.samples[step].then;
-      if (sum == theirs->samples[step].then && sum != own.first) return true;
+      const Checksum sum = own.samples[step].settled;
+      if (sum == theirs->samples[step].settled && sum != own.first) return true;
     }
     return false;
   };

@@ -49,7 +49,7 @@ class PassJudge {
         !reading.expected.total || (is_unsafe(reading) && !pass.loader().reads_all);
     if (is_indexed && is_in_doubt) reading = read(reference());
     if (has_ended_) {
-      if (is_indexed ? is_in_doubt : true) judge_without_reference(reading);
+      if (!is_indexed || is_in_doubt) judge_without_reference(reading);
       judge_early_stop(reading);
       if (is_error(reading, FindingId::unread_rows)) excuse_unread(reading);
     }

@@ -55,9 +55,9 @@ Course course_of(const std::vector<Copy>& copies, Count steps_to_compare) {
     };
     const auto differing =
         first_with(&Sample::after, sums_of(copies[0], index, &Sample::after), false);
-    const std::set<Checksum> then = sums_of(copies[0], index, &Sample::then);
+    const std::set<Checksum> then = sums_of(copies[0], index, &Sample::settled);
     if (differing == copies.end() && course.apart == 0) continue;
-    if (differing != copies.end() && first_with(&Sample::then, then, false) != copies.end()) {
+    if (differing != copies.end() && first_with(&Sample::settled, then, false) != copies.end()) {
       if (!course.first_apart)
         std::tie(course.first_apart, course.other) = std::pair(index, differing - copies.begin());
       ++course.apart;

@@ -11,7 +11,7 @@ import sys
 import traceback
 from typing import Any
 
-from . import frames, preload, source
+from . import confinement, frames, preload, source
 from .channel import LONGEST_TEXT, orders, send
 from .stand_in import sandbox
 
@@ -77,7 +77,7 @@ def _prepare(script: str, is_module: bool, folder: str) -> dict[str, Any]:
 
 def serve() -> None:
     if not sandbox.has_layer():
-        sandbox.confine()
+        confinement.confine()
     answer = _install()
     children = 0
     while True:

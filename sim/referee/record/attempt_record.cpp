@@ -235,7 +235,7 @@ void AttemptRecord::add(Count rank, const Stepped& step) {
   if (!has_all_weights) return;
   for (const auto& [set, sum] : step.before) {
     auto& samples = set_of(rank, set).samples;
-    (samples.empty() ? set_of(rank, set).first : samples.back().then) = sum;
+    (samples.empty() ? set_of(rank, set).first : samples.back().settled) = sum;
   }
   for (const auto& [set, sum] : step.after)
     set_of(rank, set).samples.push_back({own.steps() - 1, sum, sum, step.is_finite});
@@ -278,7 +278,7 @@ void AttemptRecord::add(Count rank, const LastWeights& last) {
   for (const auto& [number, sum] : last.sums) {
     WeightSet& set = set_of(rank, number);
     set.last = sum;
-    if (!set.samples.empty() && has_all_weights) set.samples.back().then = sum;
+    if (!set.samples.empty() && has_all_weights) set.samples.back().settled = sum;
   }
 }
 

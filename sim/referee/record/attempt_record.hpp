@@ -14,13 +14,15 @@ namespace lockstep::referee {
 
 struct WeightSet : WeightsDeclared {
   struct Sample {
-    Count step = 0;      ///< The optimizer steps of the job that came before.
-    Checksum after = 0;  ///< Right after this one.
-    Checksum then = 0;   ///< By the next one, or by the end.
+    Count step = 0;        ///< The optimizer steps of the job that came before.
+    Checksum after = 0;    ///< Right after this one.
+    Checksum settled = 0;  ///< By the next one, or by the end.
     bool is_finite = true;
   };
 
-  Checksum latest() const { return last.value_or(samples.empty() ? first : samples.back().then); }
+  Checksum latest() const {
+    return last.value_or(samples.empty() ? first : samples.back().settled);
+  }
 
   Reach reach = Reach::none;
   std::vector<Sample> samples;

@@ -258,6 +258,7 @@ struct CouldStrike {
   std::string event;
   std::string detail;  ///< A signal's name, or the line that reads a clock.
   Count batch = 0;
+  bool is_librarys = false;  ///< Only a library would react to it, so it is not tried.
 };
 
 struct Struck {

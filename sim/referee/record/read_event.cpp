@@ -179,7 +179,8 @@ const std::map<std::string, Event (*)(Of), std::less<>> kReaders{
     {"last_weights", [](Of of) -> Event { return LastWeights{sums_of(of, "sums")}; }},
     {"could_strike",
      [](Of of) -> Event {
-       return CouldStrike{of.text("event"), of.text("detail"), of.number("batch")};
+       return CouldStrike{of.text("event"), of.text("detail"), of.number("batch"),
+                          of.flag("is_librarys")};
      }},
     {"struck",
      [](Of of) -> Event {

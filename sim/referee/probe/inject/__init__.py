@@ -30,5 +30,7 @@ def strike() -> None:
     send("struck", rank=orders.rank, **frames.site())
 
 
-def could_strike(event: str, detail: str = "", batch: int = 0) -> None:
-    send_once("could_strike", event=event, detail=detail, batch=batch)
+def could_strike(
+    event: str, detail: str = "", batch: int = 0, *, is_librarys: bool = False
+) -> None:
+    send_once("could_strike", event=event, detail=detail, batch=batch, is_librarys=is_librarys)

@@ -37,5 +37,5 @@ def install() -> None:
         is_handler = callable(handler) and handler is not signal.default_int_handler
         if name and is_handler and in_rank():
             is_own = _is_users(handler) or frames.called_by_user()
-            could_strike("signal" if is_own else "library's signal", name)
+            could_strike("signal", name, is_librarys=not is_own)
         return original(signalnum, handler)

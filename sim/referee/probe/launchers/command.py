@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 
-from ..stand_in import sandbox
+from .. import confinement
 from . import handover
 
 # Bash reads this before each script. It puts our folders back wherever the script replaces a path.
@@ -65,7 +65,7 @@ def _words(words: list[str]) -> list[str]:
 def main() -> None:
     context = handover.context()
     os.chdir(context["working_folder"])
-    sandbox.confine()
+    confinement.confine()
     folders = {"startup": shlex.quote(handover.STARTUP), "tools": shlex.quote(handover.TOOLS)}
     with open(hook := handover.path_of("hook.bash"), "w") as file:
         file.write(_BASH_HOOK.format(**folders))

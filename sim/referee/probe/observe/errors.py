@@ -24,7 +24,7 @@ def report_error(error: BaseException) -> None:
     place = ([each for each in shown if frames.is_users(each.filename)] or shown[:1])[-1:]
     peer_left = isinstance(error, RuntimeError) and bool(_PEER_LEFT.search(str(error)))
     refusal = nccl_rules.refusal_in(limits.text_of(error))
-    limit = limits.Limit() if peer_left or refusal else limits.behind(error)
+    limit = limits.Limit() if peer_left or refusal else limits.limit_behind(error)
     send(
         "error",
         file=place[0].filename if place else "",

@@ -76,7 +76,8 @@ def _report(action: str, path: Any, to: Any = None) -> None:
         if action == "read" and not _is_new_read(name):
             return
         fields = {"cache": action != "read" and _is_cache_code(), **frames.site()}
-    _reads.discard(name if action != "read" else "")
+    if action != "read":
+        _reads.discard(name)
     send("file", rank=orders.rank, action=action, path=name, to=_resolved(to, action), **fields)
 
 

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .. import frames
+from .. import confinement, frames
 from ..channel import orders
 from ..observe import groups
 from . import precision, sandbox
@@ -59,7 +59,7 @@ def text_of(error: BaseException) -> str:
 def _of_sandbox(error: BaseException, text: str) -> str:
     system_errors = [each for each in _chain(error) if isinstance(each, OSError)]
     if not sandbox.has_layer():
-        is_refused = any(map(sandbox.was_confined, system_errors)) or (
+        is_refused = any(map(confinement.was_confined, system_errors)) or (
             not system_errors and re.search("Permission denied|cannot be opened", text)
         )
         if is_refused or os.strerror(errno.EXDEV) in text:
@@ -67,7 +67,7 @@ def _of_sandbox(error: BaseException, text: str) -> str:
                 "This system forbids namespaces, so the script can write only in {out}. Give it "
                 "{out} as its folder for checkpoints and logs."
             )
-    elif os.strerror(errno.EROFS) in text or any(map(sandbox.was_confined, system_errors)):
+    elif os.strerror(errno.EROFS) in text or any(map(confinement.was_confined, system_errors)):
         return "The script writes outside the sandbox's layer. Name that folder with --scratch."
     is_own_rename = any(
         each.errno == errno.EXDEV and sandbox.crosses_real_disks(each) for each in system_errors
@@ -106,7 +106,7 @@ def _advice(error: BaseException, text: str) -> str:
     return ""
 
 
-def behind(error: BaseException) -> Limit:
+def limit_behind(error: BaseException) -> Limit:
     """What to try. It is empty for an error of the job's own."""
     text = text_of(error)
     if precision.was_asked_for() and _MIXES_TYPES.search(text):

@@ -28,7 +28,7 @@ SLACK = 8  # Batches by which the ranks' passes over one dataset may differ.
 class State:
     accumulation: int = 0
     has_trainer: bool = False
-    reach: int = 0  # The batches after which a trainer ends the real job or its epoch, if known.
+    batch_limit: int = 0  # After these, a trainer ends the real job or its epoch. 0 if unknown.
     growth: float = 1  # How many times longer the real passes are.
     is_never_finished: bool = False
     batches: int = 0  # By the latest optimizer step.
@@ -38,13 +38,13 @@ state = State()
 _gaps: dict[tuple[int, int], int] = {}  # By loader and length.
 
 
-def see_trainer(accumulation: int, reach: int) -> None:
-    state.accumulation, state.has_trainer, state.reach = accumulation, True, reach
-    if reach:
-        note("most_batches", reach)
+def see_trainer(accumulation: int, batch_limit: int) -> None:
+    state.accumulation, state.has_trainer, state.batch_limit = accumulation, True, batch_limit
+    if batch_limit:
+        note("most_batches", batch_limit)
 
 
-def _agreed(change: Any) -> Any:
+def _with_shared_gaps(change: Any) -> Any:
     """Calls `change` with what the ranks have agreed so far, while no other rank can."""
     with open(os.path.join(orders.job_folder, "short-passes.json"), "a+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -85,7 +85,7 @@ def _find_gap(loader: Any, batches: int) -> int:
         agreed["gaps"].append(entry | {"rank": orders.rank, "ranks": orders.world_size})
         return gap
 
-    return int(_agreed(find))
+    return int(_with_shared_gaps(find))
 
 
 class Shortened:
@@ -129,7 +129,7 @@ def _shortened(loader: Any, sampler: Any) -> Any:
         return sampler
     if batches <= LONG - SLACK:
         return sampler
-    if 0 < state.reach < batches and not passes.state.batches:
+    if 0 < state.batch_limit < batches and not passes.state.batches:
         state.is_never_finished = True
         _gaps[key] = 0
     if key not in _gaps:
@@ -155,7 +155,7 @@ def _check_accumulation() -> None:
                     agreed.update(accumulation=accumulation, gaps=[])
                 return is_new
 
-            if _agreed(learn):
+            if _with_shared_gaps(learn):
                 _start_over()
     state.batches = now.used if now else 0
 
