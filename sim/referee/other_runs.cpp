@@ -67,7 +67,8 @@ std::filesystem::path OtherRuns::read_loaders(Count ranks, const LoaderSettings&
   for (const ScriptPass& pass : passes_) {
     if (!seen.insert(pass.loader().id).second || !pass.fits()) continue;
     start.reference_rows = std::clamp(rows_to_read(pass), start.reference_rows, kMostRows);
-    if (pass.loader().is_stream && seen.contains(first.id)) wanted.insert(pass.loader().id);
+    const bool is_alike = pass.loader().is_stream || pass.loader().id.first == first.id.first;
+    if (is_alike && seen.contains(first.id)) wanted.insert(pass.loader().id);
     if (pass.ranks.front().left_out > 0 && share_dataset(pass.with_rows()))
       start.indexed_loaders.push_back(pass.loader().id.first);
   }

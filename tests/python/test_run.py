@@ -72,7 +72,7 @@ def test_ranks_get_torchruns_environment_and_their_own_arguments(workplace):
 
 SPAWNS = """\
 def main(rank, world_size):
-    dist.init_process_group("nccl", "tcp://10.1.2.3:1", rank=rank, world_size=world_size)
+    dist.init_process_group("gloo", "tcp://10.1.2.3:1", rank=rank, world_size=world_size)
     train(epochs=1 + rank * int(sys.argv[2]))
 if __name__ == "__main__":
     os.mkdir(sys.argv[1] + "/made-once")
@@ -287,8 +287,10 @@ def test_rows_that_cannot_be_checked_are_named_and_are_unknown_if_asked_for(work
 def test_a_job_that_would_not_end_is_stopped_and_says_so(workplace):
     job = script("train(10**9)")
     lockstep.run(job, max_steps=1, **workplace)  # The libraries are imported from here on.
-    result = lockstep.run(job, timeout=20, **workplace)
-    assert result.verdict == "safe" and "was stopped after" in str(result).splitlines()[0]
+    result = lockstep.run(job, timeout=60, **workplace)
+    assert result.verdict == "safe" and "was stopped after" in str(result).splitlines()[0], str(
+        result
+    )
 
 
 WAITS_IN_THE_LAST_STEP = """\

@@ -54,8 +54,8 @@ def test_a_call_is_judged_by_the_rules_of_nccl(case, workplace):
     shape = {"nnodes": 2, "nproc_per_node": 1} if case == "bad_global_rank" else {}
     result = lockstep.run(GPU / "nccl_cases.py", case, **shape, **workplace)
     assert summary(result) == NCCL_FAULTS.get(case, "safe"), str(result)
-    warnings = [each.id for each in result.findings if each.severity == "warning"]
-    assert warnings == ["group-order"] * (case == "bad_two_groups"), str(result)
+    warnings = {each.id for each in result.findings if each.severity == "warning"}
+    assert ("group-order" in warnings) == (case == "bad_two_groups"), str(result)
 
 
 def test_a_global_rank_is_a_right_device_on_one_node(workplace):

@@ -28,8 +28,9 @@ void add_standings(const AttemptRecord& record, Finding& finding) {
     const Operation* operation = stuck_in(record, rank);
     if (failure != record.failures.end() && !failure->peer_left) {
       const std::string& summary = failure->summary;
-      add_site(finding.sites, rank, failure->place,
-               summary.substr(0, summary.find_first_of(":\n")));
+      add_site(
+          finding.sites, rank, failure->place,
+          failure->refusal.empty() ? summary.substr(0, summary.find_first_of(":\n")) : "the call");
     } else if (operation != nullptr) {
       const bool is_waiting = own.waits_for && !parted.contains(rank);
       add_operation(finding.sites, rank, is_waiting ? own.place : operation->place, *operation,

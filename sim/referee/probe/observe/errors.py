@@ -25,11 +25,12 @@ def report_error(error: BaseException) -> None:
     peer_left = isinstance(error, RuntimeError) and bool(_PEER_LEFT.search(str(error)))
     refusal = nccl_rules.refusal_in(limits.text_of(error))
     limit = limits.Limit() if peer_left or refusal else limits.limit_behind(error)
+    words = str(error) if refusal else "".join(summary.format_exception_only())
     send(
         "error",
         file=place[0].filename if place else "",
         line=(place[0].lineno or 0) if place else 0,
-        summary=_COLOUR.sub("", "".join(summary.format_exception_only())).strip()[:1000],
+        summary=_COLOUR.sub("", words).strip()[:1000],
         traceback=_COLOUR.sub("", "".join(summary.format()))[-LONGEST_TEXT:],
         limit=limit.advice,
         concession=limit.concession,
