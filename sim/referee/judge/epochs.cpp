@@ -31,7 +31,8 @@ EpochFaults compare_beginnings(const EpochPart& uninterrupted, std::span<const E
 bool skips_ahead(const EpochPart& uninterrupted, const RowBag& found, Count done, Count reach) {
   const std::vector<Count>& order = uninterrupted.rows;
   return std::ssize(order) > done + 2 * reach &&
-         std::all_of(order.begin() + done + reach, order.end(), [&](Count id) { return found.contains(id); });
+         std::all_of(order.begin() + done + reach, order.end(),
+                     [&](Count id) { return found.contains(id); });
 }
 
 }  // namespace
@@ -70,12 +71,15 @@ EpochFaults compare_epoch(const EpochPart& uninterrupted, std::span<const EpochP
   const Count all = total.value_or(wanted);
   const Count rest = std::max<Count>(all - (std::ssize(rows) - std::ssize(last.rows)), 0);
   const Count lost = all - distinct;
-  const bool is_tail = lost < last.ranks || lost == rest % last.global_batch ||
-                       lost == rest % (last.global_batch * last.accumulation);
+  // A sampler either pads its last batch or drops it.
+  const bool pads = repeats > 0 && repeats < last.global_batch;
+  const bool is_tail = !pads && (lost < last.ranks || lost == rest % last.global_batch ||
+                                 lost == rest % (last.global_batch * last.accumulation));
   const bool is_padding = repeats < last.ranks ||
                           repeats == ceil_div(rest, last.global_batch) * last.global_batch - rest;
   const Count done = std::ssize(rows) - std::ssize(last.rows);
-  return {faults.loses && (!is_tail || skips_ahead(uninterrupted, found, done, last.global_batch)), faults.adds && !is_padding};
+  return {faults.loses && (!is_tail || skips_ahead(uninterrupted, found, done, last.global_batch)),
+          faults.adds && !is_padding};
 }
 
 }  // namespace lockstep::referee

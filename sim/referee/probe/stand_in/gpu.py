@@ -131,6 +131,7 @@ def _install_queries() -> None:
         if name.endswith("Tensor") and hasattr(torch, name)
     }
     vars(torch.cuda).update(stand_ins)
+    torch.cpu.Stream.synchronize = Stream.synchronize  # type: ignore[attr-defined]
 
 
 def _fsdp(module: ModuleType) -> None:
