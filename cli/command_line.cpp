@@ -103,6 +103,10 @@ void add_inputs(CLI::App& app, const commands::Command& command, commands::Reque
   } else if (command.paths == commands::Command::Paths::script) {
     app.add_option("SCRIPT", request.files,
                    "A script, -m MODULE, or the command that launches the job, with its arguments");
+  } else if (command.paths == commands::Command::Paths::logs) {
+    app.add_option("PATH", request.files,
+                   "Logs and Flight Recorder dumps: files, folders, globs, or - for standard "
+                   "input. A scenario file among them, or its flags, is compared with the hang");
   } else if (command.paths != commands::Command::Paths::none) {
     app.add_option("FILE", request.files,
                    "Scenario files (.toml, .json, .jsonl), folders of them, or - for JSON Lines on "

@@ -2,8 +2,8 @@
 cmake_minimum_required(VERSION 3.25)
 set(layers
   core sim/base sim/model/datasets sim/model/scenario sim/model/layout sim/model/loops
-  sim/model/loaders sim/model/findings sim/check sim/simulate sim/ring sim/referee sim/explore
-  fuzz reports commands cli python)
+  sim/model/loaders sim/model/findings sim/check sim/simulate sim/ring sim/referee sim/explain
+  sim/explore fuzz reports commands cli python)
 list(JOIN layers "|" any_layer)
 
 set(allowed "")

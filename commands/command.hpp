@@ -42,6 +42,7 @@ struct Request {
   Options options;
   Scenario scenario;  ///< For `gate`, this holds only the keys that override those of its files.
   /// `gate` and run_on_files read these scenario files. For `run`, the script and its arguments.
+  /// For `explain`, the logs and dumps.
   std::vector<std::string> files;
   std::optional<reports::Format> format;  ///< This is unset if the output format is not known yet.
   Host host;
@@ -74,7 +75,7 @@ struct Answer {
 
 struct Command {
   /// Paths says what the command's positional arguments are.
-  enum class Paths { scenarios, gate_files, data, script, none };
+  enum class Paths { scenarios, gate_files, data, script, logs, none };
 
   std::string name;
   std::string summary;

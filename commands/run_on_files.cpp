@@ -35,7 +35,7 @@ class FileRun {
 
   Status run() {
     if (command_.paths == Command::Paths::gate_files || command_.paths == Command::Paths::script ||
-        command_.paths == Command::Paths::data) {
+        command_.paths == Command::Paths::data || command_.paths == Command::Paths::logs) {
       const bool is_script = command_.paths == Command::Paths::script && !request_.files.empty();
       print(command_.answer(request_), "", {is_script ? request_.files.front() : ""});
       may_have_missed_input_ = status_ == Status::bad_input;

@@ -9,4 +9,5 @@ lockstep_layer(ring)
 lockstep_layer(referee LIBRARIES ZLIB::ZLIB)
 lockstep_embed(lockstep_referee referee::probe_files sim/referee/launch/session.hpp
                ${CMAKE_CURRENT_SOURCE_DIR}/referee/probe *.py)
+lockstep_layer(explain)
 lockstep_layer(explore)

@@ -3,6 +3,7 @@
 #include <bit>
 #include <sstream>
 
+#include "fuzz/libfuzzer/explain_targets.hpp"
 #include "fuzz/oracles/own_oracle.hpp"
 #include "fuzz/subjects/subject_oracle.hpp"
 #include "sim/base/json_writer.hpp"
@@ -215,6 +216,7 @@ constexpr std::array kTargets{
     FuzzTarget{"scenario", scenario_file}, FuzzTarget{"words", words},
     FuzzTarget{"parquet", parquet},        FuzzTarget{"data", data_file},
     FuzzTarget{"manifest", manifest},      FuzzTarget{"probe", probe_reports},
+    FuzzTarget{"log", explain_log},        FuzzTarget{"dump", explain_dumps},
 };
 
 }  // namespace

@@ -7,7 +7,7 @@ from lockstep._loaders import check_loader, check_resume
 from lockstep._native import version as __version__
 from lockstep._result import Result
 from lockstep._run import keep_imports, run
-from lockstep._verbs import advise, check, gate, plan, reproduce, ring, simulate, sweep
+from lockstep._verbs import advise, check, explain, gate, plan, reproduce, ring, simulate, sweep
 
 __all__ = [
     "Result",
@@ -17,6 +17,7 @@ __all__ = [
     "check_loader",
     "check_resume",
     "count",
+    "explain",
     "fuzz",
     "fuzz_loader",
     "gate",

@@ -94,6 +94,20 @@ def reproduce(scenario: Base = None, /, **keys: Unpack[JobKeywords]) -> Result:
     return answer("reproduce", scenario, keys)
 
 
+def explain(
+    *paths: str | PathLike[str], scenario: Base = None, **keys: Unpack[JobKeywords]
+) -> Result:
+    """Names the ranks that a dead job waited for, from its logs and Flight Recorder dumps.
+
+    With a scenario, or keywords besides `world_size`, it also says whether `check` predicts that.
+    """
+    if isinstance(scenario, str | PathLike):
+        paths, scenario = (*paths, scenario), None
+    base = scenario.scenario if isinstance(scenario, Result) else scenario or {}
+    given = {name: value for name, value in keys.items() if value is not None}
+    return Result("explain", _native.run("explain", request(None, {**base, **given}, paths)))
+
+
 def gate(
     *paths: str | PathLike[str],
     run_commands: bool = False,

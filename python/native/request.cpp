@@ -35,7 +35,8 @@ commands::Request read_request(const commands::Command& command, std::string_vie
       request.options.add(option, *value, option.name);
   }
   using Paths = commands::Command::Paths;
-  if (command.paths == Paths::gate_files || command.paths == Paths::script) {
+  if (command.paths == Paths::gate_files || command.paths == Paths::script ||
+      command.paths == Paths::logs) {
     for (const Value& path : *call.find("files")->as_array())
       request.files.push_back(text_of(path, "a path"));
     return request;

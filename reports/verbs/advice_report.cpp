@@ -129,14 +129,26 @@ void write_option(JsonWriter& json, const Job& job, const explore::Fix& fix) {
 
 }  // namespace
 
+std::string fixes_text(const Job& job, const explore::Advice& advice) {
+  return best_advice_text(job, advice);
+}
+
+Markup fixes_html(const Job& job, const explore::Advice& advice) {
+  return options_html(job, advice);
+}
+
+void write_fixes(JsonWriter& json, const Job& job, const explore::Advice& advice) {
+  json.key("options").array(advice.options,
+                            [&](const explore::Fix& fix) { write_option(json, job, fix); });
+}
+
 Report advice_report(const Job& job, const explore::Advice& advice,
                      const explore::LazyHints& hints) {
   return {.text = [&] { return advice_text(job, advice, hints); },
           .json =
               [&](JsonWriter& json) {
                 write_judgement(json, advice.judgement, job.scenario());
-                json.key("options").array(
-                    advice.options, [&](const explore::Fix& fix) { write_option(json, job, fix); });
+                write_fixes(json, job, advice);
                 json.field("judged_by", name_of(advice.by));
                 if (advice.cut_short) json.field("cut_short", true);
                 write_assumptions(json, assumptions(job));

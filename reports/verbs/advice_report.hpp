@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reports/html/markup.hpp"
 #include "reports/report.hpp"
 #include "sim/explore/advise/advise.hpp"
 #include "sim/explore/advise/hints.hpp"
@@ -13,5 +14,10 @@ Report advice_report(const Job& job, const explore::Advice& advice,
 /// and the best that holds for every row count.
 Report advised_check_report(const Job& job, const check::CheckResult& result,
                             const explore::Advice& advice, const explore::LazyHints& hints);
+
+/// These give the fixes alone, for the end of another report.
+std::string fixes_text(const Job& job, const explore::Advice& advice);
+Markup fixes_html(const Job& job, const explore::Advice& advice);
+void write_fixes(JsonWriter& json, const Job& job, const explore::Advice& advice);
 
 }  // namespace lockstep::reports

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/explain/judge/replay.hpp"
+
+namespace lockstep::explain {
+
+/// The ranks must be ascending.
+RankSet rank_set(const std::vector<Count>& ranks);
+
+/// Puts together the ranks that ended in the same state. `suspects` is ascending. `missed` is the
+/// call that the others waited in, if there is one.
+std::vector<Standing> standings_of(const Evidence& evidence, const Scene& scene,
+                                   const Ruling& ruling, const std::vector<Count>& suspects,
+                                   const std::optional<Call>& missed);
+
+}  // namespace lockstep::explain

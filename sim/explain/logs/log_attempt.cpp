@@ -1,0 +1,303 @@
+#include "sim/explain/logs/log_attempt.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace lockstep::explain {
+namespace {
+
+constexpr std::size_t kMostCallsOfRank = 16;
+constexpr std::size_t kMostLabels = 1 << 16;
+
+/// The watchdog describes one call on several lines, each with a part of what is known.
+void add_call(std::vector<Call>& calls, const Call& call) {
+  const auto known = std::ranges::find_if(calls, [&](const Call& each) {
+    return each.source == call.source && each.number == call.number &&
+           (each.group.empty() || call.group.empty() || each.group == call.group);
+  });
+  if (known == calls.end()) {
+    if (calls.size() < kMostCallsOfRank) calls.push_back(call);
+    return;
+  }
+  if (known->group.empty()) known->group = call.group;
+  if (known->kind.empty()) known->kind = call.kind;
+  if (!known->group_rank) known->group_rank = call.group_rank;
+  if (!known->elements) known->elements = call.elements;
+  known->group_size = std::max(known->group_size, call.group_size);
+  known->waited_ms = std::max(known->waited_ms, call.waited_ms);
+  known->lost_peer &= call.lost_peer;
+}
+
+/// Puts first the call that the rank stands in: the earliest, of those that are best described.
+void put_oldest_first(std::vector<Call>& calls) {
+  std::ranges::stable_sort(calls, std::greater(), [](const Call& call) {
+    // A line that was cut before its number tells no more than hearsay.
+    return call.source == Call::Source::watchdog && !call.number ? Call::Source::hearsay
+                                                                 : call.source;
+  });
+  for (Call& call : calls) {
+    Call& first = calls.front();
+    if (call.source == first.source && call.group == first.group && call.number &&
+        call.number < first.number)
+      std::swap(call, first);
+  }
+}
+
+/// How a process was killed, if it was not by a signal that a watchdog or a launcher sends.
+std::string_view death_by(Count status) {
+  if (status == -SIGKILL) return "killed by SIGKILL, as when its node runs out of memory";
+  if (status == -SIGSEGV) return "killed by SIGSEGV";
+  if (status == -SIGBUS) return "killed by SIGBUS";
+  if (status == -SIGILL) return "killed by SIGILL";
+  return status == -SIGFPE ? "killed by SIGFPE" : "";
+}
+
+/// The rank that makes a first report of a failure with this clue, if one does.
+std::optional<Count> reporter_of(const Clue& clue) {
+  if (std::holds_alternative<Raised>(clue.statement)) return clue.speaker.rank;
+  const auto* waited = std::get_if<Waited>(&clue.statement);
+  if (waited == nullptr || !waited->is_first_report) return std::nullopt;
+  return clue.speaker.rank ? clue.speaker.rank : waited->call.group_rank;
+}
+
+}  // namespace
+
+void LogAttempt::add(const Clue& clue) {
+  if (clue.speaker.rank) see_rank(*clue.speaker.rank, clue.speaker);
+  std::visit([&](const auto& statement) { note(clue, statement); }, clue.statement);
+  if (const auto rank = reporter_of(clue)) reported_.insert(*rank);
+  has_ended_ |= std::holds_alternative<FailedFirst>(clue.statement) ||
+                std::holds_alternative<ListedStatus>(clue.statement);
+}
+
+bool LogAttempt::is_repeated_by(const Clue& clue) const {
+  if (const auto* failed = std::get_if<FailedFirst>(&clue.statement))
+    return launchers_.has_failed(clue.speaker, *failed);
+  const auto rank = reporter_of(clue);
+  return rank && reported_.contains(*rank);
+}
+
+void LogAttempt::see_rank(Count rank, const Speaker& speaker) {
+  evidence_.least_world_size = std::max(evidence_.least_world_size, rank + 1);
+  if (!speaker.task) return;
+  Count& known = rank_of_task_.try_emplace(*speaker.task, rank).first->second;
+  if (known != rank) known = -1;
+}
+
+void LogAttempt::see_trouble(std::string text, Citation from) {
+  if (!evidence_.trouble) evidence_.trouble = {std::move(text), from};
+}
+
+void LogAttempt::note(const Clue& clue, const Waited& waited) {
+  Call call = waited.call;
+  call.from = clue.from;
+  if (!call.lost_peer && !first_timeout_) first_timeout_ = clue.from;
+  if (!call.group.empty() && evidence_.groups.size() < kMostLabels)
+    evidence_.groups.try_emplace(call.group, ProcessGroup{.title = waited.group_title});
+  evidence_.least_world_size = std::max(evidence_.least_world_size, call.group_size);
+  const bool is_default = call.group == kDefaultGroup;
+  const auto rank = is_default && call.group_rank ? call.group_rank : clue.speaker.rank;
+  evidence_.has_other_groups |=
+      (!call.group.empty() && !is_default) || (rank && call.group_rank && rank != call.group_rank);
+  if (rank) {
+    see_rank(*rank, clue.speaker);
+    RankEvidence& own = evidence_.ranks[*rank];
+    // In a chain of exceptions, the first may be one that the job had caught.
+    if (call.source == Call::Source::stack) own.error.reset();
+    return add_call(own.open, call);
+  }
+  see_trouble("a rank that the line does not identify waited for others", clue.from);
+  if (!call.group_rank) {
+    has_nameless_wait_ = true;
+  } else if (call.group.empty()) {
+    std::vector<Call>& calls = by_group_rank_[*call.group_rank];
+    // Only ranks of different groups can have the same number.
+    evidence_.has_other_groups |=
+        waited.is_first_report && !calls.empty() && reported_.contains(*call.group_rank) &&
+        !evidence_.ranks.contains(*call.group_rank) &&
+        (calls[0].number != call.number || calls[0].waited_ms != call.waited_ms);
+    add_call(calls, call);
+    if (clue.speaker.task) see_rank(*call.group_rank, clue.speaker);
+  }
+}
+
+void LogAttempt::note(const Clue& clue, const Counted& counted) {
+  RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
+  const Count finished = std::max<Count>(counted.completed, 0);  // PyTorch starts them at -1.
+  own.progress[std::string(kDefaultGroup)].finished = finished;
+  own.from = clue.from;
+  if (counted.enqueued <= finished) return;
+  add_call(own.open, {.source = Call::Source::counts,
+                      .group = std::string(kDefaultGroup),
+                      .number = finished + 1,
+                      .from = clue.from});
+}
+
+void LogAttempt::note(const Clue& clue, const CalledFrom& called) {
+  if (!clue.speaker.rank) return;
+  std::vector<Call>& calls = evidence_.ranks[*clue.speaker.rank].open;
+  const auto call = std::ranges::find_if(calls, [](const Call& each) {
+    return each.source == Call::Source::watchdog && each.place.line == 0;
+  });
+  if (call != calls.end()) call->place = called.place;
+}
+
+void LogAttempt::note(const Clue& clue, const Raised& raised) {
+  RankError error{raised.summary, raised.place, clue.from, is_after_timeout(clue.from)};
+  if (!clue.speaker.rank) {
+    // After its launcher's report comes the launcher's own traceback.
+    if (loose_errors_.size() < kMostLabels && !has_ended_)
+      loose_errors_[clue.speaker.label] = {clue.speaker, std::move(error)};
+    return;
+  }
+  RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
+  const bool has_given_up = std::ranges::any_of(own.open, [](const Call& call) {
+    return call.source == Call::Source::stack ||
+           (call.source == Call::Source::watchdog && !call.lost_peer);
+  });
+  // A traceback says more than the watchdog's one line about the same error.
+  if (!has_given_up && (!own.error || error.place.line > 0)) own.error = std::move(error);
+}
+
+void LogAttempt::note(const Clue& clue, const WasMissed& /*missed*/) {
+  RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
+  own.was_missed = true;
+  own.from = clue.from;
+}
+
+void LogAttempt::note(const Clue& clue, const Spoke& spoke) {
+  if (!clue.speaker.rank || !spoke.begins_traceback) return;
+  evidence_.ranks[*clue.speaker.rank].has_lost_words = true;
+  see_trouble(fmt::format("rank {} began a traceback", *clue.speaker.rank), clue.from);
+}
+
+void LogAttempt::note(const Clue& clue, const TaskEnded& ended) {
+  // Once one task has failed, Slurm may kill the others.
+  if (has_ended_ || !task_deaths_.empty()) return;
+  task_deaths_[ended.task] = {.summary = ended.was_killed ? "Slurm reports: " + ended.how : "",
+                              .from = clue.from,
+                              .is_late = is_after_timeout(clue.from)};
+}
+
+void LogAttempt::note(const Clue& /*clue*/, const HasRanks& ranks) {
+  Count& size = ranks.is_whole_job ? evidence_.world_size : evidence_.least_world_size;
+  size = std::max(size, ranks.count);
+}
+
+void LogAttempt::note(const Clue& /*clue*/, const Node& node) {
+  if (evidence_.nodes.size() < kMostLabels) evidence_.nodes.insert(node);
+}
+
+void LogAttempt::note(const Clue& /*clue*/, const RunsScript& script) {
+  if (evidence_.script.empty()) evidence_.script = script.path;
+}
+
+void LogAttempt::note(const Clue& clue, const Signalled& signalled) {
+  if (signalled.signal == Signal::starts) return;
+  if (signalled.signal == Signal::drops_lines) {
+    evidence_.lossy_files.insert(file_);
+    return;
+  }
+  if (signalled.signal == Signal::sizes_differ && !evidence_.sizes_differ)
+    evidence_.sizes_differ = {signalled.text, clue.from};
+  has_ended_ |= signalled.signal == Signal::ends;
+  see_trouble(signalled.text, clue.from);
+}
+
+/// `[Rank N]` is the global rank only while nothing shows a second group.
+void LogAttempt::place_calls_without_prefix() {
+  const Count ranks = std::max({evidence_.world_size, evidence_.least_world_size,
+                                by_group_rank_.empty() ? 0 : by_group_rank_.rbegin()->first + 1});
+  const auto see_group_sizes = [&](const std::vector<Call>& calls) {
+    for (const Call& call : calls)
+      evidence_.has_other_groups |= call.group_size > 0 && call.group_size < ranks;
+  };
+  for (const auto& [rank, calls] : by_group_rank_) see_group_sizes(calls);
+  for (const auto& [rank, own] : evidence_.ranks) see_group_sizes(own.open);
+  if (evidence_.has_other_groups) {
+    has_nameless_wait_ |= !by_group_rank_.empty() && evidence_.ranks.empty();
+    return;
+  }
+  for (const auto& [rank, calls] : by_group_rank_) {
+    see_rank(rank, {});
+    for (const Call& call : calls) add_call(evidence_.ranks[rank].open, call);
+  }
+}
+
+void LogAttempt::blame(Count rank, RankError error) {
+  see_rank(rank, {});
+  RankEvidence& own = evidence_.ranks[rank];
+  if (!own.error && own.open.empty()) own.error = std::move(error);
+}
+
+void LogAttempt::apply_exit(const Exit& exit) {
+  const std::string who = exit.rank ? fmt::format("rank {}", *exit.rank)
+                                    : fmt::format("local rank {} of a node", exit.local_rank);
+  see_trouble(fmt::format("{} ended with status {}", who, exit.status), exit.from);
+  if (exit.rank) {
+    RankEvidence& own = evidence_.ranks[*exit.rank];
+    own.was_stopped |= exit.was_stopped || exit.status == -SIGTERM;
+    own.has_lost_words |= exit.status == -SIGABRT;
+  }
+  if (exit.was_stopped || (!exit.is_first && first_timeout_)) return;
+
+  std::optional<RankError> error;
+  if (const std::string_view death = death_by(exit.status); !death.empty())
+    error = {std::string(death), {}, exit.from, is_after_timeout(exit.from)};
+  if (exit.is_first && exit.status > 0 && !has_nameless_wait_) {
+    for (const auto& [label, loose] : loose_errors_) {
+      const bool is_its_own = label.starts_with(exit.label) &&
+                              loose.speaker.local_rank.value_or(exit.local_rank) == exit.local_rank;
+      if (is_its_own && (!error || error->from < loose.error.from)) error = loose.error;
+    }
+  }
+  if (!error) return;
+  if (exit.rank) return blame(*exit.rank, std::move(*error));
+  if (!evidence_.nameless_error && !error->is_late)
+    evidence_.nameless_error = {fmt::format("{}: {}", who, error->summary), error->from};
+}
+
+/// Slurm's task is the rank only if each task runs one rank, which the labels of the lines show.
+void LogAttempt::apply_tasks() {
+  const bool are_ranks =
+      rank_of_task_.size() >= 2 && std::ranges::all_of(rank_of_task_, [](const auto& each) {
+        return each.first == each.second;
+      });
+  if (!are_ranks) return;
+  for (const auto& [task, death] : task_deaths_) {
+    if (!death.summary.empty()) blame(task, death);
+    for (const auto& [label, loose] : loose_errors_) {
+      if (loose.speaker.task == task) blame(task, loose.error);
+    }
+  }
+}
+
+Evidence LogAttempt::finish() && {
+  place_calls_without_prefix();
+  const Count ranks_seen = evidence_.least_world_size;
+  for (const Exit& exit : launchers_.exits(ranks_seen)) apply_exit(exit);
+  apply_tasks();
+  evidence_.nodes.merge(launchers_.nodes(ranks_seen));
+  for (const Node& node : evidence_.nodes) see_rank(node.last, {});
+  // A traceback that names no rank may have been caught, unless its log shows nothing else.
+  for (const auto& [label, loose] : loose_errors_)
+    see_trouble(loose.error.summary, loose.error.from);
+  bool has_lost_lines =
+      has_nameless_wait_ && std::ranges::none_of(evidence_.ranks, [](const auto& each) {
+        return !each.second.open.empty();
+      });
+  for (auto& [rank, own] : evidence_.ranks) {
+    if (own.open.empty()) continue;
+    put_oldest_first(own.open);
+    // The line that gives the call's kind comes before the one that gives its group.
+    const Call& call = own.open.front();
+    has_lost_lines |=
+        call.source == Call::Source::watchdog && call.waited_ms == 0 && call.kind.empty();
+  }
+  if (has_lost_lines) evidence_.lossy_files.insert(file_);
+  return std::move(evidence_);
+}
+
+}  // namespace lockstep::explain

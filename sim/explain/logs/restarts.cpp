@@ -1,0 +1,52 @@
+#include "sim/explain/logs/restarts.hpp"
+
+namespace lockstep::explain {
+namespace {
+
+constexpr std::size_t kMostHeld = 1 << 14;
+
+bool signals(const Clue& clue, Signal signal) {
+  const auto* signalled = std::get_if<Signalled>(&clue.statement);
+  return signalled != nullptr && signalled->signal == signal;
+}
+
+}  // namespace
+
+void Restarts::add(Clue clue) {
+  if (!attempt_.has_ended()) return attempt_.add(clue);
+  const bool is_next = attempt_.is_repeated_by(clue) || signals(clue, Signal::starts);
+  const bool is_report = std::holds_alternative<FailedFirst>(clue.statement) ||
+                         std::holds_alternative<ListedStatus>(clue.statement) ||
+                         signals(clue, Signal::ends);
+  if (signals(clue, Signal::starts)) release_held();
+  held_.push_back(std::move(clue));
+  if (is_next) close_attempt();
+  if (is_next || is_report || held_.size() == kMostHeld) release_held();
+}
+
+void Restarts::release_held() {
+  for (const Clue& clue : held_) attempt_.add(clue);
+  held_.clear();
+}
+
+void Restarts::close_attempt() {
+  Evidence evidence = std::exchange(attempt_, LogAttempt(file_)).finish();
+  if (!closed_.empty()) {
+    if (!evidence.shows_failure()) return;
+    // A job may say only once how large it is.
+    Evidence& before = closed_.back();
+    if (evidence.world_size == 0 && evidence.least_world_size <= before.world_size)
+      evidence.world_size = before.world_size;
+    if (!before.lossy_files.empty()) evidence.lossy_files.insert(file_);
+  }
+  closed_.push_back(std::move(evidence));
+  if (closed_.size() > kMostAttempts) closed_.pop_front();
+}
+
+std::vector<Evidence> Restarts::finish() && {
+  release_held();
+  close_attempt();
+  return {std::move_iterator(closed_.begin()), std::move_iterator(closed_.end())};
+}
+
+}  // namespace lockstep::explain
