@@ -73,8 +73,12 @@ Message absence_message(const ExplainedAttempt& attempt) {
                   attempt.call ? ", which never entered " + call_words(*attempt.call) : "");
   if (has_suspect_in(attempt, State::silent)) {
     return {headline, fmt::format("{} nothing of a wait, in a log where its neighbours do. Every "
-                                  "other rank that may be awaited was waiting too.",
-                                  ranks_do(suspects, "says", "say"))};
+                                  "other rank that may be awaited was waiting too{}.",
+                                  ranks_do(suspects, "says", "say"),
+                                  attempt.knows_world_size
+                                      ? ""
+                                      : fmt::format(", if the job had {}",
+                                                    counted(attempt.world_size, "rank")))};
   }
   if (has_suspect_in(attempt, State::quiet))
     return {headline,

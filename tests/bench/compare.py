@@ -245,6 +245,10 @@ def of_loader(measure: str) -> Callable[[Build], float]:
     return in_python(f"loader_{measure}", "loader_rates.py", measure)
 
 
+def of_explain(measure: str) -> Callable[[Build], float]:
+    return in_python(f"explain_{measure}", "explain_rates.py", measure)
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -268,6 +272,9 @@ COMPARISONS = [
     Comparison(count_parquet, "count, 10,000 Parquet files", "pyarrow"),
     Comparison(count_jsonl, "count, 200 MB of JSON Lines", "wc -l"),
     Comparison(count_csv, "count, 200 MB of quoted CSV", "wc -l"),
+    Comparison(of_explain("logs"), "explain, a log of 500 MB", "grep -c", rounds=3),
+    Comparison(of_explain("memory"), "the same, its memory", "a log of 5 MB", rounds=1),
+    Comparison(of_explain("dumps"), "explain, 1,024 dumps of 2,000", "torchfrtrace", rounds=1),
     Comparison(simulate_memory, "simulate, memory for 131,072 x 8", "2 GiB"),
     Comparison(scale_sources, "check, ten times the sources", "ten times the cost"),
     Comparison(scale_ranks, "simulate, ten times the ranks", "ten times the cost"),

@@ -147,7 +147,8 @@ class Rules {
     if (ends.empty() && behind.empty()) return std::nullopt;
     const Ranks idle(ends.begin(), ends.end());
     // If most ranks never came, it may as well be the few that should not have called.
-    if (std::ssize(idle) > scene_.count(State::waiting))
+    const Count margin = scene_.count(State::silent) > 0 ? 1 : 0;
+    if (!idle.empty() && std::ssize(idle) + margin > scene_.count(State::waiting))
       return Reading{Pattern::several_absent, idle, {}, call_that_awaits(idle)};
     ends.insert(behind.begin(), behind.end());
     const Ranks all(ends.begin(), ends.end());

@@ -109,8 +109,9 @@ bool leaves_behind(const Gathering& gathering) {
   const bool needs_all = call.kind.starts_with("all-") || call.kind == "reduce-scatter";
   if (!needs_all && gathering.count(Role::absent) + gathering.count(Role::queued) > 0) return false;
   // A rank that made a smaller call may finish it alone. Only a dump would show that.
-  const Count margin = call.source == Source::dump ? 0 : 1;
-  return gathering.count(Role::stands) + margin <= gathering.count(Role::finished);
+  if (call.source != Source::dump)
+    return 2 * gathering.count(Role::finished) > std::ssize(gathering.members);
+  return gathering.count(Role::stands) <= gathering.count(Role::finished);
 }
 
 class Placing {

@@ -1,6 +1,7 @@
 #include "sim/explain/logs/launchers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::explain {
 

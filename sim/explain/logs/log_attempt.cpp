@@ -125,6 +125,7 @@ void LogAttempt::note(const Clue& clue, const Waited& waited) {
 
 void LogAttempt::note(const Clue& clue, const Counted& counted) {
   RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
+  speakers_.insert(*clue.speaker.rank);
   const Count finished = std::max<Count>(counted.completed, 0);  // PyTorch starts them at -1.
   own.progress[std::string(kDefaultGroup)].finished = finished;
   own.from = clue.from;
@@ -168,7 +169,9 @@ void LogAttempt::note(const Clue& clue, const WasMissed& /*missed*/) {
 }
 
 void LogAttempt::note(const Clue& clue, const Spoke& spoke) {
-  if (!clue.speaker.rank || !spoke.begins_traceback) return;
+  if (!clue.speaker.rank) return;
+  speakers_.insert(*clue.speaker.rank);
+  if (!spoke.begins_traceback) return;
   evidence_.ranks[*clue.speaker.rank].has_lost_words = true;
   see_trouble(fmt::format("rank {} began a traceback", *clue.speaker.rank), clue.from);
 }
@@ -274,6 +277,23 @@ void LogAttempt::apply_tasks() {
   }
 }
 
+/// Whether a rank of this file is known to have timed out, and the line with its call is not here.
+bool LogAttempt::has_lost_lines() const {
+  bool has_named_wait = false;
+  for (const auto& [rank, own] : evidence_.ranks) {
+    if (own.open.empty()) continue;
+    has_named_wait = true;
+    const Call& call = own.open.front();
+    const bool has_timed_out =
+        std::ranges::count(own.open, Call::Source::hearsay, &Call::source) > 0;
+    if (call.source == Call::Source::watchdog
+            ? call.waited_ms == 0 && call.kind.empty()
+            : call.source != Call::Source::stack && has_timed_out && speakers_.contains(rank))
+      return true;
+  }
+  return has_nameless_wait_ && !has_named_wait;
+}
+
 Evidence LogAttempt::finish() && {
   place_calls_without_prefix();
   const Count ranks_seen = evidence_.least_world_size;
@@ -281,22 +301,11 @@ Evidence LogAttempt::finish() && {
   apply_tasks();
   evidence_.nodes.merge(launchers_.nodes(ranks_seen));
   for (const Node& node : evidence_.nodes) see_rank(node.last, {});
-  // A traceback that names no rank may have been caught, unless its log shows nothing else.
+  // A traceback that names no rank may have been caught, so it is trouble and not a cause.
   for (const auto& [label, loose] : loose_errors_)
     see_trouble(loose.error.summary, loose.error.from);
-  bool has_lost_lines =
-      has_nameless_wait_ && std::ranges::none_of(evidence_.ranks, [](const auto& each) {
-        return !each.second.open.empty();
-      });
-  for (auto& [rank, own] : evidence_.ranks) {
-    if (own.open.empty()) continue;
-    put_oldest_first(own.open);
-    // The line that gives the call's kind comes before the one that gives its group.
-    const Call& call = own.open.front();
-    has_lost_lines |=
-        call.source == Call::Source::watchdog && call.waited_ms == 0 && call.kind.empty();
-  }
-  if (has_lost_lines) evidence_.lossy_files.insert(file_);
+  for (auto& [rank, own] : evidence_.ranks) put_oldest_first(own.open);
+  if (has_lost_lines()) evidence_.lossy_files.insert(file_);
   return std::move(evidence_);
 }
 

@@ -48,6 +48,7 @@ class LogAttempt {
   void see_trouble(std::string text, Citation from);
   bool is_after_timeout(Citation from) const { return first_timeout_ && *first_timeout_ < from; }
   void place_calls_without_prefix();
+  bool has_lost_lines() const;
   void apply_exit(const Exit& exit);
   void apply_tasks();
   void blame(Count rank, RankError error);
@@ -61,6 +62,7 @@ class LogAttempt {
   std::map<Count, RankError> task_deaths_;
   std::map<Count, Count> rank_of_task_;  ///< It is -1 for a task that has several ranks.
   std::set<Count> reported_;             ///< These ranks have made a first report of a failure.
+  std::set<Count> speakers_;             ///< These ranks have lines of their own.
   std::optional<Citation> first_timeout_;
   bool has_nameless_wait_ = false;
   bool has_ended_ = false;

@@ -95,6 +95,13 @@ void read_watchdog_exception(const LogLine& line, Clues& clues) {
   read_signal<Signal::trouble>(line, clues);
 }
 
+/// "[Rank 3] Some NCCL operations have failed or timed out. ..."
+void read_teardown(const LogLine& line, Clues& clues) {
+  read_speaker(line, clues);
+  clues.add_about(line.speaker.rank, Waited{.call = {.lost_peer = true}});
+  read_signal<Signal::trouble>(line, clues);
+}
+
 // Exceptions that may stand without their traceback.
 
 void read_lone_exception(const LogLine& line, Clues& clues) {
@@ -120,10 +127,10 @@ void add_missed_ranks(const LogLine& line, Clues& clues) {
 /// CollectiveFingerPrint(SequenceNumber=9, OpType=ALLREDUCE, TensorShape=[2, 3], ...), but ..."
 void describe_fingerprint(const LogLine& line, Call& call) {
   const LogLine own{{}, line.between("CollectiveFingerPrint(", ", but Rank")};
-  if (const auto rank = line.number_after("on ranks. Rank ", " "); rank >= 0 && rank < kMostRanks)
-    call.group_rank = rank;
-  call.source = Call::Source::watchdog;
-  call.number = own.number_after("SequenceNumber=");
+  // The ranks compare their calls as they come, so those that raise this were in one meeting.
+  if (line.speaker.rank && line.number_after("on ranks. Rank ", " ") == line.speaker.rank)
+    call.group = kDefaultGroup;
+  call.source = Call::Source::stack;
   call.kind = kind_of_call(own.after("OpType="));
   if (!own.has("TensorShape=[")) return;
   call.elements = 1;
@@ -208,7 +215,8 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"x across cluster]", read_signal<Signal::drops_lines>},
 
     {"Watchdog caught collective", read_watchdog_timeout},
-    {"WorkNCCL(SeqNum=", [](const LogLine& line, Clues& clues) {
+    {"WorkNCCL(SeqNum=",
+     [](const LogLine& line, Clues& clues) {
        if (line.has("before timing out")) read_watchdog_timeout(line, clues);
      }},
     {"detected by watchdog at work", read_failed_work},
@@ -217,7 +225,7 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"thread terminated with exception: ", read_watchdog_exception},
     {"watchdog got stuck", read_signal<Signal::trouble>},
     {"Heartbeat monitor timed out", read_signal<Signal::trouble>},
-    {"Some NCCL operations have failed", read_signal<Signal::trouble>},
+    {"Some NCCL operations have failed", read_teardown},
     {"Observed flight recorder dump signal", read_signal<Signal::trouble>},
 
     {"op.preamble.length <= op.nbytes", read_signal<Signal::sizes_differ>},
@@ -249,22 +257,28 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"Fatal Python error: ", read_signal<Signal::trouble>},
     {"terminate called after throwing", read_signal<Signal::trouble>},
 
-    {"global_world_sizes=[", [](const LogLine& line, Clues& clues) {
+    {"global_world_sizes=[",
+     [](const LogLine& line, Clues& clues) {
        add_ranks(line.number_after("global_world_sizes=[", ",]"), true, clues);
      }},
-    {"dist_world_size=", [](const LogLine& line, Clues& clues) {  // DeepSpeed.
+    {"dist_world_size=",
+     [](const LogLine& line, Clues& clues) {  // DeepSpeed.
        add_ranks(line.number_after("dist_world_size="), true, clues);
      }},
-    {"processes registered. Starting with ", [](const LogLine& line, Clues& clues) {  // Lightning.
+    {"processes registered. Starting with ",
+     [](const LogLine& line, Clues& clues) {  // Lightning.
        add_ranks(line.number_after("Starting with ", " "), true, clues);
      }},
-    {"using world size: ", [](const LogLine& line, Clues& clues) {  // Megatron-LM.
+    {"using world size: ",
+     [](const LogLine& line, Clues& clues) {  // Megatron-LM.
        add_ranks(line.number_after("using world size: ", ","), true, clues);
      }},
-    {"- Init COMPLETE", [](const LogLine& line, Clues& clues) {  // With NCCL_DEBUG=INFO.
+    {"- Init COMPLETE",
+     [](const LogLine& line, Clues& clues) {  // With NCCL_DEBUG=INFO.
        add_ranks(line.number_after(" nranks ", " "), false, clues);
      }},
-    {"connected peer ranks is", [](const LogLine& line, Clues& clues) {  // gloo.
+    {"connected peer ranks is",
+     [](const LogLine& line, Clues& clues) {  // gloo.
        if (const auto peers = line.number_after("is connected to ", " "))
          add_ranks(*peers + 1, false, clues);
      }},

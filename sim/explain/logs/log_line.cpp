@@ -67,9 +67,9 @@ std::size_t label_length(std::string_view text, Speaker& speaker) {
 }
 
 LogLine without_labels(std::string_view text) {
-  constexpr int kMostLabels = 6;
+  constexpr int kLabelsInRow = 6;
   Speaker speaker;
-  for (int labels = 0; labels < kMostLabels; ++labels) {
+  for (int labels = 0; labels < kLabelsInRow; ++labels) {
     text.remove_prefix(time_length(text));
     const std::size_t length = label_length(text, speaker);
     if (length == 0) break;

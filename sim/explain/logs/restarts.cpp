@@ -1,5 +1,7 @@
 #include "sim/explain/logs/restarts.hpp"
 
+#include <utility>
+
 namespace lockstep::explain {
 namespace {
 
