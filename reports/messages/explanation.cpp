@@ -226,7 +226,7 @@ Message message_of(const ExplainedAttempt& attempt) {
           "place than the rest may be the only one that is right."};
     case Pattern::no_waits:
       return {
-          "the job failed, and the input does not show why",
+          "the input shows trouble, and not its cause",
           remark.empty()
               ? "No dump has a collective open, and some ranks left none."
               : "No rank is seen to wait, or to fail first. The first sign of trouble: " + remark};

@@ -20,10 +20,10 @@ RANKS, ENTRIES, CULPRIT = 1024, 2000, 37
 def write_log(path: Path, megabytes: int) -> Path:
     """The usual lines of a job, and then a hang."""
     forms = (
-        "{rank:2}: [rank{rank}]: 2031-07-04 03:12:09 INFO step {step} | loss {loss:.4f} | lr 3e-4\n",
-        " 0: {step:4}/9000 |\u2588\u2588\u2588\u2588      | [12:03<17:20, 2.1it/s, loss={loss:.3f}]\r",
+        "{rank:2}: [rank{rank}]: 2031-07-04 03:12:09 INFO step {step} | loss {loss:.4f} \n",
+        " 0: {step:4}/9000 |\u2588\u2588\u2588\u2588      | [12:03, 2.1it/s, loss={loss:.3f}]\r",
         "{rank:2}: node{rank}:4011:4188 [3] NCCL INFO Channel 07/0 : 3[3] -> 4[4] via P2P/CUMEM\n",
-        "{rank:2}: {{'loss': {loss:.4f}, 'grad_norm': 1.41, 'learning_rate': 2e-05, 'step': {step}}}\n",
+        "{rank:2}: {{'loss': {loss:.4f}, 'grad_norm': 1.41, 'lr': 2e-05, 'step': {step}}}\n",
     )
     block = "".join(
         forms[step % 4].format(rank=step % 61, step=step, loss=9 / (step + 1))

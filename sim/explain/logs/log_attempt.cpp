@@ -93,7 +93,9 @@ void LogAttempt::see_trouble(std::string text, Citation from) {
 void LogAttempt::note(const Clue& clue, const Waited& waited) {
   Call call = waited.call;
   call.from = clue.from;
-  if (!call.lost_peer && !first_timeout_) first_timeout_ = clue.from;
+  // A rank sends the signal to dump after an error too.
+  if (!call.lost_peer && call.source != Call::Source::hearsay && !first_timeout_)
+    first_timeout_ = clue.from;
   if (!call.group.empty() && evidence_.groups.size() < kMostLabels)
     evidence_.groups.try_emplace(call.group, ProcessGroup{.title = waited.group_title});
   evidence_.least_world_size = std::max(evidence_.least_world_size, call.group_size);
@@ -104,8 +106,8 @@ void LogAttempt::note(const Clue& clue, const Waited& waited) {
   if (rank) {
     see_rank(*rank, clue.speaker);
     RankEvidence& own = evidence_.ranks[*rank];
-    // In a chain of exceptions, the first may be one that the job had caught.
-    if (call.source == Call::Source::stack) own.error.reset();
+    // A rank that goes on to wait for others has caught its error.
+    if (waited.is_first_report) own.error.reset();
     return add_call(own.open, call);
   }
   see_trouble("a rank that the line does not identify waited for others", clue.from);
@@ -155,8 +157,7 @@ void LogAttempt::note(const Clue& clue, const Raised& raised) {
   }
   RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
   const bool has_given_up = std::ranges::any_of(own.open, [](const Call& call) {
-    return call.source == Call::Source::stack ||
-           (call.source == Call::Source::watchdog && !call.lost_peer);
+    return call.source >= Call::Source::stack || call.lost_peer;
   });
   // A traceback says more than the watchdog's one line about the same error.
   if (!has_given_up && (!own.error || error.place.line > 0)) own.error = std::move(error);

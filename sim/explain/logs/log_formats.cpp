@@ -54,7 +54,9 @@ void read_watchdog_timeout(const LogLine& line, Clues& clues) {
     if (whole > part && whole % part == 0 && whole / part <= kMostRanks)
       call.group_size = whole / part;
   }
-  waited.is_first_report = !line.has("with exception") && !line.has("what():");
+  // The same words come again in the exception that ends the process.
+  waited.is_first_report = line.has("Watchdog caught") && !line.has("with exception") &&
+                           !line.has("what():") && !line.has("Error: ");
   clues.add(line.speaker, std::move(waited));
 }
 
@@ -130,7 +132,6 @@ void describe_fingerprint(const LogLine& line, Call& call) {
   // The ranks compare their calls as they come, so those that raise this were in one meeting.
   if (line.speaker.rank && line.number_after("on ranks. Rank ", " ") == line.speaker.rank)
     call.group = kDefaultGroup;
-  call.source = Call::Source::stack;
   call.kind = kind_of_call(own.after("OpType="));
   if (!own.has("TensorShape=[")) return;
   call.elements = 1;
@@ -356,6 +357,7 @@ void read_exception(const LogLine& line, Call call, bool is_in_collective, Clues
   if (line.has("monitoredBarrier")) add_missed_ranks(line, clues);
   const bool is_first_report = call.source == Call::Source::stack;
   if (line.has("CollectiveFingerPrint(")) describe_fingerprint(line, call);
+  call.source = Call::Source::stack;
   call.lost_peer = kind != ErrorKind::timeout;
   call.waited_ms = std::max<Count>(line.number_after("Timed out waiting ", "m").value_or(0), 0);
   clues.add(line.speaker, Waited{.call = std::move(call), .is_first_report = is_first_report});

@@ -1,5 +1,6 @@
 #include "sim/explain/logs/restarts.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace lockstep::explain {
@@ -10,6 +11,15 @@ constexpr std::size_t kMostHeld = 1 << 14;
 bool signals(const Clue& clue, Signal signal) {
   const auto* signalled = std::get_if<Signalled>(&clue.statement);
   return signalled != nullptr && signalled->signal == signal;
+}
+
+/// Several nodes' logs, put one after another, look like restarts.
+bool are_of_other_nodes(const Evidence& one, const Evidence& other) {
+  const auto is_in_one = [&](const Node& node) {
+    const auto next = one.nodes.lower_bound({node.first, 0});
+    return next != one.nodes.end() && next->first == node.first;
+  };
+  return !one.nodes.empty() && !other.nodes.empty() && std::ranges::none_of(other.nodes, is_in_one);
 }
 
 }  // namespace
@@ -35,8 +45,9 @@ void Restarts::close_attempt() {
   Evidence evidence = std::exchange(attempt_, LogAttempt(file_)).finish();
   if (!closed_.empty()) {
     if (!evidence.shows_failure()) return;
-    // A job may say only once how large it is.
     Evidence& before = closed_.back();
+    if (are_of_other_nodes(before, evidence)) return before.absorb(std::move(evidence));
+    // A job may say only once how large it is.
     if (evidence.world_size == 0 && evidence.least_world_size <= before.world_size)
       evidence.world_size = before.world_size;
     if (!before.lossy_files.empty()) evidence.lossy_files.insert(file_);

@@ -123,6 +123,7 @@ BOOST_AUTO_TEST_CASE(an_error_of_its_own_comes_before_the_timeouts_that_follow) 
   // An error after the timeouts may be their result.
   BOOST_TEST(explained(hang(4, {{1, idles}, {3, raises}})) == "never-came 1");
   BOOST_TEST(explained(hang(4, {{1, idles}}) + log_of({{0, raises}})) == "never-came 1");
+  BOOST_TEST(explained(log_of({{0, raises}}) + hang(4, {{1, idles}})) == "never-came 1");
   BOOST_TEST(explained(log_of({{0, raises}, {1, raises}})) == "rank-failed");
 }
 
@@ -181,6 +182,9 @@ BOOST_AUTO_TEST_CASE(restarts_are_explained_one_by_one) {
   const std::string nodes = log_of({{0}, {1}}) + torchrun_ending(0, 2, 0, -6) + log_of({{3}}) +
                             torchrun_ending(2, 2, 3, -6);
   BOOST_TEST(attempts_in({{"log", nodes + nodes}}) == "never-came 2; never-came 2; ");
+  const std::string banner = "Setting OMP_NUM_THREADS environment variable\n";
+  BOOST_TEST(attempts_in({{"log", replaced(nodes, log_of({{3}}), banner + log_of({{3}}))}}) ==
+             "never-came 2; ");
   BOOST_TEST(attempts_in({{"x/attempt_10/1/stderr.log", log_of({{1, raises}})},
                           {"x/attempt_9/0/stderr.log", log_of({{0, raises}, {1}})}}) ==
              "rank-failed 0; rank-failed 1; ");
