@@ -36,7 +36,7 @@ std::string awaited_words(const ExplainedAttempt& attempt) {
 std::string sized_call_words(const explain::Call& call) {
   if (!call.elements) return call_words(call);
   return fmt::format("{}{} {}", call_words(call),
-                     call.number && call.group > "0" ? ", with" : " of",
+                     call.peer || call.group > explain::kDefaultGroup ? ", with" : " of",
                      counted(*call.elements, "element"));
 }
 

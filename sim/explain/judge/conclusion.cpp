@@ -172,7 +172,9 @@ class Rules {
   bool is_silence_telling(Count rank) const {
     const RankEvidence* own = scene_.ranks[rank].evidence;
     if (own != nullptr && own->has_lost_words) return false;
-    if (log_of(rank - 1) && log_of(rank - 1) == log_of(rank + 1)) return true;
+    // An odd number of ranks suggests that the last is missing too, as from an excerpt.
+    const bool seems_whole = evidence_.world_size > 0 || world_size() % 2 == 0;
+    if (seems_whole && log_of(rank - 1) && log_of(rank - 1) == log_of(rank + 1)) return true;
     return std::ranges::any_of(evidence_.nodes, [&](const Node& node) {
       if (rank < node.first || rank > node.last) return false;
       bool others_speak = false;
@@ -204,7 +206,11 @@ class Rules {
 
   /// Every rank but one is waiting. Of two such ranks, either might only have lost its lines.
   std::optional<Reading> only_one_absent() const {
-    if (!anyone_waits() || (ruling_.mismatch && has_timeout())) return std::nullopt;
+    const auto is_seen_to_wait = [](const Position& own) {
+      return own.waits() && own.call().source != Call::Source::hearsay;
+    };
+    if (std::ranges::none_of(scene_.ranks, is_seen_to_wait) || (ruling_.mismatch && has_timeout()))
+      return std::nullopt;
     const Ranks absent = possibly_absent();
     if (absent.size() != 1) return std::nullopt;
     const Position& own = scene_.ranks[absent.front()];

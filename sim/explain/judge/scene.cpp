@@ -92,7 +92,8 @@ Gathering::Member other_member(const Position& own, Count rank, std::string_view
             call == progress->latest.end() ? nullptr : &*call};
   }
   for (const Call& call : evidence.open) {
-    if (!call.group.empty() && call.group != group) continue;
+    const bool tells_nothing_new = call.source == Source::hearsay && &call != evidence.open.data();
+    if (tells_nothing_new || (!call.group.empty() && call.group != group)) continue;
     const bool is_later =
         call.source == Source::watchdog && !call.is_transfer() && call.number > number;
     if (is_later && own.gathering && (is_named || call.number == number + 1))

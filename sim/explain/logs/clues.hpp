@@ -91,6 +91,7 @@ enum class Signal {
   ends,          ///< An attempt has failed.
   trouble,       ///< Something has failed, and the line does not say what caused it.
   sizes_differ,  ///< Two ranks gave one collective different sizes.
+  other_groups,  ///< The job uses more than the default group.
   drops_lines,   ///< Whatever wrote the log leaves lines out.
 };
 

@@ -207,6 +207,7 @@ void LogAttempt::note(const Clue& clue, const Signalled& signalled) {
   if (signalled.signal == Signal::sizes_differ && !evidence_.sizes_differ)
     evidence_.sizes_differ = {signalled.text, clue.from};
   has_ended_ |= signalled.signal == Signal::ends;
+  evidence_.has_other_groups |= signalled.signal == Signal::other_groups;
   see_trouble(signalled.text, clue.from);
 }
 
@@ -278,21 +279,27 @@ void LogAttempt::apply_tasks() {
   }
 }
 
-/// Whether a rank of this file is known to have timed out, and the line with its call is not here.
+/// Lines are missing if a rank is known to have timed out and its call is not here, or if the file
+/// tells less about some ranks' calls than about others'.
 bool LogAttempt::has_lost_lines() const {
-  bool has_named_wait = false;
+  std::set<std::pair<Call::Source, bool>> details;
   for (const auto& [rank, own] : evidence_.ranks) {
     if (own.open.empty()) continue;
-    has_named_wait = true;
     const Call& call = own.open.front();
-    const bool has_timed_out =
-        std::ranges::count(own.open, Call::Source::hearsay, &Call::source) > 0;
-    if (call.source == Call::Source::watchdog
-            ? call.waited_ms == 0 && call.kind.empty()
-            : call.source != Call::Source::stack && has_timed_out && speakers_.contains(rank))
+    if (call.source == Call::Source::stack) {
+      details.emplace(call.source, call.kind.empty());
+    } else if (call.source == Call::Source::watchdog) {
+      if (call.waited_ms == 0 && call.kind.empty()) return true;
+      details.emplace(call.source, call.group.empty());
+    } else if (speakers_.contains(rank) &&
+               std::ranges::count(own.open, Call::Source::hearsay, &Call::source) > 0) {
       return true;
+    }
   }
-  return has_nameless_wait_ && !has_named_wait;
+  const auto is_uneven = [&](const auto& each) {
+    return details.contains({each.first, !each.second});
+  };
+  return (has_nameless_wait_ && details.empty()) || std::ranges::any_of(details, is_uneven);
 }
 
 Evidence LogAttempt::finish() && {

@@ -16,6 +16,12 @@ void read_signal(const LogLine& line, Clues& clues) {
 
 void read_speaker(const LogLine& line, Clues& clues) { clues.add(line.speaker, Spoke{}); }
 
+/// Any other line of the watchdog's shows a rank, and trouble if its level is "error".
+void read_other_nccl_line(const LogLine& line, Clues& clues) {
+  read_speaker(line, clues);
+  if (trimmed(line.text).starts_with("[E")) read_signal<Signal::trouble>(line, clues);
+}
+
 void add_ranks(std::optional<Count> count, bool is_whole_job, Clues& clues) {
   if (count > 0 && count <= kMostRanks) clues.add({}, HasRanks{*count, is_whole_job});
 }
@@ -81,8 +87,10 @@ void read_dump_signal(const LogLine& line, Clues& clues) {
   const auto completed = line.number_after("last completed NCCL work: ", ".");
   if (is_default && enqueued && completed) clues.add_about(rank, Counted{*enqueued, *completed});
   const LogLine sender{{}, line.after(" from ")};
-  clues.add_about(sender.has("this local rank") ? rank : sender.number_after("rank ", " .,"),
-                  Waited{});
+  const bool is_own_timeout = sender.has("this local rank");
+  if (is_own_timeout && enqueued && enqueued == completed)
+    read_signal<Signal::other_groups>(line, clues);
+  clues.add_about(is_own_timeout ? rank : sender.number_after("rank ", " .,"), Waited{});
   read_signal<Signal::trouble>(line, clues);
 }
 
@@ -255,7 +263,9 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {" CANCELLED AT ", read_signal<Signal::ends>},
     {"oom_kill event", read_signal<Signal::trouble>},
     {"oom-kill event", read_signal<Signal::trouble>},
-    {"Fatal Python error: ", read_signal<Signal::trouble>},
+    {"collective operation timeout", read_signal<Signal::trouble>},
+{"errors.ChildFailedError", read_signal<Signal::trouble>},
+{"Fatal Python error: ", read_signal<Signal::trouble>},
     {"terminate called after throwing", read_signal<Signal::trouble>},
 
     {"global_world_sizes=[",
@@ -283,7 +293,7 @@ constexpr auto kFormats = std::to_array<LogFormat>({
        if (const auto peers = line.number_after("is connected to ", " "))
          add_ranks(*peers + 1, false, clues);
      }},
-    {"ProcessGroupNCCL.cpp:", read_speaker},
+    {"ProcessGroupNCCL.cpp:", read_other_nccl_line},
 });
 
 struct ErrorPhrase {

@@ -60,6 +60,11 @@ BOOST_AUTO_TEST_CASE(a_line_that_another_rank_cuts_gives_no_false_number) {
   BOOST_TEST(explained(cut.substr(0, cut.find("9120") + 2) + log_of(states)) == "unclear-waits");
 }
 
+BOOST_AUTO_TEST_CASE(a_message_that_a_terminal_has_wrapped_is_still_trouble) {
+  BOOST_TEST(explained(replaced(replaced(lines_of({0}).front(), "Watchdog ", "Watchdog\n"), ", ",
+                                ",\n")) == "no-waits");
+}
+
 BOOST_AUTO_TEST_CASE(silence_counts_only_between_ranks_that_speak_or_on_their_node) {
   const std::string last_is_silent = hang(4, {{3, vanishes}});
   BOOST_TEST(explained(last_is_silent) == "same-collective");
@@ -67,6 +72,9 @@ BOOST_AUTO_TEST_CASE(silence_counts_only_between_ranks_that_speak_or_on_their_no
   BOOST_TEST(explained(last_is_silent + torchrun_ending(0, 4, 1, -6)) == "never-came 3");
   BOOST_TEST(explained(hang(8, {{2, vanishes}, {5, vanishes}})) == "several-absent");
   BOOST_TEST(explained(Files{{"a", log_of({{0}, {1}})}, {"b", log_of({{3}})}}) == "several-absent");
+  BOOST_TEST(explained(hang(5, {{1, vanishes}})) == "several-absent");
+  BOOST_TEST(explained(hang(5, {{1, vanishes}}), 5) == "never-came 1");
+  BOOST_TEST(explained(log_of({{0}, {1}}) + lines_of({3}).front()) == "several-absent");
   // Ray has left lines out, and an abort shows that a rank's own lines are missing.
   BOOST_TEST(explained(hang(4, {{2, vanishes}}) + "loss [repeated 3x across cluster]\n") ==
              "several-absent");

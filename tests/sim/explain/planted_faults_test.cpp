@@ -107,7 +107,8 @@ BOOST_AUTO_TEST_CASE(the_planted_rank_is_named_or_none) {
       BOOST_TEST(
           (suspects.empty() || (suspects.size() == 1 && suspects.front() == planted.culprit)),
           "seed " << seed << ", odds " << loss_odds << ": the culprit is " << planted.culprit
-                  << ", not " << reading_of(result.main()));
+                  << ", not " << reading_of(result.main()) << "\n"
+                  << files.front().second);
       if (loss_odds == 0) BOOST_TEST((result.verdict() != Verdict::safe));
       named += suspects.size();
     }
