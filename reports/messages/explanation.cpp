@@ -70,7 +70,9 @@ Message absence_message(const ExplainedAttempt& attempt) {
   const RankSet& suspects = attempt.suspects;
   const std::string headline =
       fmt::format("{} waited for {}{}", waiters_words(attempt), rank_words(suspects),
-                  attempt.call ? ", which never entered " + call_words(*attempt.call) : "");
+                  !attempt.call          ? ""
+                  : attempt.call->number ? ", which never entered " + call_words(*attempt.call)
+                                         : " in " + call_words(*attempt.call));
   if (has_suspect_in(attempt, State::silent)) {
     return {headline, fmt::format("{} nothing of a wait, in a log where its neighbours do. Every "
                                   "other rank that may be awaited was waiting too{}.",
@@ -242,8 +244,10 @@ std::string next_words(const ExplainedAttempt& attempt) {
     case Pattern::no_failure:
       return "If the job hung, it may have been stopped before its timeout. Give its standard "
              "error "
-             "too, and set a `timeout` in `init_process_group` that is shorter than your patience.";
-    case Pattern::rank_failed: return "Fix that error. Any timeouts are only its result.";
+             "too, and set a `timeout` in `init_process_group` that is shorter than you will wait.";
+    case Pattern::rank_failed:
+      return "Deal with that failure, since any timeouts are only its result. If a process was "
+             "killed, its node's `dmesg` or Slurm's `sacct` may say why.";
     case Pattern::never_came:
       return fmt::format(
           "Find out what {} did instead. A rank that runs out of batches, saves a checkpoint alone "

@@ -221,7 +221,7 @@ void read_slurm_task(const LogLine& line, Clues& clues) {
 
 constexpr auto kFormats = std::to_array<LogFormat>({
     // Ray prints one of several like lines, so the others' ranks seem silent.
-    {"x across cluster]", read_signal<Signal::drops_lines>},
+    {"x across cluster]", read_signal<Signal::drops_lines>, /*is_suffix=*/true},
 
     {"Watchdog caught collective", read_watchdog_timeout},
     {"WorkNCCL(SeqNum=",

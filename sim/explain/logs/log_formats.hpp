@@ -11,6 +11,7 @@ struct LogFormat {
   /// A phrase of 11 bytes or more that every such line has. Other lines are never parsed.
   std::string_view marker;
   void (*read)(const LogLine& line, Clues& clues);
+  bool is_suffix = false;  ///< The rest of the line may have another format.
 };
 
 /// A line is read by the first format whose marker it has.

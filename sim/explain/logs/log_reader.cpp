@@ -86,10 +86,11 @@ void LogReader::read_line(std::string_view line) {
   Clues clues;
   for (const LogLine& part : split_by_speaker(plain)) {
     if (stacks_.read(part, clues) || marker_search().find(part.text, 0) == part.text.npos) continue;
-    const auto formats = log_formats();
-    const auto format =
-        std::ranges::find_if(formats, [&](const LogFormat& each) { return part.has(each.marker); });
-    if (format != formats.end()) format->read(part, clues);
+    for (const LogFormat& format : log_formats()) {
+      if (!part.has(format.marker)) continue;
+      format.read(part, clues);
+      if (!format.is_suffix) break;
+    }
   }
   for (Clue& clue : clues.all) {
     clue.from = {file_, line_};

@@ -82,6 +82,11 @@ BOOST_AUTO_TEST_CASE(silence_counts_only_between_ranks_that_speak_or_on_their_no
              "several-absent");
 }
 
+BOOST_AUTO_TEST_CASE(a_line_that_ray_has_marked_is_still_read) {
+  BOOST_TEST(explained(replaced(hang(2, {{1, idles}}), "\n", " [repeated 2x across cluster]\n")) ==
+             "never-came 1");
+}
+
 BOOST_AUTO_TEST_CASE(an_idle_rank_is_named_though_other_nodes_are_missing) {
   const auto attempt = explain::explain_texts({{"node0", hang(8, {{5, idles}})}}, 64).main();
   BOOST_TEST(reading_of(attempt) == "never-came 5");
