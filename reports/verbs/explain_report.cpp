@@ -10,6 +10,7 @@
 #include "reports/verbs/advice_report.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/base/text.hpp"
+#include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::reports {
 namespace {

@@ -17,10 +17,11 @@ bool has_problem(const InputFile& file) { return !file.problem.empty(); }
 Explanation judge_attempts(std::vector<InputFile> files, Attempts attempts, Count world_size) {
   if (std::ranges::count(files, InputFile::Kind::other, &InputFile::kind) == std::ssize(files)) {
     const auto refused = std::ranges::find_if(files, has_problem);
-    if (refused == files.end()) bad_input("none of the files is a log or a dump");
+    if (refused == files.end()) bad_input("the input is empty, or holds neither a log nor a dump");
     bad_input("{}: {}", printable(refused->path), refused->problem);
   }
   if (world_size > kMostRanks) bad_input("explain takes a world size of at most {}", kMostRanks);
+  name_spoiled_dumps(files);
   Explanation explanation{.files = std::move(files)};
   for (Evidence& evidence : std::move(attempts).finish()) {
     const Count shown = std::max(evidence.world_size, evidence.least_world_size);

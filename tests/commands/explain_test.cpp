@@ -77,6 +77,7 @@ BOOST_AUTO_TEST_CASE(bad_input_is_refused_by_its_cause) {
   const std::string log = folder.write("job.log", kHang);
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "needs the job's logs"},
+           {folder.write("empty.log", ""), "the input is empty"},
            {"no-such.log", "no-such.log: No such file"},
            {"'no-such-*.log'", "no log or dump there"},
            {log + " --world-size 2", "the input shows 4 ranks"},

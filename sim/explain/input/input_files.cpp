@@ -80,6 +80,20 @@ std::vector<InputFile> list_input(const std::vector<std::string>& words) {
   return files;
 }
 
+void name_spoiled_dumps(std::vector<InputFile>& files) {
+  std::set<std::string> names;
+  for (const InputFile& file : files) {
+    if (file.kind == InputFile::Kind::dump) names.insert(without_digits(file.path));
+  }
+  for (InputFile& file : files) {
+    if (file.kind == InputFile::Kind::dump || !file.problem.empty() ||
+        !names.contains(without_digits(file.path)))
+      continue;
+    file.kind = InputFile::Kind::other;
+    file.problem = "it is named like the other dumps, but is empty or does not begin like one";
+  }
+}
+
 std::vector<Evidence> FileReader::read(InputFile& file, Count index) {
   try {
     std::error_code unreadable;
@@ -108,12 +122,7 @@ std::vector<Evidence> FileReader::read(InputFile& file, Count index, Bytes& byte
       source.peek().starts_with("\xFF\xFE") || source.peek().starts_with("\xFE\xFF");
   ByteStream& stream = is_utf16 ? decoded : source;
   const std::string_view head = stream.peek();
-  if (!file.was_named && (head.empty() || is_own_report(head))) {
-    // A rank that was killed while it dumped leaves an empty file.
-    if (head.empty() && last_name(file.path).find("trace_rank") != std::string::npos)
-      bad_input("the dump is empty");
-    return {};
-  }
+  if (head.empty() || (!file.was_named && is_own_report(head))) return {};
   require_not_output(file.path);
   if (!looks_like_dump(head)) {
     if (is_binary(head) && file.was_named)

@@ -22,6 +22,9 @@ struct InputFile {
 /// Expands folders, globs and braces. Throws an InputError for a word that matches no file.
 std::vector<InputFile> list_input(const std::vector<std::string>& words);
 
+/// Gives a `problem` to each file that was not taken for a dump, though its name is like theirs.
+void name_spoiled_dumps(std::vector<InputFile>& files);
+
 /// Keeps its buffers from file to file.
 class FileReader {
  public:

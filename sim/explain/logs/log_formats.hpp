@@ -14,7 +14,7 @@ struct LogFormat {
   bool is_suffix = false;  ///< The rest of the line may have another format.
 };
 
-/// A line is read by the first format whose marker it has.
+/// A line is read by the first format whose marker it has, after any suffix.
 std::span<const LogFormat> log_formats();
 
 /// What an exception means for the rank that raised it.

@@ -114,10 +114,12 @@ BOOST_AUTO_TEST_CASE(a_dump_that_is_cut_anywhere_is_passed_over) {
   for (const std::size_t rank : {0, 1}) {
     Files files = dumps(5, {{2, idles}});
     const std::string whole = files[rank].second;
-    for (std::size_t length = 40; length < whole.size(); length += 7) {
+    for (std::size_t length = 0; length < whole.size(); length += 7) {
       files[rank].second = whole.substr(0, length);
       const explain::Explanation result = explain::explain_texts(files);
-      BOOST_TEST(contains(result.files[rank].problem, "cut short"));
+      const std::string_view cause =
+          explain::looks_like_dump(files[rank].second) ? "cut short" : "named like";
+      BOOST_TEST(contains(result.files[rank].problem, cause));
       BOOST_TEST(reading_of(result.main()) == "never-came 2");
       BOOST_TEST(result.main().unobserved.front() == static_cast<Count>(rank));
     }
