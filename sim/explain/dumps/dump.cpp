@@ -44,9 +44,9 @@ class DumpReader {
 
   Evidence read(Tree::Item root) && {
     // The first releases with a Flight Recorder wrote only the list of entries.
-    const Tree::Item entries = root.kind == Kind::list ? root : tree_.member(root, "entries");
+    const Tree::Item entries = root.kind() == Kind::list ? root : tree_.member(root, "entries");
     const Tree::Item config = tree_.member(root, "pg_config");
-    if (entries.kind != Kind::list && config.kind != Kind::dict)
+    if (entries.kind() != Kind::list && config.kind() != Kind::dict)
       bad_input("it has neither `entries` nor `pg_config`, so it is no Flight Recorder dump");
     tree_.for_each_member(config, [&](auto name, auto fields) { read_group(name, fields); });
     tree_.for_each(entries, [&](Tree::Item fields) { read_entry(fields); });
@@ -121,13 +121,13 @@ class DumpReader {
       if (key == "state") entry.has_completed = tree_.text(value) == "completed";
       if (key == "retired") entry.is_retired = tree_.number(value) == 1;
     });
-    if (!number || (!id && group.kind != Kind::text))
+    if (!number || (!id && group.kind() != Kind::text))
       bad_input("its entry {} has no number or no group, so it is no Flight Recorder dump",
                 entries_.size());
     entry.number = *number;
-    entry.group = group.kind == Kind::text ? index_of_group(tree_.text(group))
-                  : id == 0                ? index_of_group(kDefaultGroup)
-                                           : index_of_group("PG " + std::to_string(*id));
+    entry.group = group.kind() == Kind::text ? index_of_group(tree_.text(group))
+                  : id == 0                  ? index_of_group(kDefaultGroup)
+                                             : index_of_group("PG " + std::to_string(*id));
     const std::string_view verb = entry.name.substr(entry.name.find(':') + 1, 4);
     entry.is_transfer |= verb == "send" || verb == "recv";
     // The entry that ends a batch of transfers has the number of the collective before them.

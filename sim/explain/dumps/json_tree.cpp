@@ -35,7 +35,7 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
  private:
   bool add(Tree::Item item) {
     if (open_.empty()) root = item;
-    if (!open_.empty()) tree_.append(open_.back(), item);
+    if (!open_.empty()) tree_.append(open_.back(), {&item, 1});
     return true;
   }
 

@@ -46,7 +46,8 @@ class PickleReader {
  public:
   PickleReader(std::string_view bytes, Tree& tree) : bytes_(bytes), tree_(tree) {}
 
-  Tree::Item read() {
+  /// Most opcodes take less time than a call would, so the helpers are inlined.
+  [[gnu::flatten]] Tree::Item read() {
     while (true) {
       const auto opcode = static_cast<Opcode>(take_number(1));
       if (opcode == Opcode::stop) break;
@@ -130,10 +131,7 @@ class PickleReader {
         Tree::whole(static_cast<Count>(take_number(length) << unused_bits) >> unused_bits));
   }
 
-  void push_text(std::size_t length) {
-    stack_.push_back(
-        {Kind::text, static_cast<std::uint32_t>(length), static_cast<Count>(skip(length))});
-  }
+  void push_text(std::size_t length) { stack_.push_back(Tree::part(skip(length), length)); }
 
   /// These two give the place on the stack at which some items begin.
   std::size_t last(std::size_t count) const {
@@ -148,8 +146,7 @@ class PickleReader {
   }
 
   void move_into(Item container, std::size_t first) {
-    for (std::size_t item = first; item < stack_.size(); ++item)
-      tree_.append(container, stack_[item]);
+    tree_.append(container, std::span(stack_).subspan(first));
     stack_.resize(first);
   }
 
@@ -161,7 +158,7 @@ class PickleReader {
 
   void fill(Kind kind, std::size_t first) {
     const bool lacks_value = kind == Kind::dict && (stack_.size() - first) % 2 != 0;
-    if (first == 0 || stack_[first - 1].kind != kind || lacks_value) damaged();
+    if (first == 0 || stack_[first - 1].kind() != kind || lacks_value) damaged();
     move_into(stack_[first - 1], first);
   }
 

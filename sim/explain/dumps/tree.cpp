@@ -1,12 +1,15 @@
 #include "sim/explain/dumps/tree.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "sim/base/error.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace lockstep::explain {
 
 void Tree::reset(std::string_view bytes) {
+  if (bytes.size() > kMaxFileBytes) refuse_bytes();
   bytes_ = bytes;
   kept_.clear();
   cells_.resize(1);
@@ -14,12 +17,15 @@ void Tree::reset(std::string_view bytes) {
   spent_ = 0;
 }
 
+void Tree::refuse_bytes() { bad_input("it is over the limit of 256 MiB for a dump"); }
+
 void Tree::refuse_depth() { bad_input("it is nested more than {} deep", kDeepest); }
 
 void Tree::refuse_size() { bad_input("it is over the limit of 2^24 ({}) values", kMostValues); }
 
 Tree::Item Tree::keep(std::string_view text) {
-  const Item item{Item::Kind::text, static_cast<std::uint32_t>(text.size()), std::ssize(kept_)};
+  if (kept_.size() + text.size() > kMaxFileBytes) refuse_bytes();
+  const Item item = part(kept_.size(), text.size());
   bytes_ = kept_ += text;
   return item;
 }
@@ -27,22 +33,34 @@ Tree::Item Tree::keep(std::string_view text) {
 Tree::Item Tree::make(Item::Kind container) {
   if (containers_.size() == kMostValues) refuse_size();
   containers_.emplace_back();
-  return {container, 0, std::ssize(containers_) - 1};
+  return {container, std::ssize(containers_) - 1};
 }
 
-std::string_view Tree::text(Item item) const {
-  return item.kind == Item::Kind::text ? bytes_.substr(item.value, item.length) : "";
+void Tree::append(Item container, std::span<const Item> items) {
+  if (items.empty()) return;
+  if (cells_.size() + items.size() > kMostValues) refuse_size();
+  Container& into = containers_[container.value()];
+  auto cell = static_cast<std::uint32_t>(cells_.size());
+  (into.last == 0 ? into.first : cells_[into.last].next) = cell;
+  for (const Item item : items) {
+    if (item.kind() >= Item::Kind::list)
+      into.depth = std::max(into.depth, containers_[item.value()].depth + 1);
+    Cell& added = cells_.emplace_back();
+    added.item = item;
+    added.next = ++cell;
+  }
+  if (into.depth > kDeepest) refuse_depth();
+  cells_.back().next = 0;
+  into.last = cell - 1;
+  into.size += static_cast<std::uint32_t>(items.size());
 }
 
 std::optional<Count> Tree::number(Item item) const {
-  constexpr Count kLargest = Count{1} << 60;  // Sums of a few such numbers cannot overflow.
-  Count value = item.value;
-  if (item.kind != Item::Kind::whole) {
-    const std::string_view digits = text(item).substr(0, 20);
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
-      return std::nullopt;
-  }
-  return value > -kLargest && value < kLargest ? std::optional(value) : std::nullopt;
+  if (item.kind() == Item::Kind::whole) return item.value();
+  const std::string_view digits = text(item).substr(0, 18);
+  Count value = 0;
+  const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return read.ec == std::errc() ? std::optional(value) : std::nullopt;
 }
 
 Tree::Item Tree::member(Item dict, std::string_view key) const {

@@ -1,9 +1,9 @@
 // Plain data, as a dump's pickle or JSON holds it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,38 +19,58 @@ class Tree {
   static constexpr std::size_t kMostValues = std::size_t{1} << 24;
   static constexpr std::size_t kDeepest = 32;
 
-  struct Item {
-    enum class Kind : std::uint32_t { other, whole, text, list, dict };
-    Kind kind = Kind::other;
-    std::uint32_t length = 0;  ///< Of a text.
-    Count value = 0;           ///< The number, the offset of a text, or the index of a container.
+  /// It is one word, which the reader of a pickle can keep in a register.
+  class Item {
+   public:
+    enum class Kind { other, whole, text, list, dict };
+
+    Item() = default;
+    Item(Kind kind, Count value) : bits_(value << kKindBits | static_cast<Count>(kind)) {}
+
+    Kind kind() const { return static_cast<Kind>(bits_ & ((1 << kKindBits) - 1)); }
+    /// The number, the offset and the length of a text, or the index of a container.
+    Count value() const { return bits_ >> kKindBits; }
+
+   private:
+    static constexpr int kKindBits = 3;
+    Count bits_ = 0;
   };
 
   /// Texts are parts of `bytes`, which must outlive their use. Without any, `keep` copies them.
   void reset(std::string_view bytes = {});
 
-  static Item whole(Count value) { return {Item::Kind::whole, 0, value}; }
+  /// A number too large to add up safely, such as a time in nanoseconds, becomes `other`.
+  static Item whole(Count value) {
+    return value > -kLargest && value < kLargest ? Item(Item::Kind::whole, value) : Item();
+  }
+  static Item part(std::size_t offset, std::size_t length) {
+    return {Item::Kind::text, static_cast<Count>(offset << kLengthBits | length)};
+  }
   Item keep(std::string_view text);
   Item make(Item::Kind container);
   /// A dict takes keys and values in turn. Throws an InputError past the limits on size and
   /// nesting.
-  void append(Item container, Item item);
+  void append(Item container, std::span<const Item> items);
 
   /// Each gives nothing for an item of another kind. A number may be written as a text.
-  std::string_view text(Item item) const;
+  std::string_view text(Item item) const {
+    if (item.kind() != Item::Kind::text) return {};
+    return {bytes_.data() + (item.value() >> kLengthBits),
+            static_cast<std::size_t>(item.value() & ((1 << kLengthBits) - 1))};
+  }
   std::optional<Count> number(Item item) const;
   Item member(Item dict, std::string_view key) const;
   Item at(Item list, std::size_t index) const;
 
   template <class Visit>
   void for_each(Item list, Visit visit) const {
-    if (list.kind != Item::Kind::list) return;
+    if (list.kind() != Item::Kind::list) return;
     for (auto cell = first_of(list); cell != 0; cell = cells_[cell].next) visit(cells_[cell].item);
   }
 
   template <class Visit>
   void for_each_member(Item dict, Visit visit) const {
-    if (dict.kind != Item::Kind::dict) return;
+    if (dict.kind() != Item::Kind::dict) return;
     for (auto key = first_of(dict); key != 0 && cells_[key].next != 0;) {
       const Cell& value = cells_[cells_[key].next];
       visit(text(cells_[key].item), value.item);
@@ -62,10 +82,14 @@ class Tree {
   /// in a file that refers to one huge value again and again.
   void spend(std::size_t work) const;
 
+  [[noreturn]] static void refuse_bytes();
   [[noreturn]] static void refuse_depth();
   [[noreturn]] static void refuse_size();
 
  private:
+  static constexpr Count kLargest = Count{1} << 60;
+  static constexpr int kLengthBits = 29;  ///< Enough for a file of kMaxFileBytes.
+
   struct Cell {
     Item item;
     std::uint32_t next = 0;
@@ -78,8 +102,8 @@ class Tree {
   };
 
   std::uint32_t first_of(Item container) const {
-    spend(containers_[container.value].size);
-    return containers_[container.value].first;
+    spend(containers_[container.value()].size);
+    return containers_[container.value()].first;
   }
 
   std::string_view bytes_;
@@ -88,19 +112,6 @@ class Tree {
   std::vector<Container> containers_;
   mutable std::size_t spent_ = 0;
 };
-
-inline void Tree::append(Item container, Item item) {
-  Container& into = containers_[container.value];
-  if (item.kind >= Item::Kind::list)
-    into.depth = std::max(into.depth, containers_[item.value].depth + 1);
-  if (into.depth > kDeepest) refuse_depth();
-  if (cells_.size() > kMostValues) refuse_size();
-  const auto cell = static_cast<std::uint32_t>(cells_.size());
-  cells_.push_back({item});
-  (into.last == 0 ? into.first : cells_[into.last].next) = cell;
-  into.last = cell;
-  ++into.size;
-}
 
 /// These reset the tree, and return its root. They throw an InputError for anything but plain data.
 Tree::Item read_pickle(std::string_view bytes, Tree& tree);

@@ -136,7 +136,7 @@ std::vector<Evidence> FileReader::read(InputFile& file, Count index, Bytes& byte
   dump_.clear();
   while (!stream.peek().empty()) {
     dump_ += stream.read();
-    if (dump_.size() > kMaxFileBytes) bad_input("it is over the limit of 256 MiB for a dump");
+    if (dump_.size() > kMaxFileBytes) Tree::refuse_bytes();
   }
   std::vector<Evidence> attempts;
   attempts.push_back(read_dump(dump_, *rank, index, tree_));
