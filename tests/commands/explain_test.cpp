@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(bad_input_is_refused_by_its_cause) {
            {"'no-such-*.log'", "no log or dump there"},
            {log + " --world-size 2", "the input shows 4 ranks"},
            {folder.write("trace.pkl", pickled(dump_of({0}, 1))), "only its name can tell"},
-           {log + " --out " + log, "job.log"}}) {
+           {fmt::format("{0} --out {0}", log), "job.log"}}) {
     const Ran ran = run("explain " + arguments);
     BOOST_TEST(ran.status == 2);
     BOOST_TEST(contains(ran.err, cause));

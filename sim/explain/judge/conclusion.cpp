@@ -198,7 +198,7 @@ class Rules {
     });
     return ranks_where([&](const Position& own) {
       if (own.waits() || (knows_all_waits && is_through[&own - scene_.ranks.data()])) return false;
-      return !(has_left && own.evidence != nullptr && own.evidence->was_stopped);
+      return !has_left || own.evidence == nullptr || !own.evidence->was_stopped;
     });
   }
 

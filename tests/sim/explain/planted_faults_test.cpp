@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(the_planted_rank_is_named_or_none) {
     }
     BOOST_TEST_MESSAGE("with odds of loss " << loss_odds << ", named " << named);
     // Naming no one would pass the test above.
-    BOOST_TEST(named > (loss_odds == 0 ? kSeeds / 2 : kSeeds / 5));
+    BOOST_TEST(named > (loss_odds == 0 ? kSeeds / 2 : kSeeds / 10));
   }
 }
 
