@@ -112,6 +112,28 @@ class Rules {
     return Reading{.pattern = Pattern::sizes_differ, .remark = evidence_.sizes_differ};
   }
 
+  /// A dump shows the calls behind a rank's oldest too, and those wait for their own peers.
+  void add_idle_ranks_that_later_calls_lack(std::set<Count>& idle) const {
+    const auto is_idle = [&](Count rank) {
+      return rank < world_size() && scene_.ranks[rank].state == State::idle;
+    };
+    std::map<std::string_view, Count> latest_open;
+    for (const Position& own : scene_.ranks) {
+      if (!own.waits()) continue;
+      for (const Call& call : own.evidence->open) {
+        if (call.peer && is_idle(*call.peer)) idle.insert(*call.peer);
+        if (call.number && call.source == Call::Source::dump)
+          latest_open[call.group] = std::max(latest_open[call.group], *call.number);
+      }
+    }
+    for (const auto& [rank, own] : evidence_.ranks) {
+      if (!own.has_dump || !is_idle(rank)) continue;
+      for (const auto& [group, progress] : own.progress) {
+        if (progress.finished < latest_open[group]) idle.insert(rank);
+      }
+    }
+  }
+
   /// The idle ranks that some rank waits for, in a call that is known to include them.
   std::set<Count> awaited_idle_ranks() const {
     std::set<Count> idle;
@@ -128,14 +150,7 @@ class Rules {
           idle.insert(rank);
       }
     }
-    // A rank may have issued several transfers at once, and wait for any of them.
-    for (const Position& own : scene_.ranks) {
-      if (!own.waits()) continue;
-      for (const Call& call : own.evidence->open) {
-        if (call.peer && call.peer < world_size() && scene_.ranks[*call.peer].state == State::idle)
-          idle.insert(*call.peer);
-      }
-    }
+    add_idle_ranks_that_later_calls_lack(idle);
     return idle;
   }
 

@@ -19,6 +19,11 @@ const GroupProgress* progress_in(const RankEvidence& own, std::string_view group
   return found == own.progress.end() ? nullptr : &found->second;
 }
 
+/// Whether no rank can finish the call unless all have entered it. The root of a broadcast can.
+bool needs_all(const Call& call) {
+  return call.kind.starts_with("all-") || call.kind == "reduce-scatter" || call.kind == "barrier";
+}
+
 /// A call that has ended cannot have ended well if a peer has not got that far, or made another.
 void reopen_failed_calls(Evidence& evidence) {
   std::map<std::string_view, Count> least_finished;
@@ -36,14 +41,31 @@ void reopen_failed_calls(Evidence& evidence) {
   for (auto& [rank, own] : evidence.ranks) {
     const auto& call = own.last_in_doubt;
     if (!call || (!own.open.empty() && own.open.front().source == Source::dump)) continue;
-    const bool needs_all =
-        call->kind.starts_with("all-") || call->kind == "barrier" || call->kind == "reduce-scatter";
-    if (needs_all && (least_finished[call->group] < call->number ||
-                      made[{call->group, *call->number}].size() > 1)) {
+    if (needs_all(*call) && (least_finished[call->group] < call->number ||
+                             made[{call->group, *call->number}].size() > 1)) {
       const Count waited_ms = own.open.empty() ? 0 : own.open.front().waited_ms;
       own.open = {*call};
       own.open.front().waited_ms = waited_ms;
     }
+  }
+}
+
+/// A rank has entered any open call that a peer has finished, so no older call is what holds it up.
+void put_overtaken_calls_first(Evidence& evidence) {
+  std::map<std::string_view, Count> most_finished;
+  for (const auto& [rank, own] : evidence.ranks) {
+    for (const auto& [group, progress] : own.progress) {
+      if (own.has_dump && !progress.may_have_failed)
+        most_finished[group] = std::max(most_finished[group], progress.finished);
+    }
+  }
+  for (auto& [rank, own] : evidence.ranks) {
+    const auto overtaken = std::ranges::find_if(own.open, [&](const Call& call) {
+      const auto most = most_finished.find(call.group);
+      return call.source == Source::dump && call.number && needs_all(call) &&
+             most != most_finished.end() && *call.number <= most->second;
+    });
+    if (overtaken != own.open.end()) std::rotate(own.open.begin(), overtaken, overtaken + 1);
   }
 }
 
@@ -106,9 +128,8 @@ Gathering::Member other_member(const Position& own, Count rank, std::string_view
 /// Whether those that stand in a collective are the ones at fault, since their peers got through.
 bool leaves_behind(const Gathering& gathering) {
   const Call& call = gathering.call();
-  // The root of a broadcast finishes while others still wait for a rank that has not come.
-  const bool needs_all = call.kind.starts_with("all-") || call.kind == "reduce-scatter";
-  if (!needs_all && gathering.count(Role::absent) + gathering.count(Role::queued) > 0) return false;
+  if (!needs_all(call) && gathering.count(Role::absent) + gathering.count(Role::queued) > 0)
+    return false;
   // A rank that made a smaller call may finish it alone. Only a dump would show that.
   if (call.source != Source::dump)
     return 2 * gathering.count(Role::finished) > std::ssize(gathering.members);
@@ -210,6 +231,7 @@ Count Scene::count(State state) const { return std::ranges::count(ranks, state, 
 
 Scene set_scene(Evidence& evidence) {
   reopen_failed_calls(evidence);
+  put_overtaken_calls_first(evidence);
   const Count world_size =
       std::max({evidence.world_size, evidence.least_world_size,
                 evidence.ranks.empty() ? 0 : evidence.ranks.rbegin()->first + 1});

@@ -88,6 +88,21 @@ BOOST_AUTO_TEST_CASE(waits_are_followed_through_groups_and_transfers) {
   BOOST_TEST(explained_in_pairs({{sent}, {sent}, {done}, {cast}}) == "never-came 2");
 }
 
+BOOST_AUTO_TEST_CASE(the_calls_behind_a_ranks_oldest_count_too) {
+  const std::string done = entry("0", 4, "all_reduce", "completed");
+  const std::string from_rank_0 = entry("0", 4, "recv 2<-0");
+  BOOST_TEST(explained_in_pairs({{done},
+                                 {entry("1", 3, "all_gather")},
+                                 {from_rank_0, entry("2", 7, "all_gather")},
+                                 {done}}) == "never-came 0 3");
+  const std::string all = entry("0", 5, "all_reduce");
+  BOOST_TEST(explained_in_pairs({{all},
+                                 {all},
+                                 {from_rank_0, entry("2", 7, "all_gather")},
+                                 {entry("2", 7, "all_gather", "completed"), all}}) ==
+             "left-behind 2");
+}
+
 BOOST_AUTO_TEST_CASE(transfers_of_a_batch_that_has_ended_are_not_open) {
   const std::string all = entry("0", 5, "all_reduce");
   BOOST_TEST(explained_in_pairs({{all},
