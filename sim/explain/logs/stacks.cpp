@@ -51,7 +51,7 @@ bool Stacks::read(const LogLine& line, Clues& clues) {
   return is_of_stack;
 }
 
-/// `File "/work/train.py", line 85, in main`
+/// `File "/job/train.py", line 85, in main`
 void Stacks::read_frame(const LogLine& line, Traceback& traceback) {
   const std::string_view file = line.between("File \"", "\"");
   const std::string function = excerpt_of(line.after(", in "));
@@ -106,7 +106,7 @@ bool Stacks::read_traceback(const LogLine& line, Clues& clues) {
   return !is_of_parent;
 }
 
-/// "#3 train_step from /work/train.py:85", with the innermost frame first.
+/// "#3 train_step from /job/train.py:85", with the innermost frame first.
 bool Stacks::read_watchdog_frame(const LogLine& line, Clues& clues) {
   if (line.has(kWatchdogMarker)) {
     watchdog_stacks_[line.speaker.label] = line.speaker;
