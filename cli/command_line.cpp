@@ -18,7 +18,8 @@ namespace {
 
 constexpr auto kTopicTitles = names("Data", "Job", "Loader", "Model and training loop",
                                     "Epochs, times, restarts and read sessions", "Ring");
-constexpr auto kSyntaxNames = names("", "N", "X", "NAME", "N,...", "NAME,...", "PATH...", "JSON");
+constexpr auto kSyntaxNames =
+    names("", "N", "X", "NAME", "N,...", "X,...", "NAME,...", "PATH...", "JSON");
 
 class HelpFormatter final : public CLI::Formatter {
   std::string make_option(const CLI::Option* option, bool is_positional) const override {

@@ -1,5 +1,5 @@
-add_library(lockstep_core STATIC src/exact.cpp src/exact_stream.cpp src/reference.cpp
-                                 src/resume.cpp src/ring.cpp)
+add_library(lockstep_core STATIC src/exact.cpp src/exact_stream.cpp src/mix.cpp
+                                 src/reference.cpp src/resume.cpp src/ring.cpp)
 add_library(lockstep::core ALIAS lockstep_core)
 set_target_properties(lockstep_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
 target_compile_features(lockstep_core PUBLIC cxx_std_20)

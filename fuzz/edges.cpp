@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "sim/model/loaders/strategy.hpp"
 #include "sim/model/scenario/keys.hpp"
 
 namespace lockstep::fuzz {
@@ -59,6 +60,7 @@ constexpr std::array kEdges{
          [](S job) {
            return std::set(job.sources.begin(), job.sources.end()).size() < job.sources.size();
          }},
+    Edge{"a mix", Key::mix_weights, [](S job) { return job.mix_weights.size() > 1; }},
     Edge{"more than 32 workers", Key::num_workers, [](S job) { return job.num_workers > 32; }},
     Edge{"batches of one row", Key::batch_size, [](S job) { return job.batch_size == 1; }},
     Edge{"drop_last", Key::drop_last, [](S job) { return job.drop_last.value_or(false); }},
@@ -97,6 +99,9 @@ constexpr std::array kEdges{
 std::span<const Edge> all_edges() { return kEdges; }
 
 bool applies(const Edge& edge, const Space& space) {
+  const std::string& strategy = space.fixed.strategy;
+  const bool may_mix = strategy.empty() || strategy_named(strategy).keys.contains(Key::mix_weights);
+  if (edge.needs == Key::mix_weights && !may_mix) return false;
   return (info(edge.needs).topic == Topic::ring ? space.rings : space.jobs) &&
          !space.excluded.contains(edge.needs);
 }

@@ -48,6 +48,9 @@ Space unbounded_space(const FuzzGoal& goal) {
 
   const bool every_strategy = fixed.strategy == "all";
   if (every_strategy) unset_key(fixed, Key::strategy);
+  const bool is_mix = fixed.given.contains(Key::mix_weights) || fixed.given.contains(Key::mix_rows);
+  if (is_mix && !fixed.given.contains(Key::strategy))
+    fixed.set(Key::strategy).strategy = strategies::kExactStream.name;
   Space space{.fixed = fixed,
               .jobs = !is_of_rings(goal),
               .rings = (fixed.given.empty() && goal.bounds.empty()) || is_of_rings(goal)};
@@ -59,8 +62,9 @@ Space unbounded_space(const FuzzGoal& goal) {
              .rings = part == Part::ring,
              .always_restarts = part == Part::resume || part == Part::stream,
              .always_sessions = part == Part::sessions,
-             .always_loops = is_of_loops(part)};
-    if (part == Part::stream && !fixed.given.contains(Key::strategy))
+             .always_loops = is_of_loops(part),
+             .always_mixes = part == Part::mix};
+    if ((part == Part::stream || part == Part::mix) && !fixed.given.contains(Key::strategy))
       space.fixed.set(Key::strategy).strategy = strategies::kExactStream.name;
     // Listed batches reach uneven ranks soonest.
     if (is_of_loops(part) && !every_strategy && !fixed.given.contains(Key::strategy)) {

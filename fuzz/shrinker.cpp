@@ -36,6 +36,7 @@ std::vector<Number> numbers_of(Scenario& scenario) {
       {&scenario.batch_size, Key::batch_size},         {&scenario.grad_accum, Key::grad_accum},
       {&scenario.min_batch_size, Key::min_batch_size}, {&scenario.tile, Key::tile}};
   for (Count& rows : scenario.rows) numbers.push_back({&rows, Key::rows});
+  if (scenario.mix_rows) numbers.push_back({&*scenario.mix_rows, Key::mix_rows});
   for (Restart& restart : scenario.restarts)
     numbers.push_back({&restart.after_steps, Key::restarts});
   if (scenario.elements) {
@@ -166,6 +167,8 @@ class Shrinker {
           if (join) scenario.rows[source - 1] += scenario.rows[source];
           scenario.rows.erase(scenario.rows.begin() + source);
           if (!scenario.sources.empty()) scenario.sources.erase(scenario.sources.begin() + source);
+          if (!scenario.mix_weights.empty() && space_.is_free(Key::mix_weights))
+            scenario.mix_weights.erase(scenario.mix_weights.begin() + source);
         });
       };
       shrunk |= remove(false) || (source > 0 && remove(true));

@@ -37,6 +37,7 @@ TYPES = {
     "number": "Whole | float",
     "word": "{word} | None",
     "wholes": "Wholes",
+    "numbers": "Iterable[SupportsIndex | float] | None",
     "words": "Iterable[{word}] | None",
     "paths": "Paths | Iterable[Paths] | None",
     "json": "Iterable[object] | None",

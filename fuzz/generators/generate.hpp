@@ -24,6 +24,7 @@ struct Space {
   bool always_restarts = false;
   bool always_sessions = false;
   bool always_loops = false;
+  bool always_mixes = false;  ///< Every job whose loader can mix its sources does.
 
   /// Some jobs have thousands of ranks or sources, and a ring's ranks all have one length.
   bool is_for_subject = false;

@@ -1,6 +1,8 @@
 // Each optional group of keys is often left out entirely, so that no feature hides another.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "fuzz/generators/draft.hpp"
 #include "sim/model/loaders/strategy.hpp"
 
@@ -107,12 +109,31 @@ class JobDrawer {
     }
     if (sets(Key::rows))
       draw_rows(draft_, strategy_->shuffle_bounds != nullptr || variant_.shuffle_bounds != nullptr);
+    if (takes(Key::mix_weights)) mix();
     if (job_.rows.size() > 1 && job_.files.empty() && sets(Key::sources, 6)) {
       for (std::size_t source = 0; source < job_.rows.size(); ++source)
         job_.sources.emplace_back(1, static_cast<char>('a' + draw_.up_to(2)));
     }
     if (job_.sources.empty() && takes(Key::checkpoint) && sets(Key::checkpoint, 10)) checkpoint();
     if (job_.rows.size() <= 6 && sets(Key::shuffle_shards, 30)) job_.shuffle_shards = true;
+  }
+
+  void mix() {
+    std::vector<double>& weights = job_.mix_weights;
+    if (!weights.empty() && draft_.space.is_free(Key::rows)) {
+      job_.rows.resize(weights.size());
+      for (Count& rows : job_.rows) rows = std::max<Count>(rows, 1);
+    }
+    const bool must_mix = draft_.space.always_mixes || job_.mix_rows;
+    const auto filled = std::ranges::find_if(job_.rows, [](Count rows) { return rows > 0; });
+    if (filled != job_.rows.end() && job_.files.empty() &&
+        sets(Key::mix_weights, must_mix ? 1 : 3)) {
+      for (const Count rows : job_.rows)
+        weights.push_back(rows == 0 ? 0 : draft_.one_of({1.0, 2.0, 0.7, 0.1, 0.0, 1e-3, 1e9}));
+      if (std::ranges::max(weights) == 0) weights[filled - job_.rows.begin()] = 1;
+    }
+    if (!weights.empty() && sets(Key::mix_rows, 2))
+      job_.mix_rows = draft_.size(100, Count{1} << 62);
   }
 
   void checkpoint() {

@@ -8,7 +8,7 @@ const std::vector<Mutant>& all_mutants() {
   static const std::vector<Mutant> mutants = [] {
     std::vector<Mutant> all;
     for (const auto family :
-         {planner_mutants, stream_mutants, run_mutants, ring_mutants, loop_mutants})
+         {planner_mutants, stream_mutants, mix_mutants, run_mutants, ring_mutants, loop_mutants})
       std::ranges::copy(family(), std::back_inserter(all));
     return all;
   }();

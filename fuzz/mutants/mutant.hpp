@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "fuzz/generators/generate.hpp"
+#include "fuzz/oracles/mix_promises.hpp"
 #include "fuzz/oracles/stream_chain.hpp"
 #include "sim/model/loaders/job.hpp"
 #include "sim/model/loops/matcher.hpp"
@@ -11,16 +12,27 @@
 
 namespace lockstep::fuzz {
 
-enum class Part { planner, resume, stream, sessions, ring, checker, matcher, wrapper, trainer };
+enum class Part {
+  planner,
+  resume,
+  stream,
+  mix,
+  sessions,
+  ring,
+  checker,
+  matcher,
+  wrapper,
+  trainer
+};
 constexpr auto names_of(Part /*any*/) {
-  return names("planner", "resume", "stream", "sessions", "ring", "checker", "matcher", "wrapper",
-               "trainer");
+  return names("planner", "resume", "stream", "mix", "sessions", "ring", "checker", "matcher",
+               "wrapper", "trainer");
 }
 
 constexpr bool is_of_loops(Part part) { return part >= Part::checker; }
 
-/// A mutant sets exactly one of `planner`, `resume`, `left_after`, `protocol`, `rewrite`, `loop`
-/// and `matcher`.
+/// A mutant sets exactly one of `planner`, `resume`, `left_after`, `protocol`, `rewrite`, `loop`,
+/// `matcher` and `mix`.
 struct Mutant {
   std::string_view name;
   Part part;
@@ -35,6 +47,7 @@ struct Mutant {
   void (*loop)(const Scenario&, Loop&) = nullptr;
   Matcher matcher = first_parting;
   LeftAfter left_after = nullptr;
+  MixArithmetic mix;
 };
 
 const std::vector<Mutant>& all_mutants();
@@ -43,6 +56,7 @@ const Mutant& mutant_named(std::string_view name);
 
 std::vector<Mutant> planner_mutants();
 std::vector<Mutant> stream_mutants();
+std::vector<Mutant> mix_mutants();
 std::vector<Mutant> run_mutants();
 std::vector<Mutant> ring_mutants();
 std::vector<Mutant> loop_mutants();

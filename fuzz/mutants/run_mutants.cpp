@@ -24,7 +24,7 @@ Remainder last_row_left(const Job& job, Keys keys) {
 
 Remainder one_row_further(const Job& job, Keys keys) {
   for (CheckpointKey& key : keys)
-    key.last = std::min(key.last + 1, job.scenario().rows[key.source] - 1);
+    key.last = std::min(key.last + 1, job.pass_rows()[key.source] - 1);
   return remainder_by_rule(job, std::move(keys));
 }
 

@@ -1,5 +1,7 @@
 #include "fuzz/oracles/own_oracle.hpp"
 
+#include <iterator>
+
 #include "fuzz/generators/generate.hpp"
 #include "fuzz/oracles/agreement.hpp"
 #include "fuzz/oracles/promise_violations.hpp"
@@ -64,6 +66,10 @@ void OwnOracle::judge_job(const Scenario& scenario) {
   if (&job.strategy() == &strategies::kExactStream)
     fail("exact-resume",
          stream_chain_fault(job, mutant_ != nullptr ? mutant_->left_after : nullptr));
+  if (job.is_mix()) {
+    const MixArithmetic mix = mutant_ != nullptr ? mutant_->mix : MixArithmetic{};
+    std::ranges::move(broken_mix_promises(job.scenario(), mix), std::back_inserter(violations_));
+  }
 
   Job calm = calmed(job, kOfTheRun);
   if (mutant_ != nullptr && mutant_->loop != nullptr) {

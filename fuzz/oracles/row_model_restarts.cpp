@@ -55,7 +55,7 @@ class RestartRun {
       keys.push_back({source, row - job_.starts()[source], row - job_.starts()[source]});
       if (job_.strategy().resumes == Resumes::by_offset) from.offset = row + 1;
     }
-    const Remainder remainder(job_.scenario().rows, keys);
+    const Remainder remainder(job_.pass_rows(), keys);
     if (job_.strategy().resumes == Resumes::by_keys) from.remainder = &remainder;
     return model_pass(job_, from, kMaxCount, budget_);
   }

@@ -102,6 +102,8 @@ class JobKeywords(LoopKeywords, total=False):
     num_nodes: Whole
     num_canonical_nodes: Whole
     part_rows: Whole
+    mix_weights: Iterable[SupportsIndex | float] | None
+    mix_rows: Whole
     shuffle_shards: bool | None
     checkpoint: Iterable[object] | None
 

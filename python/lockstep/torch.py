@@ -12,9 +12,11 @@ from lockstep._place import place_in_job
 from lockstep._resumed_pass import CountingIterator, ResumedPass
 from lockstep._stop_together import stop_together
 from lockstep._stream.loader import ExactLoader
+from lockstep._stream.mix import Mix
+from lockstep._stream.packed import Packed
 from lockstep._stream.sources import ShardError
 
-__all__ = ["ExactBatchSampler", "ExactLoader", "ShardError", "stop_together"]
+__all__ = ["ExactBatchSampler", "ExactLoader", "Mix", "Packed", "ShardError", "stop_together"]
 
 _STATE_VERSION = 1
 _ROWS_AT_ONCE = 1024  # Enough to hide the cost of a call into C++.

@@ -12,6 +12,7 @@ from transformers.trainer_callback import ExportableState
 from transformers.trainer_utils import get_last_checkpoint
 
 from lockstep._stream.loader import ExactLoader
+from lockstep._stream.states import batches_done_in
 
 __all__ = ["ExactLoaderMixin"]
 
@@ -42,7 +43,7 @@ def _callback_for(loader: ExactLoader) -> Any:
 
         def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
             now = loader.state_dict()
-            taken = sum(stage[-1] for stage in now["stages"]) if now["epoch"] == loader.epoch else 0
+            taken = batches_done_in(now) if now["epoch"] == loader.epoch else 0
             state.epoch = loader.epoch + taken / max(len(loader), 1)
             if self.epoch < loader.epoch:
                 control.should_log |= args.logging_strategy == "epoch"

@@ -12,5 +12,6 @@ void bind_data_files(nb::module_& module);
 void bind_observation(nb::module_& module);
 void bind_exact_pass(nb::module_& module);
 void bind_exact_stream(nb::module_& module);
+void bind_mix(nb::module_& module);
 
 }  // namespace lockstep::python

@@ -19,4 +19,5 @@ NB_MODULE(_native, module) {
   bind_observation(module);
   bind_exact_pass(module);
   bind_exact_stream(module);
+  bind_mix(module);
 }

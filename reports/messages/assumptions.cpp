@@ -31,6 +31,7 @@ std::string shape_words(const Job& job) {
                 counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
                 counted(job.sources(), "source") + ",",
                 job.draws_at_random() ? "drawn at random"
+                : job.is_mix()        ? "mixed by weight"
                 : job.shuffles()      ? "shuffled"
                                       : "in the order given");
 }

@@ -3,6 +3,7 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/measures.hpp"
+#include "reports/verbs/mix_section.hpp"
 #include "reports/verbs/pass_sections.hpp"
 #include "reports/verbs/sections.hpp"
 
@@ -16,6 +17,10 @@ std::string pass_text(const Job& job, const check::CheckResult& result) {
       fmt::format("\n{} in {}", counted(job.rows_in(0), "row"),
                   files > 0 ? counted(files, "file") : counted(job.sources(), "source"));
   if (files > job.sources()) text += fmt::format(", read as {}", counted(job.sources(), "source"));
+  if (job.is_mix()) {
+    text = fmt::format("\n{} in an epoch, mixed from {}", counted(job.total_rows(), "row"),
+                       counted(job.sources(), "source"));
+  }
   if (job.checkpoint() != nullptr)
     text += fmt::format(", {} already consumed", number(job.checkpoint()->consumed_rows));
   if (!result.counted) return text + "\n";
@@ -60,6 +65,7 @@ std::string check_headline(const Job& job, const Judgement& judgement) {
   // A list of batch sizes says how many rows are read, but not which ones.
   const bool lists_batches = job.strategy().keys.contains(Key::batches);
   const char* rows = scenario.depends_on_data() ? "the data decides which rows are read"
+                     : job.is_mix()             ? "each source gives its share"
                      : !lists_batches           ? "every row is read once"
                      : scenario.rows.empty()    ? "rows were not checked"
                                                 : "the rows add up";
@@ -91,7 +97,8 @@ Markup check_html(const Job& job, const check::CheckResult& result, const explor
   return banner(judgement.verdict(), check_headline(job, judgement)) +
          findings_html(judgement, job.scenario()) + pass_tiles(job, result) +
          pass_figures(job, result, selection) +
-         paragraphs_html(measures_text(job.scenario(), judgement) + history_text(job, result)) +
+         paragraphs_html(mix_text(job) + measures_text(job.scenario(), judgement) +
+                         history_text(job, result)) +
          middle + assumptions_html(assumptions(job)) +
          (advice.empty() ? hints_html(job.scenario(), hints()) : advice);
 }
@@ -102,7 +109,8 @@ std::string check_text(const Job& job, const check::CheckResult& result,
   const Judgement& judgement = result.judgement;
   return fmt::format(
       "{}\n{}{}{}{}{}", check_headline(job, judgement), findings_text(judgement, job.scenario()),
-      pass_text(job, result) + measures_text(job.scenario(), judgement) + history_text(job, result),
+      pass_text(job, result) + mix_text(job) + measures_text(job.scenario(), judgement) +
+          history_text(job, result),
       middle, assumptions_text(assumptions(job)),
       advice.empty() ? hints_text(job.scenario(), hints()) : advice);
 }
@@ -110,6 +118,7 @@ std::string check_text(const Job& job, const check::CheckResult& result,
 void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
   write_judgement(json, result.judgement, job.scenario());
   if (result.counted) write_counts(json, job, result);
+  write_mix(json, job);
   if (result.epochs) json.field("epochs", *result.epochs);
   if (!result.pass.loader.error.empty()) json.field("error", result.pass.loader.error);
   write_assumptions(json, assumptions(job));

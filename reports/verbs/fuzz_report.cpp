@@ -8,6 +8,7 @@
 #include "reports/figures/figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/verbs/mix_section.hpp"
 #include "reports/verbs/sections.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/loaders/strategy.hpp"
@@ -115,7 +116,9 @@ std::string reach_text(const fuzz::CampaignResult& result) {
 
 std::string fuzz_text(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
   std::string text = headline_of(goal, result) + "\n";
-  for (const fuzz::Failure& failure : result.failures) text += "\n" + failure_text(failure);
+  for (const fuzz::Failure& failure : result.failures)
+    text += "\n" + failure_text(failure) + mix_text(failure.scenario);
+  if (result.failures.empty() && goal.fixed.mix_rows) text += mix_text(goal.fixed);
   if (!goal.find || result.failures.empty()) text += edges_text(result) + reach_text(result);
   if (result.invalid > 0)
     text += format("{} not valid or past a limit, and not judged.\n",

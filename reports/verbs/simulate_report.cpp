@@ -8,6 +8,7 @@
 #include "reports/messages/commands.hpp"
 #include "reports/messages/run_findings.hpp"
 #include "reports/verbs/measures.hpp"
+#include "reports/verbs/mix_section.hpp"
 #include "reports/verbs/sections.hpp"
 
 namespace lockstep::reports {
@@ -126,7 +127,7 @@ std::string simulate_text(const Job& job, const simulate::SimulationResult& resu
   std::string text =
       format("{}\n{}{}{}{}", headline(judgement, job.scenario(), kRanToItsEnd, result.outcome),
              findings_text(judgement, job.scenario()), run_text(job, result, help),
-             odds_text(result) + measures_text(job.scenario(), judgement),
+             odds_text(result) + mix_text(job) + measures_text(job.scenario(), judgement),
              assumptions_text(run_assumptions(job)));
   if (judgement.verdict() == Verdict::unsafe) {
     const std::string command = repeat_command(job, result);
@@ -145,7 +146,7 @@ Markup simulate_html(const Job& job, const simulate::SimulationResult& result,
   return banner(judgement.verdict(),
                 headline(judgement, job.scenario(), kRanToItsEnd, result.outcome)) +
          findings_html(judgement, job.scenario()) + timeline_figure(job, result) +
-         paragraphs_html(run_text(job, result, help) + odds_text(result)) +
+         paragraphs_html(run_text(job, result, help) + odds_text(result) + mix_text(job)) +
          assumptions_html(run_assumptions(job)) + hints_html(job.scenario(), help.hints()) +
          section("Repeat it", command_html(repeat_command(job, result)));
 }
@@ -187,6 +188,7 @@ void write_simulation(JsonWriter& json, const Job& job, const simulate::Simulati
     json.field("odds",
                static_cast<double>(result.seeds_failed) / static_cast<double>(result.seeds_run));
   }
+  write_mix(json, job);
   write_assumptions(json, run_assumptions(job));
   write_scenario(json, replayed(job, result));
 }

@@ -245,6 +245,10 @@ def of_loader(measure: str) -> Callable[[Build], float]:
     return in_python(f"loader_{measure}", "loader_rates.py", measure)
 
 
+def of_packing(measure: str) -> Callable[[Build], float]:
+    return in_python(f"pack_{measure}", "packing_rates.py", measure)
+
+
 @dataclass(frozen=True)
 class Comparison:
     measure: Callable[[Build], float]
@@ -347,6 +351,10 @@ COMPARISONS = [
         of_loader("planning"), "10^6 shards on 4,096 x 8, to a batch", "one second", rounds=3
     ),
     Comparison(of_loader("memory"), "a worker's peak memory", "one window of rows", rounds=1),
+    Comparison(of_packing("tokens"), "a Mix of Packed, tokens", "datasets' usual recipe", 3),
+    Comparison(of_packing("tokens_tuned"), "the same", "datasets packing in Arrow", 3),
+    Comparison(of_packing("planning"), "10^12 tokens in 100 sources, to a plan", "one second", 3),
+    Comparison(of_packing("memory"), "a worker's peak memory, 100 sources", "one source", 1),
 ]
 
 

@@ -1,4 +1,4 @@
-// The reference library: planners, resume and the ring partitioner.
+// The reference library: planners, mixes, resume and the ring partitioner.
 //
 // Everything is a pure function of 64-bit integers, with no I/O and no global state. An argument
 // outside its stated range throws std::invalid_argument; nothing within them overflows.
@@ -7,6 +7,7 @@
 
 #include <lockstep/core/exact.hpp>
 #include <lockstep/core/exact_stream.hpp>
+#include <lockstep/core/mix.hpp>
 #include <lockstep/core/reference.hpp>
 #include <lockstep/core/resume.hpp>
 #include <lockstep/core/ring.hpp>

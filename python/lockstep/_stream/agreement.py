@@ -46,7 +46,7 @@ class Agreement:
         self._key = f"lockstep/{os.getenv('TORCHELASTIC_RESTART_COUNT')}/{calls}/{_made_at[calls]}"
         self._world_size = world_size
         self._has_begun = self._has_told = self._is_settled = False
-        self._graces = 2  # One may go to a peek.
+        self._waits_left = 2  # Only so many passes wait for absent ranks. The first may be a peek.
         self._next_look = 0.0
         self._begin()
 
@@ -84,7 +84,8 @@ class Agreement:
         if not self._applies:
             return
         began, pause, store = time.monotonic(), 0.005, self._store
-        grace, self._graces = GRACE * (self._graces > 0), self._graces - 1
+        grace = GRACE if self._waits_left > 0 else 0
+        self._waits_left -= 1
         while not self._look():
             is_counting = store.add("told", 0) < store.add("begun", 0)
             if time.monotonic() - began > (LONGEST_COUNT if is_counting else grace):

@@ -12,10 +12,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from lockstep._files.listing import DataFile
-from lockstep._stream.sources import USUAL_WINDOW, Rows, ShardError, Source
+from lockstep._stream.sources import USUAL_WINDOW, BlockSource, Rows, ShardError
 
 WINDOW_BYTES = 256 << 20
 SAMPLED_ROWS = 16
+
+
+def window_for(row_bytes: int) -> int:
+    """The default window. One that memory limits is a power of two, so that it seldom changes."""
+    rows = max(WINDOW_BYTES // row_bytes, 1)
+    return USUAL_WINDOW if rows >= USUAL_WINDOW else 1 << (rows.bit_length() - 1)
 
 
 @dataclass(frozen=True)
@@ -23,19 +29,26 @@ class Shard:
     file: DataFile
     rows: int | None  # If a manifest or an index gives them.
     partition: dict[str, Any]  # The columns that the names of its folders give.
+    blocks: list[int] | None = None  # The rows of each block, if a manifest gives those.
+
+    @property
+    def known_blocks(self) -> list[int] | None:
+        """If only the rows of the whole file are known, it is one block."""
+        return self.blocks if self.rows is None else [self.rows]
 
     def named(self) -> AbstractContextManager[None]:
         return self.file.named_in(ShardError, "cannot be read")
 
 
-class Files(Source):
+class Files(BlockSource):
     """Reads each block from its start, and goes on from there if the next read follows the last."""
 
     def __init__(self, shards: list[Shard], columns: list[str] | None) -> None:
         self.shards, self.columns = shards, columns
         with ThreadPoolExecutor() as pool:
-            uncounted = pool.map(self._counted, (each for each in shards if each.rows is None))
-            counts = [next(uncounted) if each.rows is None else [each.rows] for each in shards]
+            known = [each.known_blocks for each in shards]
+            counted = pool.map(self._counted, (s for s in shards if s.known_blocks is None))
+            counts = [next(counted) if blocks is None else blocks for blocks in known]
         self.block_rows = list(itertools.chain.from_iterable(counts))
         self.block_ends = list(itertools.accumulate(map(len, counts)))
         self._empty = [index for index, blocks in enumerate(counts) if not any(blocks)]
@@ -75,19 +88,18 @@ class Files(Source):
                 raise ShardError(f"{shard.file.name} has {rows} rows, and was counted as empty")
 
     def usual_window(self) -> int:
-        """By the first rows of three blocks. It is a power of two, so that it seldom changes."""
+        """Judges the size of a row by the first rows of three blocks."""
         filled = [block for block, rows in enumerate(self.block_rows) if rows]
         row_bytes = 1
         for block in {filled[0], filled[len(filled) // 2], filled[-1]} if filled else ():
-            shard, pieces = self._opened(block)
+            shard, pieces = self._pieces_of(block)
             with shard.named(), closing(pieces):
                 sample: Rows = next(filter(len, pieces), [])[:SAMPLED_ROWS]
             if len(sample):
                 row_bytes = max(row_bytes, self.size_of(sample) // len(sample))
-        rows = max(WINDOW_BYTES // row_bytes, 1)
-        return USUAL_WINDOW if rows >= USUAL_WINDOW else 1 << (rows.bit_length() - 1)
+        return window_for(row_bytes)
 
-    def _opened(self, block: int) -> tuple[Shard, Generator[Rows, None, None]]:
+    def _pieces_of(self, block: int) -> tuple[Shard, Generator[Rows, None, None]]:
         index = bisect.bisect_right(self.block_ends, block)
         first = self.block_ends[index - 1] if index else 0
         counted = self.block_rows[first : self.block_ends[index]]
@@ -95,7 +107,7 @@ class Files(Source):
 
     def read(self, block: int, start: int, stop: int) -> Rows:
         if self._open is None or block != self._block or start < self._position:
-            self._shard, self._open = self._opened(block)
+            self._shard, self._open = self._pieces_of(block)
             self._block, self._position, self._ahead = block, 0, []
         name, parts = self._shard.file.name, []
         with self._shard.named():

@@ -43,7 +43,8 @@ class ExactLoader(DataLoader[Any]):
     """Every rank gets as many batches, no row is padded, and a pass resumes on any cluster.
 
     `data` is paths, folders, globs or fsspec URLs, as for `lockstep.count`; or a map-style dataset;
-    or an object with `rows`, a count for each shard, and `read(shard, start, stop)`.
+    or an object with `rows`, a count for each shard, and `read(shard, start, stop)`; or a
+    Packed or a Mix.
 
     Blocks are read in a shuffled order, and rows are shuffled within windows of `shuffle_window`.
     `transform` gets each row, and `collate_fn` each batch of rows. `rank` and `world_size` default
@@ -146,44 +147,48 @@ class ExactLoader(DataLoader[Any]):
         self._agreement.tell(self._facts)
         self._agreement.wait()
         before = position = self._position
-        if self._mode != "train" and not position.has_ended and not position.loops:
+        if self._mode != "train" and not position.has_ended and not position.open_loops:
             position.rewind()
         start = self._next_start()
         if position.has_ended:
             position = self._position = Position(self._whole_pass(self.epoch))
-        done, left, handed = position.done, start.plan().steps - start.taken, 0
+        done_before, to_come, handed = position.done, start.plan().steps - start.taken, 0
         position.was_loaded = False
         frame = inspect.currentframe()
-        is_aside = position.loops > 0
-        is_peek = before.loops > 0 or done > 0 or calls_next(frame and frame.f_back)
+        is_inside_a_loop = position.open_loops > 0
+        one_batch_is_a_peek = (
+            before.open_loops > 0 or done_before > 0 or calls_next(frame and frame.f_back)
+        )
         del frame
         try:
             with self._schedules.stepping_once():
                 for handed, batch in enumerate(self._batches(start, position), 1):
                     self._agreement.look_again()
-                    if handed > 1:
-                        position.loops += handed == 2
+                    if handed == 2:  # A second batch shows that this iterator is no peek.
+                        position.open_loops += 1
+                    if handed >= 2:
                         self._peeks = 0
-                        position.reach(start.after(handed), done + handed)
+                        position.reach(start.after(handed), done_before + handed)
                         # A trainer may stop at the last batch, and never ask for another.
-                        position.has_ended = handed == left
-                    elif not is_aside:
-                        position.glimpse = start.after(1)
+                        position.has_ended = handed == to_come
+                    elif not is_inside_a_loop:
+                        position.after_first_batch = start.after(1)
                     yield batch
         except GeneratorExit:
             if handed == 1:
-                self._end_peek(position, before, is_peek)
+                self._end_peek(position, before, one_batch_is_a_peek)
             raise
         finally:
-            position.loops -= handed > 1
+            if handed >= 2:
+                position.open_loops -= 1
         if not position.is_empty:
-            position.reach(start.after(left), done + left)
+            position.reach(start.after(to_come), done_before + to_come)
         position.has_ended, self._peeks = True, 0
 
     def _end_peek(self, position: Position, before: Position, is_certain: bool) -> None:
         """A loop that ended after one batch may have trained on it, so a state counts that."""
         if is_certain:
-            position.glimpse = None
+            position.after_first_batch = None
             if self._position is position:
                 self._position = before
         self._peeks += 1
@@ -250,10 +255,9 @@ class ExactLoader(DataLoader[Any]):
 
     def _facts(self) -> dict[str, Any]:
         """What every rank must have alike."""
-        shards, rows = len(self._source), len(self.dataset)  # type: ignore[arg-type]
-        fingerprint = self._states.fingerprint(shards)[:12]
+        fingerprint = self._states.fingerprint(len(self._source))[:12]
         return {
-            "data": f"{rows} rows in {shards} shards (fingerprint {fingerprint})",
+            "data": f"{self._source.summary()} (fingerprint {fingerprint})",
             **self._shape()._asdict(),
             "mode": self._mode,
             "shuffle": self._seed is not None,

@@ -46,11 +46,17 @@ def rows_in(
         for parts, _ in listed
         if tuple(parts[: len(there)]) == there
     }
-    found = {file.path for file in files}
-    if expected - found and (missing := sorted(_selected(words, expected | found) - found)):
+    require_none_missing(manifest, expected, {file.path for file in files}, words)
+    return rows
+
+
+def require_none_missing(
+    manifest: str | os.PathLike[str], listed: set[str], found: set[str], words: Sequence[str]
+) -> None:
+    """Raises if a listed path was not found, though the words would have found it."""
+    if listed - found and (missing := sorted(_selected(words, listed | found) - found)):
         more = f", and {len(missing) - 1} more" if len(missing) > 1 else ""
         raise ShardError(f"{manifest} lists {DataFile(missing[0]).name}{more}, which is missing")
-    return rows
 
 
 def _selected(words: Sequence[str], paths: set[str]) -> set[str]:

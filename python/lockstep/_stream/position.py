@@ -14,8 +14,9 @@ class Position:
     began: Progress  # Where the pass was started or resumed.
     done: int = 0  # Batches since then.
     now: Progress | None = None  # The place after those, if there are any.
-    glimpse: Progress | None = None  # The place after one more, which only a saved state counts.
-    loops: int = 0  # The iterators that are open and have given more than one batch.
+    # The place after an iterator's first batch, which may be a peek. Only a saved state counts it.
+    after_first_batch: Progress | None = None
+    open_loops: int = 0  # The iterators that are open and have given more than one batch.
     has_ended: bool = False
     was_loaded: bool = False
     is_empty: bool = False  # The epoch that is due has no rows left.
@@ -27,18 +28,19 @@ class Position:
 
     @property
     def handed(self) -> int:
-        return self.done + (self.glimpse is not None)
+        return self.done + (self.after_first_batch is not None)
 
     def saved(self, steps_done: int) -> Progress:
+        """The place for a state, when the loop has trained on so many of the batches handed."""
         if steps_done == 0:
             return self.began
-        return (self.glimpse or self.next).after(steps_done - self.handed)
+        return (self.after_first_batch or self.next).after(steps_done - self.handed)
 
     def reach(self, place: Progress, done: int) -> None:
-        self.now, self.done, self.glimpse = place, done, None
+        self.now, self.done, self.after_first_batch = place, done, None
 
     def rewind(self) -> None:
-        self.now, self.done, self.glimpse = None, 0, None
+        self.now, self.done, self.after_first_batch = None, 0, None
 
 
 def calls_next(frame: FrameType | None) -> bool:

@@ -22,7 +22,7 @@ class Progress:
     epoch: int
     shards: int  # Those that the pass began with. Any that were appended wait for the next epoch.
     rows: int
-    stages: tuple[tuple[Shape, int], ...] = ()
+    stages: tuple[tuple[Shape, int], ...] = ()  # Each shape, with the batches taken in it.
 
     def on(self, shape: Shape) -> "Progress":
         """The same place, with a last stage of that shape."""
@@ -36,18 +36,18 @@ class Progress:
 
     @property
     def taken(self) -> int:
-        """In the last stage."""
+        """The batches that each rank has taken in the last stage."""
         return self.stages[-1][1]
 
     def plan(self) -> _native.StreamPlan:
-        """Of the last stage."""
+        """The plan of the last stage, for the rows that the earlier stages left."""
         plan = _native.StreamPlan.of(self.rows, self.stages[0][0])
         for (_, taken), (shape, _) in zip(self.stages, self.stages[1:], strict=False):
             plan = plan.resumed(taken, shape)
         return plan
 
     def batches_of(self, rank: int) -> int:
-        """In the last stage. Only in `predict` may a rank be left without the last batch."""
+        """A rank's batches in the last stage. Only in `predict` may it lack the last one."""
         plan = self.plan()
         is_short = plan.steps > self.taken and plan.batch_size(plan.steps - 1, rank) == 0
         return plan.steps - is_short

@@ -1,59 +1,14 @@
-"""What a worker does: it reads its stretches of the epoch's order, a window at a time."""
+"""What a worker does: it reads its stretches of the epoch's order, and makes batches of them."""
 
-import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from torch.utils.data import IterableDataset, default_collate, get_worker_info
 
-from lockstep import _native
 from lockstep._stream.progress import Progress
+from lockstep._stream.readers import Reader, Settings, Stretch, reader_of
 from lockstep._stream.sources import Rows, Source
-
-
-class Reader:
-    def __init__(
-        self,
-        source: Source,
-        order: _native.StreamOrder,
-        window: int,
-        stretches: list[tuple[int, int]],
-    ) -> None:
-        self._source, self._order = copy.copy(source), order
-        self._source.piece_rows = min(max(window // 8, 16), 1024)
-        self._chunks = self._read(stretches)
-        self._chunk: Rows = []
-        self._used = 0
-
-    def _read(self, stretches: list[tuple[int, int]]) -> Iterator[Rows]:
-        source, order = self._source, self._order
-        held: Rows = None
-        window = (0, 0)
-        for start, end in stretches:
-            while start < end:
-                if start >= window[1]:
-                    held, window = None, order.window_at(start)
-                    held = source.join([source.read(*each) for each in order.blocks_in(*window)])
-                    at_once = source.most_picked(held)
-                stop = min(end, window[1], start + at_once)
-                chunk = source.take(held, order.places_of(start, stop))
-                if stop == window[1]:
-                    held = None
-                yield chunk
-                del chunk
-                start = stop
-
-    def next_rows(self, count: int) -> Rows:
-        parts = []
-        while count > 0:
-            if self._used == len(self._chunk):
-                self._chunk = None  # So that two windows are not held at once.
-                self._chunk, self._used = next(self._chunks), 0
-            parts.append(self._chunk[self._used : self._used + count])
-            self._used += len(parts[-1])
-            count -= len(parts[-1])
-        return parts[0] if len(parts) == 1 else self._source.join(parts)
 
 
 class Collated(dict[str, Any]):
@@ -78,9 +33,8 @@ class Batches(IterableDataset[Any]):
     yields_batches = True  # For the probe of `lockstep run`.
 
     def __iter__(self) -> Iterator[Any]:
-        source, progress, plan = self.source, self.progress, self.progress.plan()
-        blocks = source.blocks_of(progress.shards)
-        order = _native.StreamOrder(blocks, self.window, self.seed, progress.epoch)
+        progress, plan = self.progress, self.progress.plan()
+        settings = Settings(self.seed, self.window)
         process = get_worker_info()
         first, stride = (process.id, process.num_workers) if process else (0, 1)
         readers: dict[int, Reader] = {}
@@ -88,9 +42,9 @@ class Batches(IterableDataset[Any]):
         for step in range(progress.taken + first, progress.batches_of(self.rank), stride):
             worker = step % progress.stages[-1][0].num_workers
             if worker not in readers:
-                readers[worker] = Reader(
-                    source, order, self.window, plan.stretches(self.rank, worker, progress.taken)
-                )
+                own = plan.stretches(self.rank, worker, progress.taken)
+                stretches = [Stretch(progress.epoch, start, end) for start, end in own]
+                readers[worker] = reader_of(self.source, progress.shards, settings, stretches)
             yield self._item(readers[worker].next_rows(plan.batch_size(step, self.rank)))
 
     def _item(self, rows: Rows) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Generator
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
 
@@ -13,8 +13,6 @@ from lockstep._stream.sources import Rows, ShardError
 
 class Records(Files):
     """The C++ that counts a file also cuts it into rows."""
-
-    format: ClassVar[str]
 
     def _scanned(self, shard: Shard) -> _native.Shard:
         scanned = shard.file.scan()
@@ -36,12 +34,14 @@ class Tar(Records):
         return sum(len(field) for row in rows for field in row.values())
 
     def collated(self, rows: Rows) -> Any:
-        _require_same_fields(rows, lambda index: f"the sample {rows[index]['__key__']}")
+        require_same_fields(rows, lambda index: f"the sample {rows[index]['__key__']}")
         return None
 
 
 class Text(Records):
     """A row is held as it was read, beside its shard, and is parsed only when it is handed out."""
+
+    has_plain_values = True
 
     def pieces(self, shard: Shard, counted: list[int], block: int) -> Generator[Rows, None, None]:
         for piece in super().pieces(shard, counted, block):
@@ -70,8 +70,8 @@ class Text(Records):
 
     def collated(self, rows: Rows) -> Any:
         samples = self.samples(rows)
-        _require_same_fields(samples, lambda index: f"a row of {rows[index][0].file.name}")
-        return _batch_of(samples)
+        require_same_fields(samples, lambda index: f"a row of {rows[index][0].file.name}")
+        return batch_of(samples)
 
 
 class JsonLines(Text):
@@ -86,7 +86,7 @@ class Csv(Text):
     format = "CSV"
 
 
-def _require_same_fields(samples: list[Any], name_of: Callable[[int], str]) -> None:
+def require_same_fields(samples: list[Any], name_of: Callable[[int], str]) -> None:
     for index, sample in enumerate(samples):
         if (
             isinstance(sample, dict)
@@ -99,11 +99,11 @@ def _require_same_fields(samples: list[Any], name_of: Callable[[int], str]) -> N
             )
 
 
-def _batch_of(values: list[Any]) -> Any:
+def batch_of(values: list[Any]) -> Any:
     """As for Parquet, numbers and lists of them that are all as long make a tensor."""
     first = values[0]
     if all(isinstance(each, dict) and each.keys() == first.keys() for each in values):
-        return {name: _batch_of([each[name] for each in values]) for name in first}
+        return {name: batch_of([each[name] for each in values]) for name in first}
     try:
         tensor = torch.tensor(values)
     except (TypeError, ValueError, RuntimeError, OverflowError):  # Text, nulls or ragged lists.

@@ -1,16 +1,20 @@
 """The data that an ExactLoader can read, as numbered blocks of rows."""
 
+import copy
 import itertools
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from lockstep._arguments import MOST
 
 # Some rows, which can be counted and sliced: a list, or an Arrow table.
 Rows = Any
+Manifest = str | os.PathLike[str] | None
 
 USUAL_WINDOW = 10_000
+LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES = 64 << 10, 4 << 20
 
 
 class ShardError(RuntimeError):
@@ -18,18 +22,20 @@ class ShardError(RuntimeError):
 
 
 class Source(ABC):
-    """Each worker has a copy of its own, which may keep a file open from one read to the next."""
+    """What the loader knows of its data: the rows that it has, and how they make a batch."""
 
     block_rows: list[int]
     block_ends: Sequence[int]  # For each shard, how many blocks it and the earlier shards have.
-    piece_rows = 16  # How many rows to decode at once.
-
-    @abstractmethod
-    def read(self, block: int, start: int, stop: int) -> Rows: ...
+    has_plain_values = False  # Whether a sample holds only what JSON could, and no tensors.
+    window_costs_memory = True
 
     def __len__(self) -> int:
         """The number of shards."""
         return len(self.block_ends)
+
+    def blocks_of(self, shards: int) -> list[int]:
+        """The rows of each block of the first so many shards."""
+        return self.block_rows[: self.block_ends[shards - 1] if shards else 0]
 
     def names(self, shards: int) -> list[str]:
         """What a state knows the first so many shards by, beside their rows."""
@@ -39,19 +45,53 @@ class Source(ABC):
         """The same, for a state of version 1."""
         return self.names(shards)
 
+    def summary(self) -> str:
+        """Describes the data in a message."""
+        return f"{sum(self.block_rows)} rows in {len(self)} shards"
+
+    def why_state_differs(self, shards: int) -> str:
+        """Explains the refusal of a state that was saved for so many shards of other data."""
+        return f"its {shards} shards are not the first of these {len(self)}, by path and by rows"
+
     def usual_window(self) -> int:
         return USUAL_WINDOW
 
     def check_empty_shards(self) -> None:  # noqa: B027
         """Raises if a shard that was counted as empty has rows, since no read would find them."""
 
-    def most_picked(self, rows: Rows) -> int:
-        """How many of these rows to take at once. A map-style dataset is never held whole."""
-        return 1 << 16
+    @abstractmethod
+    def samples(self, rows: Rows) -> list[Any]: ...
 
-    def blocks_of(self, shards: int) -> list[int]:
-        """The rows of each block of the first so many shards."""
-        return self.block_rows[: self.block_ends[shards - 1] if shards else 0]
+    def collated(self, rows: Rows) -> Any | None:
+        """The default batch, if there is a quicker way to it than through the samples."""
+        return None
+
+    def layout_of(self, rows: Rows) -> Any | None:
+        """A mix can join the rows of sources that give equal answers, and collate them as one."""
+        return None
+
+
+class BlockSource(Source):
+    """A source that reads its own blocks, as all but a mix do."""
+
+    format: ClassVar[str] = ""  # That of its files, if its rows are those of files.
+    piece_rows = 16  # How many rows to decode at once.
+    buffer_bytes = MOST_BUFFER_BYTES  # How much of a file to fetch at once.
+
+    def for_worker(self, window: int, open_sources: int) -> "BlockSource":
+        """A copy that may keep a file open from one read to the next. The more sources a worker
+        has open, the less each one reads ahead."""
+        own = copy.copy(self)
+        own.piece_rows = min(max(window // 8, 16 // open_sources, 1), 1024)
+        own.buffer_bytes = max(MOST_BUFFER_BYTES // open_sources, LEAST_BUFFER_BYTES)
+        return own
+
+    @abstractmethod
+    def read(self, block: int, start: int, stop: int) -> Rows: ...
+
+    def most_picked(self, rows: Rows) -> int:
+        """How many rows of a window to put in their shuffled order at once."""
+        return 1024
 
     def join(self, parts: list[Rows]) -> Rows:
         return list(itertools.chain.from_iterable(parts))
@@ -62,13 +102,19 @@ class Source(ABC):
     def samples(self, rows: Rows) -> list[Any]:
         return list(rows)
 
-    def collated(self, rows: Rows) -> Any | None:
-        """The default batch, if there is a quicker way to it than through the samples."""
-        return None
+
+class Recipe(ABC):
+    """Data that is made from other data, as a Mix or a Packed is."""
+
+    @abstractmethod
+    def open(self, columns: Sequence[str] | None, manifest: Manifest) -> Source:
+        """Makes the source for a loader that was given these columns and this manifest."""
 
 
-class Indexed(Source):
+class Indexed(BlockSource):
     """A map-style dataset. It is one block, of which only the rows that are wanted are read."""
+
+    window_costs_memory = False
 
     def __init__(self, dataset: Any) -> None:
         self.dataset = dataset
@@ -89,7 +135,7 @@ class Indexed(Source):
         return [self.dataset[index] for index in rows]
 
 
-class OwnShards(Source):
+class OwnShards(BlockSource):
     """The user's object, with `rows` and `read(shard, start, stop)`."""
 
     def __init__(self, shards: Any) -> None:

@@ -50,10 +50,8 @@ class States:
                 )
         shards, mine = whole("the state's shards", state.get("shards")), len(self._source)
         if shards > mine or state.get("fingerprint") != self.fingerprint(shards, version):
-            raise ValueError(
-                f"the state was saved for other data: its {shards} shards "
-                f"are not the first of these {mine}, by path and by rows"
-            )
+            why = self._source.why_state_differs(shards)
+            raise ValueError(f"the state was saved for other data: {why}")
         epoch = whole("the state's epoch", state.get("epoch"))
         place = Progress(
             epoch, shards, sum(self._source.blocks_of(shards)), _stages(state["stages"])
@@ -61,6 +59,11 @@ class States:
         if place.stages and place.taken > place.plan().steps:
             raise ValueError("the state is damaged: it counts more batches than its pass has")
         return place
+
+
+def batches_done_in(state: Mapping[str, Any]) -> int:
+    """The batches that each rank had taken in the state's epoch, on all its shapes."""
+    return sum(taken for _, taken in _stages(state["stages"]))
 
 
 def _stages(listed: Any) -> tuple[tuple[Shape, int], ...]:

@@ -20,6 +20,8 @@ PICKED_BYTES = 8 << 20
 
 
 class Tables(Files):
+    has_plain_values = True
+
     def __init__(self, shards: list[Shard], columns: list[str] | None) -> None:
         self._schemas: dict[str, Any] = {}  # Of the files that were counted, and have rows.
         super().__init__(shards, columns)
@@ -29,7 +31,7 @@ class Tables(Files):
         }
         counted, self._schemas = self._schemas, {}
         self._first = next(
-            (each for each in shards if each.rows or each.file.path in counted), shards[0]
+            (each for each in shards if any(each.known_blocks or ()) or each.file.path in counted), shards[0]
         )
         with self._first.named():
             self._schema = counted.get(self._first.file.path) or self.schema_of(self._first)
@@ -87,6 +89,9 @@ class Tables(Files):
         samples: list[Any] = rows.to_pylist()
         return samples
 
+    def layout_of(self, rows: Rows) -> Any:
+        return rows.schema
+
     def collated(self, rows: Rows) -> Any:
         return {name: _tensor_of(rows[name].combine_chunks()) for name in rows.column_names}
 
@@ -94,18 +99,20 @@ class Tables(Files):
 class Parquet(Tables):
     """A block is a row group, or the whole file if only a manifest has counted its rows."""
 
-    @staticmethod
+    format = "Parquet"
+
     @contextlib.contextmanager
-    def _file(shard: Shard) -> Iterator[tuple[Any, list[int]]]:
+    def opened(self, shard: Shard) -> Iterator[tuple[Any, list[int]]]:
+        """Gives pyarrow's ParquetFile, and the rows of each of its row groups."""
         with shard.file.open() as file:
             # With a buffer, pyarrow holds a page of each column and not all of the row group.
             table = pyarrow.parquet.ParquetFile(
-                file, metadata=_footer_of(file), buffer_size=4 << 20, pre_buffer=False
+                file, metadata=_footer_of(file), buffer_size=self.buffer_bytes, pre_buffer=False
             )
             yield table, [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
 
     def schema_of(self, shard: Shard) -> Any:
-        with self._file(shard) as (table, _):
+        with self.opened(shard) as (table, _):
             return table.schema_arrow
 
     def count(self, shard: Shard) -> list[int]:
@@ -113,13 +120,13 @@ class Parquet(Tables):
         if scanned.format != "Parquet":
             raise ValueError(f"it is {scanned.format}, and the first shard is Parquet")
         scanned.count()  # This refuses what `lockstep count` refuses, in the same words.
-        with self._file(shard) as (table, groups):
+        with self.opened(shard) as (table, groups):
             if any(groups):
                 self._schemas[shard.file.path] = table.schema_arrow
             return groups
 
     def pieces(self, shard: Shard, counted: list[int], block: int) -> Generator[Rows, None, None]:
-        with self._file(shard) as (table, groups):
+        with self.opened(shard) as (table, groups):
             if counted not in (groups, [sum(groups)]):
                 raise ShardError(
                     f"{shard.file.name} has {sum(groups)} rows in {len(groups)} row groups, "
@@ -135,6 +142,8 @@ class Parquet(Tables):
 
 class Arrow(Tables):
     """A file is one block."""
+
+    format = "Arrow"
 
     def schema_of(self, shard: Shard) -> Any:
         return next((batch.schema for batch in record_batches(shard.file)), pyarrow.schema([]))

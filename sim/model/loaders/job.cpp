@@ -87,7 +87,7 @@ const Strategy& Job::strategy_for_edit() const {
 
 void Job::bind(const Strategy& strategy) {
   variant_ = &variant_of(strategy, scenario_);
-  const SourcePer per = scenario_.source_per.value_or(strategy.source_per);
+  const SourcePer per = source_per(scenario_, strategy);
   const bool regroup = std::exchange(grouped_per_, per) != per;
   strategy_ = &strategy;
   named_ = scenario_.strategy;
@@ -116,6 +116,7 @@ void stop_shuffling(const Job& job, Scenario& scenario) {
 void Job::settle() {
   if (scenario_.batch_size == 0) bad_input("batch_size is required");
   settle_settings();
+  settle_mix();
   settle_rows();
   validate_shape();
   validate_run();
@@ -185,7 +186,7 @@ void Job::hold_global_batch() {
 }
 
 void Job::settle_rows() {
-  const std::vector<Count>& rows = scenario_.rows;
+  const std::span<const Count> rows = pass_rows();
   if (rows.empty()) {
     if (!strategy_->keys.contains(Key::batches)) bad_input("rows, data or manifest is required");
     starts_.assign({0, listed_rows(scenario_.batches_in(0))});

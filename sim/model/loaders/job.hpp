@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lockstep/core/mix.hpp>
 #include <memory>
 #include <string>
 
@@ -90,6 +91,12 @@ class Job {
   /// Null unless the pass resumes from the scenario's `checkpoint`.
   const LoadedCheckpoint* checkpoint() const { return checkpoint_.get(); }
 
+  bool is_mix() const { return !mix_shares_.empty(); }
+
+  /// The rows that each source has in a pass. In a mix that is its share, whatever its size, and
+  /// the share's rows are numbered in the order in which the source gives them.
+  std::span<const Count> pass_rows() const { return is_mix() ? mix_shares_ : scenario_.rows; }
+
   /// The first row of each source, and then the total.
   std::span<const Count> starts() const { return starts_; }
   Count sources() const { return static_cast<Count>(starts_.size()) - 1; }
@@ -140,7 +147,7 @@ class Job {
 
  private:
   Pass pass(const PassStart& from = {}) const {
-    return {scenario_, variant_->name, shape_, starts_, from};
+    return {scenario_, variant_->name, shape_, starts_, from, pass_rows()};
   }
 
   BoundShuffles bound_shuffles() const {
@@ -154,6 +161,7 @@ class Job {
   void settle();
   void settle_settings();
   void hold_global_batch();
+  void settle_mix();
   void settle_rows();
   void validate_shape() const;
   void validate_run() const;
@@ -170,12 +178,19 @@ class Job {
   JobShape shape_;
   Loop loop_;
   KeySet ignored_;
+  std::vector<Count> mix_shares_;
   std::vector<Count> starts_;
   std::shared_ptr<const LoadedCheckpoint> checkpoint_;
 };
 
 /// Makes the job read its sources in the order given, with the same variant.
 void stop_shuffling(const Job& job, Scenario& scenario);
+
+/// Says what makes one source of the scenario's files. In a mix, each entry of `data` does.
+SourcePer source_per(const Scenario& scenario, const Strategy& strategy);
+
+/// Throws an InputError if the scenario's `mix_weights` do not suit its sources.
+MixOrder mix_order(const Scenario& scenario);
 
 /// Returns the rows of each source, after the scenario's files are grouped into sources.
 std::vector<Count> source_rows(const Scenario& scenario, const Strategy& strategy);

@@ -23,7 +23,7 @@ std::vector<CheckpointKey> shared_by_name(const Job& job, const std::vector<Chec
   std::vector<CheckpointKey> shared;
   for (const CheckpointKey& key : keys) {
     for (const Count source : namesakes[job.source_name(key.source)]) {
-      const Count rows = job.scenario().rows[source];
+      const Count rows = job.pass_rows()[source];
       if (key.start < rows) shared.push_back({source, key.start, std::min(key.last, rows - 1)});
     }
     Budget::hold<CheckpointKey>(shared.size());
@@ -63,7 +63,7 @@ Remainder remainder_by_rule(const Job& job, std::vector<CheckpointKey> keys) {
       job.checkpoint_rule() == CheckpointRule::fetched ? job.own_rule() : job.checkpoint_rule();
   if (rule == CheckpointRule::by_name) keys = shared_by_name(job, keys);
   if (rule == CheckpointRule::first_key) assume_read_before_first(keys);
-  return {job.scenario().rows, keys};
+  return {job.pass_rows(), keys};
 }
 
 void Job::load_checkpoint() {

@@ -5,8 +5,13 @@
 
 namespace lockstep::inline model {
 
+SourcePer source_per(const Scenario& scenario, const Strategy& strategy) {
+  return scenario.source_per.value_or(scenario.mix_weights.empty() ? strategy.source_per
+                                                                   : SourcePer::entry);
+}
+
 std::vector<Count> source_rows(const Scenario& scenario, const Strategy& strategy) {
-  const SourcePer per = scenario.source_per.value_or(strategy.source_per);
+  const SourcePer per = source_per(scenario, strategy);
   std::vector<Count> rows;
   std::map<std::pair<std::size_t, std::string_view>, std::size_t> groups;
   for (const DataFile& file : scenario.files) {

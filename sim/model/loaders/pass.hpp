@@ -26,6 +26,7 @@ struct Pass {
   /// The first row of each source, and then the total.
   std::span<const Count> starts;
   PassStart from;
+  std::span<const Count> source_rows = scenario.rows;  ///< In a mix, the sources' shares.
 
   Count ranks = shape.world_size;
   Count workers = shape.num_workers;
@@ -47,7 +48,7 @@ struct Pass {
 
   /// The rows of each source that are still to be read.
   std::span<const Count> rows_left() const {
-    return from.remainder != nullptr ? from.remainder->rows() : scenario.rows;
+    return from.remainder != nullptr ? from.remainder->rows() : source_rows;
   }
 
   /// Translates an interval of rows_left() to the real rows, and adds them to the stream.

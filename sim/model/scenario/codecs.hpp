@@ -95,6 +95,8 @@ inline constexpr Syntax kSyntax<PerRank> = Syntax::wholes;
 template <>
 inline constexpr Syntax kSyntax<std::vector<Count>> = Syntax::wholes;
 template <>
+inline constexpr Syntax kSyntax<std::vector<double>> = Syntax::numbers;
+template <>
 inline constexpr Syntax kSyntax<std::vector<std::string>> = Syntax::words;
 template <>
 inline constexpr Syntax kSyntax<std::vector<DataEntry>> = Syntax::paths;

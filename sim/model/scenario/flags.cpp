@@ -73,6 +73,7 @@ Value flag_value(const KeyInfo& key, std::string_view text) {
     case Syntax::word:
     case Syntax::paths: return Value(text);
     case Syntax::wholes:
+    case Syntax::numbers:
       if (is_json_list) break;
       return split_list(text,
                         [&](std::string_view part) { return flag_number(key, trimmed(part)); });
@@ -96,7 +97,9 @@ std::vector<std::string> to_flags(const Scenario& scenario, Key key) {
     std::string list = wholes_text(*value.as_array());
     if (key != Key::rows || grouping_of(list) != Grouping::ambiguous) return {flag, list};
   }
-  return {flag, to_json(value)};
+  const std::string json = to_json(value);
+  const bool drops_brackets = about.syntax == Syntax::numbers && json != "[]";
+  return {flag, drops_brackets ? json.substr(1, json.size() - 2) : json};
 }
 
 std::vector<std::string> to_flags(const Scenario& scenario) {

@@ -19,9 +19,9 @@ constexpr auto names_of(Topic /*any*/) {
 enum class Subject { job, ring };
 
 /// How a flag spells the key's value.
-enum class Syntax { boolean, whole, number, word, wholes, words, paths, json };
+enum class Syntax { boolean, whole, number, word, wholes, numbers, words, paths, json };
 constexpr auto names_of(Syntax /*any*/) {
-  return names("boolean", "whole", "number", "word", "wholes", "words", "paths", "json");
+  return names("boolean", "whole", "number", "word", "wholes", "numbers", "words", "paths", "json");
 }
 
 struct KeyInfo {

@@ -1,5 +1,6 @@
 """Trains two epochs with an ExactLoader: exact_loader.py TRAINER DATA [LOG [KILL_AT]].
 
+DATA is a glob of shards, or two that are joined by a plus, which are then packed and mixed.
 It saves every third step and resumes by itself. Each world size has another number of workers.
 Each rank writes the ids of every batch to LOG, and the job is killed as it reaches batch KILL_AT.
 """
@@ -13,7 +14,7 @@ import sys
 import torch
 import torch.distributed as dist
 
-from lockstep.torch import ExactLoader
+from lockstep.torch import ExactLoader, Mix, Packed
 
 TRAINER, DATA, LOG, KILL_AT = [*sys.argv[1:], None, None][:4]
 RANK, WORLD = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
@@ -21,12 +22,16 @@ EPOCHS, SAVE_EVERY, OUT = 2, 3, "out"
 
 
 def sample(row):
-    return {"ids": torch.tensor(int(row["id"]))}
+    return {"ids": row["input_ids"] if "input_ids" in row else torch.tensor(int(row["id"]))}
 
 
 def make_loader():
     workers = {2: 2, 3: 1}.get(WORLD, 0)
-    return ExactLoader(DATA, 4, num_workers=workers, shuffle_window=16, transform=sample)
+    data = DATA
+    if "+" in DATA:
+        corpora = [Packed(each, column="doc", length=4) for each in DATA.split("+")]
+        data = Mix(corpora, weights=[0.7, 0.3], rows=100)
+    return ExactLoader(data, 4, num_workers=workers, shuffle_window=16, transform=sample)
 
 
 class Model(torch.nn.Module):
@@ -42,7 +47,7 @@ class Model(torch.nn.Module):
         if LOG:
             with open(f"{LOG}.{RANK}", "a") as log:
                 print(json.dumps(ids.tolist()), file=log)
-        return {"loss": self.layer(ids.float()[:, None] / 200).square().mean()}
+        return {"loss": self.layer(ids.float()[..., None] / 200).square().mean()}
 
 
 def plain(wrap):

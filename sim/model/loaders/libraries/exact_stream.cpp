@@ -5,7 +5,7 @@
 namespace lockstep::inline model::strategies {
 namespace {
 
-/// A shuffle changes no count, so the rows are laid out in the order of their sources.
+/// Shuffling and mixing change no count, so the rows are laid out in the order of their sources.
 void lay_out(const Pass& pass, LayoutSink& sink) {
   sink.budget().spend(pass.sources);
   const StreamOrder order(pass.rows_left(), 1, std::nullopt, 0);
@@ -42,6 +42,7 @@ void lay_out(const Pass& pass, LayoutSink& sink) {
 }
 
 std::optional<Period> period(const Pass& pass) {
+  if (!pass.scenario.mix_weights.empty()) return std::nullopt;  // Its sources cannot be merged.
   return Period{.rows = step_rows(pass, pass.ranks), .readers = pass.ranks, .tail_moves = true};
 }
 
@@ -65,7 +66,8 @@ const Strategy kExactStream{
     .name = "exact-stream",
     .library = "lockstep",
     .call = "lockstep.torch.ExactLoader; lockstep::ExactStreamPlanner",
-    .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size},
+    .keys = {Key::num_workers, Key::drop_last, Key::min_batch_size, Key::mix_weights,
+             Key::mix_rows},
     .promises = {Promise::in_bounds, Promise::no_repeats, Promise::equal_steps, Promise::min_batch,
                  Promise::few_unread, Promise::worker_balance, Promise::exact_resume},
     .lay_out = lay_out,

@@ -1,0 +1,1 @@
+"""How Packed reads documents, counts their tokens, and cuts them into rows."""
