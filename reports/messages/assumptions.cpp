@@ -168,6 +168,10 @@ Assumptions assumptions(const Job& job) {
   const Scenario& scenario = job.scenario();
   Assumptions assumed{
       {"loader", loader}, {"shape", shape_words(job)}, {"loop", loop}, {"model", model_words(job)}};
+  if (job.is_mix()) {
+    assumed.push_back({"mix", "rows are numbered here source after source, though the loader "
+                              "spreads each source through the epoch"});
+  }
   if (!scenario.restarts.empty() || scenario.faults) {
     assumed.push_back(
         {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),

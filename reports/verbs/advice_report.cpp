@@ -29,8 +29,10 @@ std::string growth_words(const explore::Growth& growth) {
 
 std::string cost_words(const explore::Fix& fix) {
   if (fix.sampled) return "rows are drawn at random";
+  const bool is_mix = !fix.scenario.mix_weights.empty();
+  const char* exact = is_mix ? "each source gives its share" : "every row is read once";
   return fix.unread == 0 && fix.repeated == 0
-             ? "every row is read once"
+             ? exact
              : fmt::format("{} unread, {} repeated", counted(fix.unread, "row"),
                            number(fix.repeated));
 }

@@ -4,7 +4,7 @@ namespace lockstep::test {
 namespace {
 
 const std::string kMix =
-    " --strategy exact-stream --rows 10000,100 --mix-weights 0.7,0.3 --mix-rows 1000"
+    " --strategy exact-stream --rows 10000,100 --mix-weights 0.7,0.3 --mix-rows 1e3"
     " --world-size 2 --batch-size 10";
 
 }  // namespace
@@ -38,6 +38,12 @@ BOOST_AUTO_TEST_CASE(each_entry_of_data_is_one_source) {
                       "/shard-0.parquet --mix-weights 1,1 --mix-rows 80");
   BOOST_TEST(ran.status == 0);
   BOOST_TEST(ran.json().find("mix")->as_array()->size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(advice_keeps_the_mix) {
+  const std::string advice = run("advise" + kMix + " --mix-rows 3 --batch-norm").out;
+  BOOST_TEST(contains(advice, "world_size 1: each source gives its share"));
+  BOOST_TEST(!contains(advice, "torch-sampler"));
 }
 
 BOOST_AUTO_TEST_CASE(bad_weights_are_refused_with_their_cause) {

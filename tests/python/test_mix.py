@@ -119,7 +119,7 @@ def test_the_order_that_saved_states_count_in_stays_as_it_is():
     mix = Mix([Tagged("a", [4, 4]), Tagged("b", [3])], weights=[0.6, 0.4], rows=10)
     loader = loader_of(mix, seed=1)
     orders = [" ".join(f"{tag}{number}" for tag, number in rows_of(loader)) for _ in range(2)]
-    assert orders == GOLDEN
+    assert orders == ["a0 b1 a4 b2 a3 a6 b0 a2 b0 a5", "a1 b2 a7 b1 a7 a4 b1 a0 b0 a2"]
 
 
 def test_a_mix_is_a_source_too():

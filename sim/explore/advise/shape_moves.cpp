@@ -179,6 +179,7 @@ Move strategy_move(const Job& job, const Strategy& strategy) {
 }
 
 std::vector<const Strategy*> loaders_on_offer(const Job& job) {
+  if (job.is_mix()) return {&job.strategy()};  // Any other loader would read other data.
   const Scenario& scenario = job.scenario();
   std::vector<const Strategy*> loaders;
   // ExactLoader never pads a rank, as predict would need, and trainers take it only for training.

@@ -53,7 +53,8 @@ std::string flag_name(const KeyInfo& key) {
 }
 
 Value flag_number(const KeyInfo& key, std::string_view text) {
-  return key.key == Key::rows ? parse_row_count(text) : parse_number(text);
+  const bool counts_rows = key.key == Key::rows || key.key == Key::mix_rows;
+  return counts_rows ? parse_row_count(text) : parse_number(text);
 }
 
 void set_flag(Scenario& scenario, const KeyInfo& key, std::string_view text) {
@@ -69,7 +70,7 @@ Value flag_value(const KeyInfo& key, std::string_view text) {
     case Syntax::boolean:
       return text == "true" || text == "false" ? Value(text == "true") : Value(text);
     case Syntax::whole:
-    case Syntax::number: return parse_number(text);
+    case Syntax::number: return flag_number(key, text);
     case Syntax::word:
     case Syntax::paths: return Value(text);
     case Syntax::wholes:

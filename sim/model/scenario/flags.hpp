@@ -15,7 +15,7 @@ std::string flag_name(const KeyInfo& key);
 /// Parses a flag's argument into the Value that a scenario file would hold.
 Value flag_value(const KeyInfo& key, std::string_view text);
 
-/// Reads one number of a key's flag. Only `rows` may be written as 1e6 or 1_000_000.
+/// Reads one number of a key's flag. Only counts of rows may be written as 1e6 or 1_000_000.
 Value flag_number(const KeyInfo& key, std::string_view text);
 
 void set_flag(Scenario& scenario, const KeyInfo& key, std::string_view text);
