@@ -63,9 +63,10 @@ def main() -> None:
     torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     torch.manual_seed(0)
 
+    # The first rank to get here counts the tokens, and every later one finds them in the manifest.
     corpora = [
-        Packed(f"{name}/*.parquet", column="text", length=LENGTH, tokenize=tokenize)
-        for name in ("web", "code")
+        Packed(files, column="text", length=LENGTH, tokenize=tokenize, manifest="tokens.json")
+        for files in ("web/*.parquet", "code/*.parquet")
     ]
     loader = ExactLoader(Mix(corpora, weights=[0.7, 0.3], rows=arguments.rows), BATCH)
 

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
@@ -25,7 +26,7 @@ from lockstep.torch import ExactLoader, Mix, Packed
 LENGTH, BATCH, WEIGHTS = 4096, 8, [0.7, 0.3]
 
 
-def write_corpus(name: str, shards: int, documents: int = 4000) -> str:
+def write_corpus(name: str, shards: int, documents: int = 4000, **options: Any) -> str:
     """Documents of 20 to 2,000 tokens from a vocabulary of 50,000, in row groups of 1,000."""
     (FOLDER / name).mkdir()
     draw = numpy.random.default_rng(shards)
@@ -33,7 +34,8 @@ def write_corpus(name: str, shards: int, documents: int = 4000) -> str:
         ends = draw.integers(20, 2000, documents).cumsum()
         tokens = draw.integers(50_000, size=ends[-1], dtype="int32")
         table = pyarrow.table({"input_ids": pyarrow.ListArray.from_arrays([0, *ends], tokens)})
-        pyarrow.parquet.write_table(table, FOLDER / name / f"{shard}.parquet", row_group_size=1000)
+        path = FOLDER / name / f"{shard}.parquet"
+        pyarrow.parquet.write_table(table, path, row_group_size=1000, **options)
     return f"{FOLDER}/{name}/*.parquet"
 
 
@@ -56,25 +58,31 @@ def pack_arrow(documents: Any) -> Any:
     return pyarrow.table({"input_ids": pyarrow.FixedSizeListArray.from_arrays(whole, LENGTH)})
 
 
-def interleaved(corpora: list[str]) -> Any:
-    cache = str(FOLDER / "cache")
-    streams = [
-        datasets.load_dataset(
-            "parquet", data_files=each, split="train", streaming=True, cache_dir=cache
-        )
-        for each in corpora
-    ]
-    return datasets.interleave_datasets(streams, WEIGHTS, seed=0)
+def streams(corpora: list[str]) -> list[Any]:
+    options = {"split": "train", "streaming": True, "cache_dir": str(FOLDER / "cache")}
+    return [datasets.load_dataset("parquet", data_files=each, **options) for each in corpora]
 
 
 def usual_recipe(corpora: list[str]) -> Iterable[Any]:
-    rows = interleaved(corpora).map(pack_lists, batched=True)
-    return DataLoader(rows.with_format("torch"), BATCH)
+    """It has its own collate_fn, since with_format("torch") is ten times slower on lists."""
+
+    def collate(rows: list[Any]) -> dict[str, Any]:
+        return {"input_ids": torch.tensor([row["input_ids"] for row in rows])}
+
+    documents = datasets.interleave_datasets(streams(corpora), WEIGHTS, seed=0)
+    return DataLoader(documents.map(pack_lists, batched=True), BATCH, collate_fn=collate)
 
 
 def tuned_recipe(corpora: list[str]) -> Iterable[Any]:
-    rows = interleaved(corpora).with_format("arrow").map(pack_arrow, batched=True)
-    return DataLoader(rows.with_format("torch"), BATCH)
+    """The fastest form that we found. It packs each corpus in Arrow, and then interleaves."""
+    features = datasets.Features({"input_ids": datasets.List(datasets.Value("int32"), LENGTH)})
+    packed = [
+        each.with_format("arrow").map(pack_arrow, batched=True, features=features)
+        for each in streams(corpora)
+    ]
+    rows = datasets.interleave_datasets(packed, WEIGHTS, seed=0)
+    batches: Iterable[Any] = rows.with_format("torch").iter(BATCH)
+    return batches
 
 
 def times_faster_than(recipe: Callable[[list[str]], Iterable[Any]]) -> float:
@@ -133,31 +141,24 @@ def planning() -> float:
 
 
 def peak_bytes_with(sources: int) -> int:
-    """The growth of a worker's resident memory over two windows, of the default 4,096 rows each."""
-
-    def resident(name: str) -> int:
-        status = Path("/proc/self/status").read_text()
-        return 1024 * int(status.partition(f"{name}:")[2].split()[0])
-
-    def mark_start(_: int) -> None:
-        Path("/proc/self/clear_refs").write_text("5")  # This resets the peak.
-        os.environ["RESIDENT_AT_START"] = str(resident("VmRSS"))
-
-    def growth(_: Any) -> int:
-        return resident("VmHWM") - int(os.environ["RESIDENT_AT_START"])
-
+    """The most that Python and Arrow hold over two windows, of the default 4,096 rows each."""
     packed = Packed(f"{FOLDER}/web/*.parquet", column="input_ids", length=LENGTH)
-    mix = Mix([packed] * sources, weights=[1] * sources)
-    loader = ExactLoader(mix, BATCH, num_workers=1, collate_fn=growth)
-    loader.worker_init_fn = mark_start
-    peak: int = max(islice(loader, 2 * 4096 // BATCH))
-    print(f"{sources} sources: {peak / 2**20:.0f} MiB", file=sys.stderr)
+    loader = ExactLoader(Mix([packed] * sources, weights=[1] * sources), BATCH)
+    tracemalloc.start()
+    in_arrow = max(pyarrow.total_allocated_bytes() for _ in islice(loader, 2 * 4096 // BATCH))
+    peak: int = tracemalloc.get_traced_memory()[1] + in_arrow
+    tracemalloc.stop()
+    print(f"with {sources} in the mix: {peak / 2**20:.0f} MiB", file=sys.stderr)
     return peak
 
 
-def memory() -> float:
-    write_corpus("web", 10)
+def memory(**options: Any) -> float:
+    write_corpus("web", 10, **options)
     return peak_bytes_with(1) / peak_bytes_with(100)
+
+
+def memory_small_pages() -> float:
+    return memory(data_page_size=64 << 10, use_dictionary=False)
 
 
 if __name__ == "__main__":

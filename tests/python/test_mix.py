@@ -39,10 +39,15 @@ def draw_mix(draw):
     """Returns a mix, the sizes of its sources, and their exact shares of an epoch."""
     sources, sizes = [], []
     for tag in range(draw.randint(1, 5)):
-        shards = [draw.randint(1, draw.choice([2, 40])), *draw.choices(range(20), k=draw.randrange(3))]
+        shards = [
+            draw.randint(1, draw.choice([2, 40])),
+            *draw.choices(range(20), k=draw.randrange(3)),
+        ]
         is_indexed = draw.random() < 0.3
         sizes.append(sum(shards))
-        sources.append([(tag, n) for n in range(sum(shards))] if is_indexed else Tagged(tag, shards))
+        sources.append(
+            [(tag, n) for n in range(sum(shards))] if is_indexed else Tagged(tag, shards)
+        )
     weights = [draw.uniform(0.1, 1), *(draw.choice([0, 1, draw.random()]) for _ in sources[1:])]
     rows = draw.choice([None, draw.randint(8, 120)])
     shares = [(rows or sum(sizes)) * weight / sum(weights) for weight in weights]
@@ -134,7 +139,10 @@ def test_a_mix_is_a_source_too():
 
 @pytest.mark.parametrize("kind", ["parquet", "jsonl"])
 def test_files_make_the_same_batches_whichever_way_they_are_collated(kind, tmp_path):
-    one, other = write_shards(tmp_path / "a", "parquet", [25]), write_shards(tmp_path / "b", kind, [9])
+    one, other = (
+        write_shards(tmp_path / "a", "parquet", [25]),
+        write_shards(tmp_path / "b", kind, [9]),
+    )
     mix = Mix([one, other], weights=[1, 1])
     batches = ExactLoader(mix, 5, columns=["id"])
     assert torch.cat([batch["id"] for batch in batches]).tolist() == [

@@ -64,7 +64,7 @@ def packed_by_hand(documents, length):
 
 
 def draw_corpus(draw, folder, length, tokens):
-    """Writes a corpus whose tokens all differ. Returns it packed, and the rows that it must have."""
+    """Writes a corpus whose tokens all differ. Returns it packed, and the rows it must have."""
     suffix = draw.choice(["parquet", "parquet", "arrow", "jsonl"])
     is_text, rows = draw.random() < 0.3, []
     for shard in range(draw.randint(1, 3)):
@@ -160,7 +160,12 @@ def test_datasets_and_tar_files_are_packed_too(tmp_path):
     for packed in [
         Packed(tmp_path / "a.tar", column="doc", length=2, tokenize=numbers_in),
         Packed([{"doc": torch.tensor([1, 2])}, {"doc": [3]}], column="doc", length=2),
-        Packed([{"doc": [1, 2]}, {"doc": [3]}], column="doc", length=2, tokenize=lambda ids: {"input_ids": ids}),
+        Packed(
+            [{"doc": [1, 2]}, {"doc": [3]}],
+            column="doc",
+            length=2,
+            tokenize=lambda ids: {"input_ids": ids},
+        ),
     ]:
         assert rows_of(ExactLoader(packed, 2, shuffle=False)) == packed_by_hand([[1, 2], [3]], 2)
 
@@ -184,7 +189,12 @@ def texts(folder, shards=1, **keywords):
     for shard in range(shards):
         if not (folder / f"data/{shard}.parquet").exists():
             write(folder / f"data/{shard}.parquet", [f"w{n}" for n in range(100)])
-    keywords = {"length": 4, "manifest": folder / "tokens.json", "tokenize": Tokenizer(), **keywords}
+    keywords = {
+        "length": 4,
+        "manifest": folder / "tokens.json",
+        "tokenize": Tokenizer(),
+        **keywords,
+    }
     return Packed(f"{folder}/data/*.parquet", column="doc", **keywords)
 
 
@@ -192,7 +202,9 @@ def test_text_is_counted_once_by_all_ranks_and_for_any_length(tmp_path):
     tokenize = Tokenizer()
     with ThreadPoolExecutor() as ranks:
         texts(tmp_path, manifest=None)  # This writes the shard.
-        made = ranks.map(lambda length: texts(tmp_path, tokenize=tokenize, length=length), [2, 4, 8])
+        made = ranks.map(
+            lambda length: texts(tmp_path, tokenize=tokenize, length=length), [2, 4, 8]
+        )
         assert list(map(len, made)) == [100, 50, 25]
     assert tokenize.calls.count("w99") == 1
 

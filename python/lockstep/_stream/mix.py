@@ -47,7 +47,7 @@ def _has_paths(data: Any) -> bool:
 
 def _numbers_in(weights: Any) -> list[float]:
     is_list = isinstance(weights, Iterable) and not isinstance(weights, dict | set)
-    listed = list(weights) if is_list else [None]
+    listed: list[Any] = list(weights) if is_list else [None]
     if not all(isinstance(each, SupportsFloat) for each in listed):
         raise ValueError(f"weights must be a list of numbers, not {weights!r:.100}")
     return [float(each) for each in listed]

@@ -31,7 +31,8 @@ class Tables(Files):
         }
         counted, self._schemas = self._schemas, {}
         self._first = next(
-            (each for each in shards if any(each.known_blocks or ()) or each.file.path in counted), shards[0]
+            (each for each in shards if any(each.known_blocks or ()) or each.file.path in counted),
+            shards[0],
         )
         with self._first.named():
             self._schema = counted.get(self._first.file.path) or self.schema_of(self._first)

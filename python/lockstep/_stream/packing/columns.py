@@ -26,7 +26,8 @@ def piece_of(column: str, documents: Any) -> Piece:
         return Piece(numpy.empty(0, numpy.int32), numpy.empty(0, numpy.int32))
     if not _holds_tokens(kind):
         raise ValueError(
-            f"the column {column} holds {kind}, not lists of whole numbers. For text, give `tokenize`"
+            f"the column {column} holds {kind}, not lists of whole numbers. "
+            "For text, give `tokenize`"
         )
     values, lengths = documents.flatten(), documents.value_lengths().fill_null(0).to_numpy()
     if values.null_count:

@@ -41,8 +41,8 @@ class Documents:
     def name_of(self, block: int) -> str:
         """The name of the shard that has this block."""
         shard = bisect.bisect_right(self.source.block_ends, block)
-        is_file = isinstance(self.source, Files)
-        return self.source.shards[shard].file.name if is_file else f"shard {shard}"
+        source = self.source
+        return source.shards[shard].file.name if isinstance(source, Files) else f"shard {shard}"
 
     def pieces(self, block: int, at_once: int, buffer_bytes: int = 1 << 20) -> Iterator[Piece]:
         """A block from its start, with `at_once` documents or fewer in each piece."""

@@ -14,7 +14,6 @@ from filelock import FileLock
 
 from lockstep._files.listing import DataFile, is_url
 from lockstep._stream.manifests import require_none_missing, rows_in
-from lockstep._stream.sources import ShardError
 
 VERSION = 1
 

@@ -31,6 +31,7 @@ _CACHES = (
     *("/datasets/", "/huggingface_hub/", "/triton/", "/torch/_inductor/", "/torch/hub.py"),
     *("/filelock/", "/matplotlib/", "/evaluate/", "/transformers/dynamic_module_utils.py"),
     *("/torch/utils/cpp_extension.py", "/numba/", "/tiktoken/", "/wandb/", "/triton_"),
+    "/lockstep/_stream/packing/manifest.py",
 )
 _EXPORTS = ("save_to_disk", "to_json", "to_csv", "to_parquet")
 _CODE = (".py", ".pyc", ".so")
