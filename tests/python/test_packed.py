@@ -220,6 +220,12 @@ def test_a_manifest_moves_with_its_data_and_takes_new_shards(tmp_path):
         texts(moved)
 
 
+def test_a_manifest_among_the_data_is_not_taken_for_data(tmp_path):
+    write(tmp_path / "a.jsonl", [[1, 2, 3]])
+    for _ in range(2):
+        assert Packed(tmp_path, column="doc", length=2, manifest=tmp_path / "n.json").tokens == 3
+
+
 def test_a_manifest_of_rows_keeps_them_beside_the_tokens(tmp_path):
     texts(tmp_path, manifest=None)
     manifest = tmp_path / "tokens.json"

@@ -38,6 +38,7 @@ OwnFile own_file_kind(const std::string& path, const Store& store) try {
   if (head.starts_with(R"({"schema":1,"files":[{"path":)") || lists_data_files(head, path, store))
     return OwnFile::manifest;
   if (head.starts_with(kInterruptedMark)) return OwnFile::manifest;
+  if (head.starts_with(R"({"tokens":{"version":)")) return OwnFile::manifest;  // That of a Packed.
   const auto begins = [&](std::string_view start) { return head.starts_with(start); };
   const bool is_sweep = head.substr(0, head.find('\n')).find(kSweepColumns) != head.npos;
   return is_sweep || std::ranges::any_of(kReportStarts, begins) ? OwnFile::report : OwnFile::none;

@@ -102,7 +102,8 @@ class TokenManifest:
         """Call this while it is locked. A reader sees the old file or the new, and never a part."""
         draft = Path(f"{self.path}.draft")
         with self._writing():
-            draft.write_text(json.dumps(self._content) + "\n")
+            # A listing of the data's folder knows a manifest by its first bytes, without spaces.
+            draft.write_text(json.dumps(self._content, separators=(",", ":")) + "\n")
             draft.replace(self.path)
 
     @contextlib.contextmanager
