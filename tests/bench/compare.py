@@ -355,6 +355,7 @@ COMPARISONS = [
     Comparison(of_packing("tokens_tuned"), "the same", "datasets packing in Arrow", 3),
     Comparison(of_packing("planning"), "10^12 tokens in 100 sources, to a plan", "one second", 3),
     Comparison(of_packing("memory"), "a worker's peak memory, 100 sources", "one source", 1),
+    Comparison(of_packing("memory_small_pages"), "the same, pages of 64 KiB", "one source", 1),
 ]
 
 
