@@ -169,8 +169,9 @@ Assumptions assumptions(const Job& job) {
   Assumptions assumed{
       {"loader", loader}, {"shape", shape_words(job)}, {"loop", loop}, {"model", model_words(job)}};
   if (job.is_mix()) {
-    assumed.push_back({"mix", "rows are numbered here source after source, though the loader "
-                              "spreads each source through the epoch"});
+    assumed.push_back({"mix",
+                       "rows are numbered here source after source, though the loader "
+                       "spreads each source through the epoch"});
   }
   if (!scenario.restarts.empty() || scenario.faults) {
     assumed.push_back(

@@ -107,12 +107,12 @@ std::string check_text(const Job& job, const check::CheckResult& result,
                        const explore::LazyHints& hints, std::string_view middle,
                        const std::string& advice) {
   const Judgement& judgement = result.judgement;
-  return fmt::format(
-      "{}\n{}{}{}{}{}", check_headline(job, judgement), findings_text(judgement, job.scenario()),
-      pass_text(job, result) + mix_text(job) + measures_text(job.scenario(), judgement) +
-          history_text(job, result),
-      middle, assumptions_text(assumptions(job)),
-      advice.empty() ? hints_text(job.scenario(), hints()) : advice);
+  return fmt::format("{}\n{}{}{}{}{}", check_headline(job, judgement),
+                     findings_text(judgement, job.scenario()),
+                     pass_text(job, result) + mix_text(job) +
+                         measures_text(job.scenario(), judgement) + history_text(job, result),
+                     middle, assumptions_text(assumptions(job)),
+                     advice.empty() ? hints_text(job.scenario(), hints()) : advice);
 }
 
 void write_check(JsonWriter& json, const Job& job, const check::CheckResult& result) {
