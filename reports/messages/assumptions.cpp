@@ -31,6 +31,7 @@ std::string shape_words(const Job& job) {
                 counted(shape.num_workers, "worker"), number(shape.batch_size), dropped,
                 counted(job.sources(), "source") + ",",
                 job.draws_at_random() ? "drawn at random"
+                : job.is_mix()        ? "mixed by weight"
                 : job.shuffles()      ? "shuffled"
                                       : "in the order given");
 }
@@ -167,6 +168,11 @@ Assumptions assumptions(const Job& job) {
   const Scenario& scenario = job.scenario();
   Assumptions assumed{
       {"loader", loader}, {"shape", shape_words(job)}, {"loop", loop}, {"model", model_words(job)}};
+  if (job.is_mix()) {
+    assumed.push_back({"mix",
+                       "rows are numbered here source after source, though the loader "
+                       "spreads each source through the epoch"});
+  }
   if (!scenario.restarts.empty() || scenario.faults) {
     assumed.push_back(
         {"resume", format("rule {}, with a checkpoint every {}", name_of(job.checkpoint_rule()),

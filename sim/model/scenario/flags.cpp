@@ -53,7 +53,8 @@ std::string flag_name(const KeyInfo& key) {
 }
 
 Value flag_number(const KeyInfo& key, std::string_view text) {
-  return key.key == Key::rows ? parse_row_count(text) : parse_number(text);
+  const bool counts_rows = key.key == Key::rows || key.key == Key::mix_rows;
+  return counts_rows ? parse_row_count(text) : parse_number(text);
 }
 
 void set_flag(Scenario& scenario, const KeyInfo& key, std::string_view text) {
@@ -69,10 +70,11 @@ Value flag_value(const KeyInfo& key, std::string_view text) {
     case Syntax::boolean:
       return text == "true" || text == "false" ? Value(text == "true") : Value(text);
     case Syntax::whole:
-    case Syntax::number: return parse_number(text);
+    case Syntax::number: return flag_number(key, text);
     case Syntax::word:
     case Syntax::paths: return Value(text);
     case Syntax::wholes:
+    case Syntax::numbers:
       if (is_json_list) break;
       return split_list(text,
                         [&](std::string_view part) { return flag_number(key, trimmed(part)); });
@@ -96,7 +98,9 @@ std::vector<std::string> to_flags(const Scenario& scenario, Key key) {
     std::string list = wholes_text(*value.as_array());
     if (key != Key::rows || grouping_of(list) != Grouping::ambiguous) return {flag, list};
   }
-  return {flag, to_json(value)};
+  const std::string json = to_json(value);
+  const bool drops_brackets = about.syntax == Syntax::numbers && json != "[]";
+  return {flag, drops_brackets ? json.substr(1, json.size() - 2) : json};
 }
 
 std::vector<std::string> to_flags(const Scenario& scenario) {
