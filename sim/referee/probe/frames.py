@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import urllib.parse
 from collections.abc import Iterator
+from itertools import islice
 from types import FrameType
 from typing import Any
 
@@ -76,6 +77,14 @@ def stack() -> Iterator[FrameType]:
     while frame is not None:
         yield frame
         frame = frame.f_back
+
+
+def call_site(frame: FrameType) -> tuple[str, Any]:
+    """Tells two calls on one line apart. From Python 3.11, `f_lasti` moves as code warms up."""
+    code = frame.f_code
+    if not hasattr(code, "co_positions"):
+        return code.co_filename, frame.f_lasti
+    return code.co_filename, next(islice(code.co_positions(), frame.f_lasti // 2, None))
 
 
 def users_frames() -> list[FrameType]:

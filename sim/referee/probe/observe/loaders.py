@@ -49,7 +49,7 @@ _at_site: Counter[int] = Counter()
 
 def know(loader: Any) -> Known:
     if loader not in _known:
-        stack = [(each.f_code.co_filename, each.f_lasti) for each in frames.users_frames()]
+        stack = list(map(frames.call_site, frames.users_frames()))
         _known[loader] = Known(
             fingerprints.digest_of(stack, isinstance(loader.dataset, IterableDataset))
         )
