@@ -56,7 +56,13 @@ def test_lockstep_run_finds_each_row_once(trainer, kind, tmp_path, workplace):
     data = write_shards(tmp_path / "data", kind, SIZES)
     restarts = [{"after_steps": 7, "world_size": 3}, {"after_steps": 7, "world_size": 4}]
     result = lockstep.run(
-        JOBS / "exact_loader.py", trainer, data, nproc_per_node=2, restarts=restarts, **workplace
+        JOBS / "exact_loader.py",
+        trainer,
+        data,
+        nproc_per_node=2,
+        restarts=restarts,
+        inject="none",
+        **workplace,
     )
     result.assert_safe()
     assert result.to_dict()["resume"] == {"skipped": 0, "reread": 0}

@@ -68,7 +68,7 @@ def test_a_small_model_stops_generating_at_another_length_on_each_rank(bug, run)
     [
         ("", "safe"),
         ("--model-first", "safe"),
-        ("--together --steps 1000", "safe"),
+        pytest.param("--together --steps 1000", "safe", marks=pytest.mark.nightly),
         ("--model-first --bug rank0data", "resume-repeats-rows resume-skips-rows"),
         ("--model-first --bug buffer", "resume-repeats-rows resume-skips-rows"),
         ("--bug nodata", "resume-repeats-rows resume-skips-rows"),
@@ -77,7 +77,7 @@ def test_a_small_model_stops_generating_at_another_length_on_each_rank(bug, run)
 )
 def test_the_resume_of_a_packed_stream(flags, expected, run, needs):
     needs("torchdata")
-    result = run(f"pretrain.py {flags}", restarts=RESTART)
+    result = run(f"pretrain.py {flags}", restarts=RESTART, inject="none")
     assert summary(result) == expected, str(result)
     assert result.checks.resume.status == ("failed" if "resume" in expected else "passed")
 

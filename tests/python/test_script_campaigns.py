@@ -14,7 +14,9 @@ SIZES = {"world_size": range(2, 4), "rows": range(16, 200)}
 
 
 def campaign(defect, vary=SIZES, **keywords):
-    return lockstep.fuzz(run=f"{PLANTED} {defect} {{rows}} {{out}}", vary=vary, **keywords)
+    return lockstep.fuzz(
+        run=f"{PLANTED} {defect} {{rows}} {{out}}", vary=vary, inject="none", **keywords
+    )
 
 
 def test_a_sweep_counts_the_points_that_hang(workplace):
@@ -35,15 +37,18 @@ def test_a_resume_defect_is_shrunk_and_the_sound_twin_passes(workplace):
     vary = {"rows": range(16, 40), "restart_after": range(1, 8)}
     failure = campaign("resume", vary, cases=8, **workplace).failures[0]
     assert (failure.id, failure.at) == ("resume-repeats-rows", {"rows": 16, "restart_after": 3})
-    campaign(
-        "none", vary | {"world_size": [2, 3]}, cases=12, inject="none", **workplace
-    ).assert_safe()
+    campaign("none", vary | {"world_size": [2, 3]}, cases=12, **workplace).assert_safe()
 
 
 def test_a_corpus_fails_the_gate_until_the_script_is_fixed(workplace, monkeypatch, tmp_path):
     script = Path(shutil.copy(PLANTED, "train.py"))
     found = lockstep.fuzz(
-        run="train.py remainder {rows} {out}", vary=SIZES, cases=16, corpus="ci/corpus", **workplace
+        run="train.py remainder {rows} {out}",
+        vary=SIZES,
+        cases=16,
+        inject="none",
+        corpus="ci/corpus",
+        **workplace,
     )
     assert found.failures[0].at == {"world_size": 2, "rows": 17}
     monkeypatch.chdir("ci")

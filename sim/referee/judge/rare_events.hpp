@@ -28,8 +28,8 @@ std::vector<Trial> drawn_trials(const std::vector<Injection>& wanted, const Play
 /// at that step of the quiet run.
 bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet, const Strike& strike);
 
-/// Gives the fault, if the event led to one. A rank that raises ends the job, which is none. Weights
-/// are compared only if `readers` are given, and all are finite.
+/// Gives the fault, if the event led to one. A rank that raises ends the job, which is none.
+/// Weights are compared only if `readers` are given, and all are finite.
 std::optional<Finding> judge_strike(const AttemptRecord& record, const Strike& strike,
                                     const std::optional<Readers>& readers);
 

@@ -38,7 +38,8 @@ std::optional<RowNames> by_steady_fields(const ScriptPass& pass, const PassLog& 
     bool is_always = true;
     bool is_often = true;
     for (const PassLog& log : pass.ranks) {
-      const Count found = std::ranges::count_if(one.ids(log), [&](Count id) { return known.contains(id); });
+      const Count found =
+          std::ranges::count_if(one.ids(log), [&](Count id) { return known.contains(id); });
       is_always &= found == log.rows();
       is_often &= !log.draws && (found > 0 || log.rows() == 0);
     }

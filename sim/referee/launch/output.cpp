@@ -1,5 +1,6 @@
 #include "sim/referee/launch/output.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,24 +10,38 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/referee/launch/descriptor.hpp"
 #include "sim/referee/launch/machine.hpp"
 
 namespace lockstep::referee {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// The bytes that are kept of each end of a long output.
+constexpr std::streamoff kKeptEnd = std::streamoff{4} << 20;
+
+/// It is 0 for a file that can be kept whole.
+std::streamoff size_if_too_long(const fs::path& file) {
+  std::error_code missing;
+  const auto size = static_cast<std::streamoff>(fs::file_size(file, missing));
+  return missing || size <= 4 * kKeptEnd ? 0 : size;
+}
+
+}  // namespace
+
 fs::path output_of(const fs::path& folder, Count rank) {
   return folder / fmt::format("rank-{}.log", rank);
 }
 
 void cap_output(const fs::path& file) {
-  constexpr std::streamoff kEnd = std::streamoff{4} << 20;
-  std::error_code missing;
-  if (fs::file_size(file, missing) <= 4 * kEnd || missing) return;
-  std::string last(kEnd, '\0');
-  std::ifstream(file).seekg(-kEnd, std::ios::end).read(last.data(), kEnd);
-  fs::resize_file(file, kEnd, missing);
-  std::ofstream(file, std::ios::app) << "\n[lockstep left out the middle of this output]\n" << last;
+  const std::streamoff size = size_if_too_long(file);
+  if (size == 0) return;
+  // A hole frees the space, and loses nothing that the rank writes meanwhile.
+  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CLOEXEC));
+  fallocate(opened.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, kKeptEnd,
+            size - 2 * kKeptEnd);
 }
 
 void make_log_folder(const std::string& logs) {
@@ -37,8 +52,18 @@ void make_log_folder(const std::string& logs) {
 
 void keep_file(const fs::path& file, const std::string& logs, std::string_view name) {
   if (!fs::exists(file)) return;
-  cap_output(file);
-  fs::copy_file(file, fs::path(logs) / name, fs::copy_options::overwrite_existing);
+  const fs::path copy = fs::path(logs) / name;
+  if (size_if_too_long(file) == 0) {
+    fs::copy_file(file, copy, fs::copy_options::overwrite_existing);
+    return;
+  }
+  std::string first(kKeptEnd, '\0');
+  std::string last(kKeptEnd, '\0');
+  std::ifstream(file)
+      .read(first.data(), kKeptEnd)
+      .seekg(-kKeptEnd, std::ios::end)
+      .read(last.data(), kKeptEnd);
+  std::ofstream(copy) << first << "\n[lockstep left out the middle of this output]\n" << last;
 }
 
 void keep_output(const fs::path& folder, Count world_size, const std::string& logs,

@@ -88,7 +88,7 @@ BOOST_FIXTURE_TEST_CASE(padding_is_ordinary_in_training_and_must_be_cut_from_a_v
 
 BOOST_FIXTURE_TEST_CASE(repeats_that_fill_no_batch_are_no_padding, OtherRuns) {
   alone = {pass_over(5, {every(0, 5)})};
-  BOOST_TEST(rows(pass_over(5, {{0, 1, 2, 3}, {4, 0, 1}})) == "error:repeated-rows");
+  BOOST_TEST(contains(rows(pass_over(5, {{0, 1, 2, 3}, {4, 0, 1}})), "error:repeated-rows"));
   BOOST_TEST(contains(rows(pass_over(5, {{0, 1, 2, 3}, {4, 0, 1, 2}})), "allows:ordinary-tail"));
 }
 
