@@ -8,23 +8,22 @@
 namespace lockstep::commands {
 
 std::vector<Option> with_script_options(std::vector<Option> own, bool has_scenario_keys) {
-  using Kind = Option::Kind;
   for (const referee::ScriptSetting& setting : referee::script_settings()) {
     if (has_scenario_keys && find_key(setting.name) != nullptr) continue;
     using Syntax = referee::ScriptSetting::Kind;
-    const Kind kind = setting.kind == Syntax::flag    ? Kind::flag
-                      : setting.kind == Syntax::whole ? Kind::whole
-                                                      : Kind::word;
+    const Option::Kind kind = setting.kind == Syntax::flag    ? Option::Kind::flag
+                              : setting.kind == Syntax::whole ? Option::Kind::whole
+                                                              : Option::Kind::word;
     own.push_back({std::string(setting.name), kind, std::string(setting.placeholder),
                    std::string(setting.help)});
   }
   own.insert(
       own.end(),
-      {{"python", Kind::word, "PATH",
+      {{"python", Option::Kind::word, "PATH",
         "The script's interpreter, which has PyTorch (default: python3)"},
-       {"timeout", Kind::seconds, "SECONDS",
+       {"timeout", Option::Kind::seconds, "SECONDS",
         "Give up on a script after so long, as unknown (default: 300)"},
-       {"scratch", Kind::words, "PATH",
+       {"scratch", Option::Kind::words, "PATH",
         "Another folder that the script may write in. That is thrown away too"},
        {.name = "network", .help = "Let the script reach the network"},
        {.name = "no_sandbox",

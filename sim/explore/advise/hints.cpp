@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostHints = 3;
 constexpr int kMostChanges = 3;
 constexpr Count kWork = 20'000'000;
-constexpr Count kOverhead = 20'000;  ///< The cost of a try, which limits them to a thousand.
+constexpr Count kCostOfATry = 20'000;  ///< It limits them to a thousand.
 
 /// No change removes these unknown reasons. Their own messages tell the user what to do.
 constexpr EnumSet<UnknownReason> kBeyondHints{
@@ -66,7 +66,7 @@ class HintSearch {
   }
 
   void try_move(const Partial& from, const Move& move) try {
-    left_ -= kOverhead + 4 * std::ssize(from.scenario.rows);
+    left_ -= kCostOfATry + 4 * std::ssize(from.scenario.rows);
     if (left_ <= 0 || hints_.size() == kMostHints) return;
     Scenario changed = from.scenario;
     move.apply(changed);

@@ -17,7 +17,7 @@ struct RowFaults {
 
 /// A sampler's own padding or dropped tail, in training, is a warning whatever its share.
 Judgement apply_pass_rules(const ScriptPass& pass, const RowFaults& rows,
-                           const AttemptRecord& record, const ScriptJob& job);
+                           const AttemptRecord& record, const ScriptJob& script);
 
 /// Whether the repeats are no more than fill up the last batches.
 bool is_padding(const ScriptPass& pass, const RowFaults& rows);

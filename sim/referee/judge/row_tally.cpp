@@ -19,6 +19,7 @@ Count copied_reads(const std::vector<const PassLog*>& logs, const RowNames& name
     }
   }
   std::vector<std::vector<Count>> sorted;
+  sorted.reserve(draws.size());
   for (auto& [reader, ids] : draws) sorted.push_back(std::move(ids));
   std::ranges::sort(sorted);
   Count copied = 0;

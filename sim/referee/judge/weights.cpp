@@ -155,6 +155,7 @@ class WeightJudge {
       is_routed |= set->wrapper.empty() ? set->reach == Reach::routed : ranks_[rank].routes;
     }
     std::vector<Copy> copies;
+    copies.reserve(by_rows.size());
     for (auto& [rows, copy] : by_rows) copies.push_back(std::move(copy));
     if (copies.size() < 2) return;
     const Course course = course_of(copies, steps_to_compare_);

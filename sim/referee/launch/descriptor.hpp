@@ -44,7 +44,7 @@ class Descriptor {
 struct Message {
   std::string text;
   pid_t sender = 0;  ///< As the receiver numbers processes, which the sender's sandbox may not.
-  Descriptor attached{};
+  Descriptor attached;
 };
 
 /// Two connected sockets that keep messages whole and in order.

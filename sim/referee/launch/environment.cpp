@@ -41,7 +41,7 @@ std::optional<std::string> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
   if (path == nullptr || name.find('/') != name.npos) return std::nullopt;
   for (const std::string_view folder : split(path, ':')) {
-    const std::string file = fmt::format("{}/{}", folder, name);
+    std::string file = fmt::format("{}/{}", folder, name);
     std::error_code missing;
     if (std::filesystem::is_regular_file(file, missing) && access(file.c_str(), X_OK) == 0)
       return file;

@@ -97,7 +97,7 @@ std::string Program::request() const {
   parts.insert(parts.end(), words.begin(), words.end());
   for (const auto& [name, value] : environment) parts.push_back(fmt::format("{}={}", name, value));
   std::string text(kStart);
-  for (const std::string& part : parts) text.append(part.c_str()).push_back('\0');
+  for (const std::string& part : parts) text.append(part, 0, part.find('\0')).push_back('\0');
   return text;
 }
 

@@ -59,7 +59,7 @@ bool PausedCall::read(int argument, std::span<std::byte> into) const {
 std::optional<fs::path> PausedCall::path(int argument) const {
   std::array<char, PATH_MAX + 1> text{};
   if (!read(argument, std::as_writable_bytes(std::span(text).first(PATH_MAX)))) return std::nullopt;
-  const fs::path given = text.data();
+  fs::path given = text.data();
   if (given.empty() || given.is_absolute()) return given;
   const fs::path base = argument == 1 ? opened(0) : target_of(thread, AT_FDCWD);
   return base.empty() ? base : base / given;

@@ -62,7 +62,7 @@ void Ordering::issue(Count rank, std::size_t group, std::span<const Count> membe
     }
     carried = channel.open[place];
     if (gives) tell(rank, carried->clock);
-    if (kind == "send") tell(rank, ranks_[peer].any_send->clock);
+    if (kind == "send" && operation.peer) tell(rank, ranks_[peer].any_send->clock);
     if (--carried->arrivals_left == 0) {
       channel.open.pop_front();
       ++channel.closed;

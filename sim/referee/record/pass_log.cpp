@@ -68,7 +68,8 @@ std::vector<Count> numbers_in(const std::filesystem::path& file) {
   const std::uintmax_t bytes = std::filesystem::file_size(file, missing);
   std::vector<Count> numbers(missing ? 0 : bytes / sizeof(Count));
   std::ifstream(file, std::ios::binary)
-      .read(reinterpret_cast<char*>(numbers.data()), std::ssize(numbers) * sizeof(Count));
+      .read(reinterpret_cast<char*>(numbers.data()),
+            static_cast<std::streamsize>(std::span(numbers).size_bytes()));
   return numbers;
 }
 
