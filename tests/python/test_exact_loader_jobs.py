@@ -21,7 +21,10 @@ SETUPS = [
 ]
 
 
-@pytest.mark.parametrize(("trainer", "kind"), SETUPS)
+@pytest.mark.parametrize(
+    ("trainer", "kind"),
+    [SETUPS[0], *(pytest.param(*each, marks=pytest.mark.nightly) for each in SETUPS[1:])],
+)
 def test_by_its_own_log_each_epoch_has_each_row_once(trainer, kind, tmp_path):
     data, trained = write_shards(tmp_path / "data", kind, SIZES), []
     # A job that is killed at its eighth batch has saved its sixth.

@@ -17,7 +17,8 @@ struct Message;
 
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
@@ -38,7 +39,7 @@ class Descriptor {
   bool peer_has_closed() const;
 
  private:
-  int number_;
+  int number_ = -1;
 };
 
 struct Message {
