@@ -126,7 +126,7 @@ class Shard {
       return nb::bytes(text.data(), text.size());
     };
     if (file_.format() == DataFormat::json_lines) return as_bytes(fields.front().second);
-    const nb::dict row;
+    nb::dict row;
     for (const auto& [name, value] : fields) {
       const bool is_content = file_.format() == DataFormat::tar && name != "__key__";
       row[name_of(name)] = is_content ? nb::object(as_bytes(value)) : nb::object(name_of(value));

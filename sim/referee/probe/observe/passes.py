@@ -111,7 +111,8 @@ class Pass:
         waiting = [each for each in self.pending if after < each.number <= self.handed]
         held = [each for each in waiting if each.held()]
         is_done_with_latest = follows_backward or not (self.latest and self.latest.held())
-        if waiting and (is_new or (held and is_done_with_latest)):
+        is_last_ahead = self.ended and len(waiting) == 1
+        if waiting and (is_new or (held and (is_done_with_latest or is_last_ahead))):
             self._use((held or waiting[-1:])[0])
 
 
