@@ -1,7 +1,7 @@
 """A sweep's axes, as --vary writes them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from lockstep._request import to_json
 
@@ -25,3 +25,11 @@ def named_axis_text(name: str, values: object) -> str:
         for each in values
     ]
     return f"{name}={','.join(map(to_json, items))}"
+
+
+def vary_option(vary: Mapping[str, object] | None, *, has_script: bool) -> list[str]:
+    """A script's axes may have any name. Other axes are scenario keys."""
+    if not isinstance(vary, Mapping | None):
+        raise ValueError("vary must map keys to values, as in {'world_size': range(1, 9)}")
+    as_text = named_axis_text if has_script else axis_text
+    return [as_text(name, values) for name, values in (vary or {}).items()]

@@ -30,21 +30,22 @@ def count(
     manifest. With `verify`, the result says whether that manifest still matches its files.
     """
     keys: dict[str, Any] = {"csv_separator": csv_separator, "csv_header": csv_header}
+    if out is not None and verify is not None:
+        raise ValueError("give out or verify, not both")
     entries = [_words(entry) for entry in data]
+    keys_with_data = keys | {"data": entries or None}
     if verify is not None and not entries:
         listed = [file.path for file in answer("count", None, {"manifest": verify}).files]
         if any(map(_needs_python, listed)):
             entries = [_existing(listed)]
 
     if not any(_needs_python(word) for words in entries for word in words):
-        result = answer("count", None, keys | {"data": data or None}, verify=verify, state=state)
+        result = answer("count", None, keys_with_data, verify=verify, state=state)
     elif state is not None:
         raise ValueError("state is for local files that are not Arrow")
     else:
         result = _count_here(entries, keys, verify)
     if out is not None:
-        if verify is not None:
-            raise ValueError("give out or verify, not both")
         _write(result, Path(out))
     return result
 
@@ -79,7 +80,7 @@ def _count_here(entries: list[list[str]], keys: dict[str, Any], verify: File | N
 
     def counted(file: DataFile) -> dict[str, Any]:
         rows, begins_empty = file.rows, False
-        with file.named_in(ValueError, "cannot be counted"):
+        with file.naming_errors(ValueError, "cannot be counted"):
             if rows is None and (shard := file.scan(reading)).format != "Arrow":
                 rows, begins_empty = shard.count()
             elif rows is None:

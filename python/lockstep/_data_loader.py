@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from lockstep._as_rank import Place
 
+PARTS = ("batch_sampler", "sampler", "dataset")
+
 
 class Collated(NamedTuple):
     """A batch, with the number of samples that went into it."""
@@ -51,6 +53,13 @@ def observed_copy(loader: Iterable[Any], place: Place) -> Iterable[Any]:
         twin.collate_fn = _CountingCollate(twin.collate_fn)
     observed: Iterable[Any] = twin
     return observed
+
+
+def parts_of_loader(loader: object) -> list[Any]:
+    """Those of PARTS that it has, and then the sampler inside a BatchSampler."""
+    parts = [getattr(loader, name, None) for name in PARTS]
+    inner = getattr(parts[0], "sampler", None)
+    return [part for part in (*parts, None if inner is parts[1] else inner) if part is not None]
 
 
 def makes_batches(loader: object) -> bool:

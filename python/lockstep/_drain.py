@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lockstep._as_rank import Place, Unobservable, as_rank, needs_other_ranks
-from lockstep._batches import BatchSizes, listed_ids
+from lockstep._batch_sizes import BatchSizes
 from lockstep._data_loader import Collated
+from lockstep._loader_state import NoState
 from lockstep._native import Ending
-from lockstep._state import NoState
+from lockstep._row_ids import listed_ids
 
 # Where a loader of unknown size is given up, before the notes on it fill the memory.
 MOST_BATCHES = 1_000_000
@@ -138,11 +139,13 @@ def _guarded(batches: Batches, rank: int, log: RankLog) -> Iterator[Any]:
 
 
 def _describe(error: BaseException) -> str:
-    # A DataLoader puts its worker's whole traceback in the message, with the real error last.
     lines = str(error).strip().splitlines() or [""]
     name = type(error).__name__
     if lines[0].startswith(f"Caught {name} in"):
-        text = lines[-1]
+        # A DataLoader puts its worker's traceback in the message. The real error follows that.
+        frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
+        rest = lines[frames[-1] :] if frames else lines[1:]
+        text = f"{' '.join(itertools.dropwhile(lambda line: line.startswith('  '), rest)):.500}"
     else:
         place = traceback.extract_tb(error.__traceback__)[-1]
         text = f"{name}: {' '.join(lines):.500} ({place.filename}:{place.lineno})"

@@ -8,10 +8,11 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from lockstep import _native
-from lockstep._axes import axis_text, named_axis_text
+from lockstep._axes import vary_option
 from lockstep._keywords import Whole
-from lockstep._request import ScriptKeywords, answer, request, script_options, to_json
+from lockstep._request import answer, request, to_json
 from lockstep._result import Record, Result
+from lockstep._script_options import ScriptKeywords, script_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,10 +43,9 @@ def fuzz(
     `run` is a script's command to test in its place, on the axes of `vary`.
     """
     keys, options = script_options(keywords)
-    as_text = axis_text if run is None else named_axis_text
     options |= {
         "run": run,
-        "vary": [as_text(name, values) for name, values in (vary or {}).items()],
+        "vary": vary_option(vary, has_script=run is not None),
         "promises": promises,
         "ring": ring,
         "find": find,

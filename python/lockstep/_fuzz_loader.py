@@ -1,16 +1,24 @@
 """A fuzz campaign on the user's own loader."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from lockstep import _native
 from lockstep._axes import named_axis_text
+from lockstep._check_loader import TooFewBatches, check_loader, check_resume
 from lockstep._keywords import LoopKeywords, Whole
-from lockstep._loaders import TooFewBatches, check_loader, check_resume
 from lockstep._request import request
 from lockstep._result import Record, Result
+from lockstep._row_ids import listed_ids
 
 USUAL_AFTER_STEPS = range(1, 9)
+
+
+class _Job(Record):
+    """An axis may have any name, even that of a dict's method, such as `items`."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return self[name] if name in self else super().__getattribute__(name)
 
 
 def _values(name: str, given: object) -> Sequence[Any]:
@@ -26,6 +34,7 @@ def fuzz_loader(
     make_loader: Callable[[Record], Iterable[Any]],
     *,
     row_ids: Callable[[Any], object] | None = None,
+    all_ids: Iterable[Hashable] | None = None,
     resume: bool = False,
     cases: Whole = None,
     seconds: float | None = None,
@@ -56,6 +65,7 @@ def fuzz_loader(
         for name, ids in (("allow", allow), ("deny", deny))
         if ids is not None
     }
+    every_id = None if all_ids is None else listed_ids(all_ids, "all_ids")
     function = getattr(make_loader, "__name__", "")
     function = function if function.isidentifier() else "make_loader"
 
@@ -66,11 +76,12 @@ def fuzz_loader(
 
     def check(job: dict[str, Any]) -> Result:
         def for_rank(rank: int, world_size: int) -> Iterable[Any]:
-            return make_loader(Record(job, rank=rank, world_size=world_size))
+            return make_loader(_Job(job, rank=rank, world_size=world_size))
 
         shared = {"world_size", "rows", "model_parallel", *LoopKeywords.__annotations__}
         keywords = {name: job[name] for name in shared & job.keys()}
-        keywords |= {"row_ids": row_ids, "batch_rows": batch_rows, "timeout": timeout, **policy}
+        keywords |= {"row_ids": row_ids, "all_ids": every_id, "batch_rows": batch_rows}
+        keywords |= {"timeout": timeout, **policy}
         if resume:
             restart = {name: job.get(name) for name in ("after_steps", "new_world_size")}
             try:
@@ -86,7 +97,9 @@ def fuzz_loader(
 
     def replay(place: list[int]) -> str:
         words = [f"{name}={value!r}" for name, value in (point(place) | policy).items()]
-        words += ["row_ids=row_ids"] * (row_ids is not None) + ["resume=True"] * resume
+        by_name = {"row_ids": row_ids, "all_ids": all_ids, "batch_rows": batch_rows}
+        words += [f"{name}={name}" for name, given in by_name.items() if given is not None]
+        words += ["resume=True"] if resume else []
         return f"lockstep.fuzz_loader({function}, {', '.join(words)})"
 
     vary = [named_axis_text(name, each) for name, each in values.items()]

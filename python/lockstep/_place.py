@@ -4,14 +4,14 @@ import os
 
 import torch.distributed as dist
 
-from lockstep._arguments import whole
+from lockstep._arguments import whole_number
 
 
 def place_in_job(rank: int | None, world_size: int | None) -> tuple[int, int]:
     """Whichever is not given is that of the process group."""
     rank, world_size = _or_of_group(rank, world_size)
-    world_size = whole("world_size", world_size, 1)
-    return whole("rank", rank, 0, world_size - 1), world_size
+    world_size = whole_number("world_size", world_size, 1)
+    return whole_number("rank", rank, 0, world_size - 1), world_size
 
 
 def _or_of_group(rank: int | None, world_size: int | None) -> tuple[int, int]:

@@ -3,46 +3,15 @@
 import json
 import operator
 import os
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lockstep import _native
-from lockstep._keywords import AnyKeywords, Paths, Whole
 from lockstep._result import Result
 
 Base = Mapping[str, Any] | Result | str | os.PathLike[str] | None
 
 POLICY = ("allow", "deny", "budget")
-
-
-class ScriptKeywords(AnyKeywords, total=False):
-    """The keywords of the verbs that can start a script."""
-
-    python: str | os.PathLike[str] | None
-    nnodes: Whole
-    nproc_per_node: Whole
-    inject: str | Iterable[str] | None
-    full_model: bool | None
-    full_passes: bool | None
-    timeout: float | None
-    scratch: Paths | None
-    network: bool | None
-    no_sandbox: bool | None
-
-
-def event_words(events: Any) -> Any:
-    is_list = isinstance(events, Iterable) and not isinstance(events, str)
-    return ",".join(events) or "none" if is_list else events
-
-
-def script_options(keywords: Mapping[str, object]) -> tuple[dict[str, object], dict[str, Any]]:
-    """Parts the scenario's keys from the options for scripts, which run on this interpreter."""
-    names = ScriptKeywords.__annotations__.keys() - AnyKeywords.__annotations__.keys()
-    options = {name: keywords.get(name) for name in names}
-    keys = {name: value for name, value in keywords.items() if name not in names}
-    options["inject"] = event_words(options["inject"])
-    return keys, options | {"python": options["python"] or sys.executable}
 
 
 def plain(value: Any) -> Any:

@@ -18,9 +18,21 @@ class ResumedPass:
     taken: int = 0  # The batches that the loop has had from the latest iterator.
     keeps_length: bool = False  # Whether `len` stays short until the next pass begins.
     _length_was_told: bool = False
+    _epoch_was_set: bool = False
 
-    def owns_length(self, batches: int) -> bool:
-        """Whether `len` is asked about this pass, of so many batches, or about the next one."""
+    @property
+    def was_trained_to_its_end(self) -> bool:
+        """One batch that was taken before `set_epoch` is a peek, even if it was the last."""
+        return self.is_over and (self._epoch_was_set or self.taken != 1)
+
+    def see_set_epoch(self) -> None:
+        self.is_over, self.keeps_length, self._epoch_was_set = False, True, True
+
+    def see_len(self, batches: int) -> bool:
+        """Notes a call of `len`, where this pass has so many batches.
+
+        Returns true if the caller means this pass, and false if it means the next one.
+        """
         if 0 < self.taken < batches:
             self.keeps_length = True  # The loop compares its place with `len` as it goes.
         was_over = self.is_over

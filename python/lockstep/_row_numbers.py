@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from lockstep._batches import listed_ids
 from lockstep._drain import RankLog
 from lockstep._native import RowIds
+from lockstep._row_ids import listed_ids
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ def numbering(
         return Numbering(RowIds.positions, len(known), known.__getitem__)
 
     total = rows if rows is not None else _dataset_rows(logs)
-    whole = [row for row in seen if isinstance(row, int)]
-    if total is not None and len(whole) == len(seen):
-        outside = [row for row in whole if not 0 <= row < total]
+    integers = [row for row in seen if isinstance(row, int)]
+    if total is not None and len(integers) == len(seen):
+        outside = [row for row in integers if not 0 <= row < total]
         if not outside:
-            places: dict[Hashable, int] = {row: row for row in whole}
+            places: dict[Hashable, int] = {row: row for row in integers}
             return Numbering(RowIds.positions, total, places.__getitem__)
         if rows is not None:
             raise ValueError(

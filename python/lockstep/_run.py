@@ -8,8 +8,9 @@ from typing import Any
 
 from lockstep import _native
 from lockstep._keywords import Whole
-from lockstep._request import event_words, request, to_json
+from lockstep._request import request, to_json
 from lockstep._result import Result
+from lockstep._script_options import inject_option
 
 Path = str | os.PathLike[str]
 
@@ -23,7 +24,7 @@ def run(
     nproc_per_node: Whole = None,
     nnodes: Whole = None,
     python: Path | None = None,
-    restarts: Iterable[Mapping[str, Any]] = (),
+    restarts: Iterable[Mapping[str, Any]] | None = None,
     max_steps: Whole = None,
     inject: str | Iterable[str] | None = None,
     full_model: bool = False,
@@ -48,9 +49,9 @@ def run(
         "nproc_per_node": nproc_per_node,
         "nnodes": nnodes,
         "python": python or sys.executable,
-        "restarts": to_json(restarts),
+        "restarts": to_json(restarts or ()),
         "max_steps": max_steps,
-        "inject": event_words(inject),
+        "inject": inject_option(inject),
         "full_model": full_model,
         "full_passes": full_passes,
         "timeout": timeout,

@@ -8,6 +8,9 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
+from lockstep._data_loader import parts_of_loader
+from lockstep._loader_state import has_state
+
 _NOTHING = object()
 _OWN_KEY = "stop_together"
 
@@ -40,11 +43,9 @@ class _Together:
         return self
 
     def set_epoch(self, epoch: int) -> None:
-        parts = [
-            getattr(self.loader, name, None) for name in ("batch_sampler", "sampler", "dataset")
-        ]
-        for part in [self.loader] if hasattr(self.loader, "set_epoch") else parts:
-            if part is not None and hasattr(part, "set_epoch"):
+        has_own = hasattr(self.loader, "set_epoch")
+        for part in [self.loader] if has_own else parts_of_loader(self.loader):
+            if hasattr(part, "set_epoch"):
                 part.set_epoch(epoch)
 
     def __iter__(self) -> Iterator[Any]:
@@ -117,5 +118,4 @@ def stop_together(loader: Iterable[Any], group: Any = None) -> Iterable[Any]:
     Each batch costs one small all-reduce on `group`, which overlaps the batch before. The rows that
     the other ranks had left go unread. Every rank must iterate it, even to peek.
     """
-    has_state = hasattr(loader, "state_dict") and hasattr(loader, "load_state_dict")
-    return (_StatefulTogether if has_state else _Together)(loader, group)
+    return (_StatefulTogether if has_state(loader) else _Together)(loader, group)

@@ -8,10 +8,11 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 from lockstep import _native
-from lockstep._axes import axis_text, named_axis_text
+from lockstep._axes import vary_option
 from lockstep._keywords import JobKeywords, RingKeywords, Whole
-from lockstep._request import Base, ScriptKeywords, answer, request, script_options
+from lockstep._request import Base, answer, request
 from lockstep._result import Result
+from lockstep._script_options import ScriptKeywords, script_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -64,15 +65,12 @@ def sweep(
 
     With `run`, each point is a run of that command, whose `{name}` the axis of that name fills.
     """
-    if not isinstance(vary, Mapping | None):
-        raise ValueError("vary must map keys to values, as in {'world_size': range(1, 9)}")
     if by not in ("check", "simulate", "ring"):
         raise ValueError(f"by must be 'check', 'simulate' or 'ring', not {by!r}")
     keys, options = script_options(keywords)
-    as_text = axis_text if run is None else named_axis_text
     options |= {
         "run": run,
-        "vary": [as_text(key, values) for key, values in (vary or {}).items()],
+        "vary": vary_option(vary, has_script=run is not None),
         "simulate": by == "simulate",
         "ring": by == "ring",
         "every_row_count": every_row_count,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from torch.utils.data import Sampler
 
 from lockstep import _native
-from lockstep._arguments import MOST, whole
+from lockstep._arguments import checked_seed, require_same_order, whole_number
 from lockstep._callers import calling_framework
 from lockstep._place import place_in_job
 from lockstep._resumed_pass import CountingIterator, ResumedPass
@@ -43,13 +43,12 @@ class ExactBatchSampler(Sampler[list[int]]):
         seed: int = 0,
     ) -> None:
         self._rank, self._world_size = place_in_job(rank, world_size)
-        self._length = whole("length", length)
-        self._batch_size = whole("batch_size", batch_size, 1)
-        self._min_batch_size = whole("min_batch_size", min_batch_size, 0, self._batch_size)
-        self._grad_accum = whole("grad_accum", grad_accum, 1)
+        self._length = whole_number("length", length)
+        self._batch_size = whole_number("batch_size", batch_size, 1)
+        self._min_batch_size = whole_number("min_batch_size", min_batch_size, 0, self._batch_size)
+        self._grad_accum = whole_number("grad_accum", grad_accum, 1)
         self._shuffle = bool(shuffle)
-        self._seed = whole("seed", seed, -MOST - 1, 2**64 - 1)  # As torch.manual_seed.
-        self._was_named: bool
+        self._seed = checked_seed(seed)
         self._start(epoch=0, rows_done=0)
         self._plan(self._rows_done)  # The planner has limits of its own.
 
@@ -60,17 +59,15 @@ class ExactBatchSampler(Sampler[list[int]]):
 
     def set_epoch(self, epoch: int) -> None:
         """Picks the order of the rows. Naming the epoch that was just resumed keeps its place."""
-        epoch = whole("epoch", epoch)
-        # One batch that was taken before the epoch was named is a peek, even if it was the last.
-        was_finished = self._resumed.is_over and (self._was_named or self._resumed.taken != 1)
-        if epoch != self._epoch or was_finished:
+        epoch = whole_number("epoch", epoch)
+        if epoch != self._epoch or self._resumed.was_trained_to_its_end:
             self._start(epoch, 0)
-        self._resumed.is_over, self._resumed.keeps_length, self._was_named = False, True, True
+        self._resumed.see_set_epoch()
 
     def __len__(self) -> int:
         """The batches of this pass. After a resume, those that were left."""
         left = self._plan(self._rows_done).steps
-        return left if self._resumed.owns_length(left) else self._plan(0).steps
+        return left if self._resumed.see_len(left) else self._plan(0).steps
 
     if not TYPE_CHECKING:
 
@@ -103,7 +100,7 @@ class ExactBatchSampler(Sampler[list[int]]):
         Only the loop knows that, since a DataLoader fetches ahead. All ranks give the same state.
         """
         plan = self._plan(self._rows_done)
-        rows_done = plan.rows_done_after(whole("steps_done", steps_done, 0, plan.steps))
+        rows_done = plan.rows_done_after(whole_number("steps_done", steps_done, 0, plan.steps))
         place = {"epoch": self._epoch, "rows_done": rows_done}
         return {"version": _STATE_VERSION, **self._order(), **place}
 
@@ -114,14 +111,11 @@ class ExactBatchSampler(Sampler[list[int]]):
             raise ValueError(
                 f"the state has version {version!r}, but this release reads {_STATE_VERSION}"
             )
-        for name, mine in self._order().items():
-            if state.get(name) != mine:
-                raise ValueError(
-                    f"the state was saved with {name}={state.get(name)!r}, but this sampler has "
-                    f"{name}={mine!r}, so other rows would count as done"
-                )
-        epoch = whole("the state's epoch", state.get("epoch"))
-        self._start(epoch, whole("the state's rows_done", state.get("rows_done"), 0, self._length))
+        require_same_order(state, self._order(), "sampler")
+        epoch = whole_number("the state's epoch", state.get("epoch"))
+        self._start(
+            epoch, whole_number("the state's rows_done", state.get("rows_done"), 0, self._length)
+        )
 
     def _order(self) -> dict[str, int]:
         """All that the order of the rows depends on, but for the epoch."""
@@ -130,7 +124,7 @@ class ExactBatchSampler(Sampler[list[int]]):
 
     def _start(self, epoch: int, rows_done: int) -> None:
         self._epoch, self._rows_done = epoch, rows_done
-        self._resumed, self._was_named = ResumedPass(), False
+        self._resumed = ResumedPass()
 
     def _plan(self, rows_done: int) -> _native.ExactPass:
         """Made anew each time, which is cheap and leaves only numbers to pickle."""

@@ -151,6 +151,16 @@ def test_a_worker_that_raises():
     assert result.findings[0].message.endswith("OSError: bad record")
 
 
+def test_a_workers_error_keeps_all_its_lines():
+    def collate(samples):
+        raise ValueError("bad shapes:\n  got 3\nwanted 4")
+
+    result = lockstep.check_loader(
+        lambda *_: DataLoader(range(4), num_workers=1, collate_fn=collate), 1
+    )
+    assert result.findings[0].message.endswith("ValueError: bad shapes:   got 3 wanted 4")
+
+
 def test_a_loader_that_never_ends_needs_a_limit():
     def make(rank, world_size):
         return ([row % 100] * 2 for row in itertools.count())

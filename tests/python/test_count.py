@@ -88,3 +88,8 @@ def test_the_manifest_never_replaces_data(tmp_path):
     with pytest.raises(ValueError, match="left as it was"):
         lockstep.count(data, out=data)
     assert data.read_text() == "x\n1\n"
+
+
+def test_an_entry_may_be_a_generator(tmp_path):
+    (tmp_path / "a.csv").write_text("x\n1\n2\n")
+    assert rows(lockstep.count(tmp_path.glob("*.csv"))) == [2]

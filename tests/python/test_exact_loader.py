@@ -378,3 +378,18 @@ assert list(DataLoader(range(2), num_workers=2, collate_fn=sweep)) == [19_900] *
 
 def test_workers_that_are_forked_after_a_sweep_can_sweep_too():
     subprocess.run([sys.executable, "-c", SWEEPS_THEN_FORKS], check=True, timeout=120)
+
+
+def test_stop_together_sets_the_epoch_of_a_sampler_inside_a_batch_sampler():
+    data = torch.utils.data
+    sampler = data.DistributedSampler(range(8), 1, 0)
+    loader = data.DataLoader(range(8), batch_sampler=data.BatchSampler(sampler, 2, False))
+    stop_together(loader).set_epoch(3)
+    assert sampler.epoch == 3
+
+
+def test_one_column_may_be_named_by_itself(tmp_path):
+    loader = ExactLoader(write_shards(tmp_path, "parquet", [4]), 4, columns="id", shuffle=False)
+    assert {name: each.tolist() for name, each in next(iter(loader)).items()} == {
+        "id": [0, 1, 2, 3]
+    }

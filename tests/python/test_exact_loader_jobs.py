@@ -68,6 +68,8 @@ def test_lockstep_run_finds_each_row_once(trainer, kind, tmp_path, workplace):
         **workplace,
     )
     result.assert_safe()
+    assert [each["unread"] for each in result.to_dict()["passes"]] == [0, 0]
+    assert "stopped early" not in str(result)
     assert result.to_dict()["resume"] == {"skipped": 0, "reread": 0}
 
 

@@ -153,3 +153,25 @@ def test_a_result_survives_pickling():
     copy = pickle.loads(pickle.dumps(result))
     assert (str(copy), copy.to_dict(), bool(copy)) == (str(result), result.to_dict(), False)
     assert pickle.loads(pickle.dumps(result.findings[0])).id == "small-batch"
+
+
+def test_all_ids_shows_the_rows_that_no_rank_reads():
+    names = [f"row {number}" for number in range(12)]
+
+    def make(job):
+        return [[name] for name in names[:8][job.rank :: job.world_size]]
+
+    found = lockstep.fuzz_loader(make, world_size=2, row_ids=list, all_ids=iter(names))
+    assert [each.id for each in found.failures] == ["unread-rows"]
+    lockstep.fuzz_loader(make, world_size=2, row_ids=list, all_ids=names[:8]).assert_safe()
+
+
+def test_an_axis_may_have_the_name_of_a_dicts_method():
+    seen = set()
+
+    def make(job):
+        seen.add(job.items)
+        return [[0]]
+
+    lockstep.fuzz_loader(make, world_size=1, items=[3, 4])
+    assert seen == {3, 4}

@@ -5,6 +5,8 @@ import tracemalloc
 from collections import Counter
 from itertools import islice
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 import torch
 
@@ -216,3 +218,16 @@ def test_a_state_of_another_mix_is_refused(change):
 
     with pytest.raises(ValueError, match="the same sources, weights and rows"):
         loader(**change).load_state_dict(loader().state_dict())
+
+
+@pytest.mark.parametrize(
+    ("other", "dtype"), [("b.parquet", torch.float32), ("b.jsonl", torch.float64)]
+)
+def test_a_column_has_one_dtype_whichever_sources_a_batch_draws_on(other, dtype, tmp_path):
+    table = pyarrow.table({"id": range(20), "x": pyarrow.array([0.5] * 20, "float32")})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    pyarrow.parquet.write_table(table.select(["x", "id"]), tmp_path / "b.parquet")
+    (tmp_path / "b.jsonl").write_text('{"id": 20, "x": 0.5}\n' * 20)
+    batches = list(ExactLoader(Mix([tmp_path / "a.parquet", tmp_path / other], weights=[9, 1]), 4))
+    assert {batch["x"].dtype for batch in batches} == {dtype}
+    assert all(batch["x"].tolist() == [0.5] * 4 for batch in batches)

@@ -233,6 +233,7 @@ def test_a_manifest_of_rows_keeps_them_beside_the_tokens(tmp_path):
     assert texts(tmp_path).tokens == 200
     assert json.loads(manifest.read_text())["tokens"]["version"] == 1
     assert len(ExactLoader(tmp_path / "data", 10, manifest=manifest)) == 10
+    assert texts(tmp_path, shards=2).tokens == 400
 
 
 @pytest.mark.parametrize(

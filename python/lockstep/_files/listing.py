@@ -46,7 +46,7 @@ class DataFile:
         return _native.Shard(self.path, self.open() if self.is_remote else None, keys)
 
     @contextlib.contextmanager
-    def named_in(self, kind: type[Exception], failure: str) -> Iterator[None]:
+    def naming_errors(self, kind: type[Exception], failure: str) -> Iterator[None]:
         """Turns any error into one of that kind which names this file."""
         try:
             yield
@@ -66,7 +66,12 @@ def is_url(word: str) -> bool:
     return "://" in word
 
 
-def parts_of(word: str) -> tuple[str, str, str]:
+def absolute(path: str, folder: str = "") -> str:
+    """A URL stays as it is. A relative path is taken from the folder."""
+    return path if is_url(path) else os.path.abspath(os.path.join(folder, path))
+
+
+def split_pattern(word: str) -> tuple[str, str, str]:
     """The folder before any pattern, the rest of the path, and what follows it in a URL."""
     start, path, ending = "", word, ""
     if found := re.fullmatch(r"(.*?://)(.*?)(::\w+(?:://.*)?)?", word):
@@ -79,7 +84,7 @@ def parts_of(word: str) -> tuple[str, str, str]:
     return start + (folder or slash), path[len(folder + slash) :], ending
 
 
-def plain_words(words: Sequence[str]) -> list[str]:
+def expand_words(words: Sequence[str]) -> list[str]:
     """Splits lists of URLs, and makes paths of those that name local files."""
     parts = [
         part
@@ -91,7 +96,7 @@ def plain_words(words: Sequence[str]) -> list[str]:
 
 def list_files(words: Sequence[str]) -> list[DataFile]:
     """The files of one entry of `data`, in order. Raises a ValueError that gives the cause."""
-    words = plain_words(words)
+    words = expand_words(words)
     if not any(map(is_url, words)):
         return [DataFile(path) for path in _native.list_files(words, "", None)]
     return [
@@ -102,18 +107,18 @@ def list_files(words: Sequence[str]) -> list[DataFile]:
 def _files_at(url: str) -> list[DataFile]:
     from lockstep._files.remote import RemoteStore
 
-    folder, pattern, ending = parts_of(url)
-    whole = DataFile(posixpath.join(folder, pattern), ending)
-    with whole.named_in(ValueError, "cannot be listed"):
+    folder, pattern, ending = split_pattern(url)
+    named = DataFile(posixpath.join(folder, pattern), ending)
+    with named.naming_errors(ValueError, "cannot be listed"):
         store = RemoteStore(folder, pattern, ending)
         if pattern in INDEXES:
-            return _indexed_files(whole)
-        if store.kind(whole.path) == "folder":
-            names = dict(store.children(whole.path))
+            return _indexed_files(named)
+        if store.kind(named.path) == "folder":
+            names = dict(store.children(named.path))
             for index in (name for name in INDEXES if name in names):
                 # JSON Lines may have such a name too.
                 with contextlib.suppress(ValueError):
-                    return _indexed_files(replace(whole, path=posixpath.join(whole.path, index)))
+                    return _indexed_files(replace(named, path=posixpath.join(named.path, index)))
         return [DataFile(path, ending) for path in _native.list_files([pattern], folder, store)]
 
 

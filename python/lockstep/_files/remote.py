@@ -14,7 +14,7 @@ try:
 except ImportError as error:
     raise ImportError(f"URLs need the extra `data`: {error}") from error
 
-PAUSES = (0.1, 0.3, 1, 3, 6)  # Seconds before each further try.
+RETRY_SECONDS = (0.1, 0.3, 1, 3, 6)  # Seconds before each further try.
 MOST_READ_AHEAD = 8 << 20
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ def _status(error: BaseException) -> int | None:
     return next((status for status in statuses if isinstance(status, int)), None)
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if (status := _status(error)) is not None:
         return status in (408, 429) or status >= 500
     return any(
@@ -42,13 +42,13 @@ def _may_pass(error: BaseException) -> bool:
     )
 
 
-def patiently(request: Callable[[], Result]) -> Result:
+def with_retries(request: Callable[[], Result]) -> Result:
     """Makes the request again if a server is busy or a connection breaks."""
-    for pause in PAUSES:
+    for pause in RETRY_SECONDS:
         try:
             return request()
         except Exception as error:
-            if not _may_pass(error):
+            if not _is_transient(error):
                 raise
         time.sleep(pause)
     try:
@@ -66,7 +66,7 @@ class RemoteFile(io.RawIOBase):
         self._system, self._path = fsspec.core.url_to_fs(url)
         self._held, self._held_from, self._position = b"", 0, 0
         self._is_copy = False
-        patiently(self._open)
+        with_retries(self._open)
         if getattr(self._file, "size", 0) is None or not self._file.seekable():
             self._download()
         self.size: int = getattr(self._file, "size", None) or self._file.seek(0, os.SEEK_END)
@@ -76,7 +76,7 @@ class RemoteFile(io.RawIOBase):
 
     def _download(self) -> None:
         with tempfile.NamedTemporaryFile() as copy:
-            patiently(lambda: self._system.get_file(self._path, copy.name))
+            with_retries(lambda: self._system.get_file(self._path, copy.name))
             self._file, self._is_copy = open(copy.name, "rb"), True  # noqa: SIM115
 
     def _fetch(self, offset: int, length: int) -> bytes:
@@ -97,7 +97,7 @@ class RemoteFile(io.RawIOBase):
             goes_on = 0 < skipped <= 2 * len(self._held)
             ahead = min(2 * len(self._held), MOST_READ_AHEAD) if goes_on else 0
             wanted = min(max(length, ahead), self.size - offset)
-            self._held = patiently(lambda: self._fetch(offset, wanted))
+            self._held = with_retries(lambda: self._fetch(offset, wanted))
             self._held_from, skipped = offset, 0
         return self._held[skipped : skipped + max(length, 0)]
 
@@ -152,7 +152,7 @@ class RemoteStore:
 
     def _ask_kind(self, url: str) -> str:
         try:
-            about = patiently(lambda: self._system.info(self._path(url)))
+            about = with_retries(lambda: self._system.info(self._path(url)))
         except FileNotFoundError as error:
             if self._is_web and _status(error) != 404:
                 raise OSError(str(error.__cause__)) from error
@@ -164,7 +164,9 @@ class RemoteStore:
         if folder not in self._listings:
             path = self._path(folder).rstrip("/")
             try:
-                listed = patiently(lambda: self._system.ls(path + "/" * self._is_web, detail=True))
+                listed = with_retries(
+                    lambda: self._system.ls(path + "/" * self._is_web, detail=True)
+                )
             except FileNotFoundError:
                 listed = []
             named = {each["name"].rstrip("/"): each["type"] == "directory" for each in listed}

@@ -15,22 +15,22 @@ import torch
 
 from lockstep._callers import frame_of
 
-_sized: "weakref.WeakSet[Schedules]" = weakref.WeakSet()
+_with_length_asked: "weakref.WeakSet[Schedulers]" = weakref.WeakSet()
 
 
-class Schedules:
+class Schedulers:
     """The schedulers that were prepared after a loader's length had been asked for."""
 
     def __init__(self) -> None:
         self.prepared: weakref.WeakSet[Any] = weakref.WeakSet()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Schedules, ()
+        return Schedulers, ()
 
     def note_length(self) -> None:
         if "accelerate.scheduler" in sys.modules:
             _watch_schedulers()
-            _sized.add(self)
+            _with_length_asked.add(self)
 
     @contextlib.contextmanager
     def stepping_once(self) -> Iterator[None]:
@@ -53,8 +53,8 @@ def _watch_schedulers() -> None:
     @functools.wraps(original)
     def prepare(scheduler: Any, *args: Any, **keywords: Any) -> None:
         original(scheduler, *args, **keywords)
-        for schedules in _sized:
-            schedules.prepared.add(scheduler)
+        for schedulers in _with_length_asked:
+            schedulers.prepared.add(scheduler)
 
     kind.__init__ = prepare
 

@@ -17,17 +17,17 @@ import torch.distributed as dist
 
 from lockstep._stream.sources import ShardError
 
-GRACE = 3.0  # Seconds to wait for a rank that has not begun to make its loader.
-LONGEST_COUNT = 1800.0  # And for one that has.
+GRACE_SECONDS = 3.0  # Seconds to wait for a rank that has not begun to make its loader.
+COUNTING_SECONDS = 1800.0  # And for one that has begun, and may be counting rows.
 
-_made_at: Counter[str] = Counter()
+_loaders_made_at: Counter[str] = Counter()
 
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _calls() -> str:
+def _call_stack() -> str:
     """The lines that lead here, by which a loader is known on every rank."""
     frame, lines = inspect.currentframe(), []
     while frame is not None:
@@ -41,13 +41,15 @@ class Agreement:
     """`world_size` is the loader's, if one was given."""
 
     def __init__(self, world_size: int | None) -> None:
-        calls = _calls()
-        _made_at[calls] += 1
-        self._key = f"lockstep/{os.getenv('TORCHELASTIC_RESTART_COUNT')}/{calls}/{_made_at[calls]}"
+        calls = _call_stack()
+        _loaders_made_at[calls] += 1
+        self._key = (
+            f"lockstep/{os.getenv('TORCHELASTIC_RESTART_COUNT')}/{calls}/{_loaders_made_at[calls]}"
+        )
         self._world_size = world_size
-        self._has_begun = self._has_told = self._is_settled = False
+        self._has_begun = self._has_published = self._is_settled = False
         self._waits_left = 2  # Only so many passes wait for absent ranks. The first may be a peek.
-        self._next_look = 0.0
+        self._next_comparison = 0.0
         self._begin()
 
     @property
@@ -68,40 +70,40 @@ class Agreement:
             self._has_begun = True
             self._store.add("begun", 1)
 
-    def tell(self, facts: Callable[[], dict[str, Any]]) -> None:
+    def publish(self, facts: Callable[[], dict[str, Any]]) -> None:
         """Leaves this rank's facts in the store, once there is one."""
-        if self._has_told or not self._applies:
+        if self._has_published or not self._applies:
             return
         self._begin()
-        self._has_told, store, mine = True, self._store, facts()
+        self._has_published, store, mine = True, self._store, facts()
         kind = _digest(json.dumps(mine))
         if store.add(kind, 1) == 1:
             store.append("kinds", json.dumps([kind, dist.get_rank(), mine]) + "\n")
-        store.add("told", 1)
+        store.add("published", 1)
 
     def wait(self) -> None:
         """Raises if the ranks differ. Call it as a pass begins."""
         if not self._applies:
             return
         began, pause, store = time.monotonic(), 0.005, self._store
-        grace = GRACE if self._waits_left > 0 else 0
+        grace = GRACE_SECONDS if self._waits_left > 0 else 0
         self._waits_left -= 1
-        while not self._look():
-            is_counting = store.add("told", 0) < store.add("begun", 0)
-            if time.monotonic() - began > (LONGEST_COUNT if is_counting else grace):
-                self._look()
+        while not self._compare():
+            is_counting = store.add("published", 0) < store.add("begun", 0)
+            if time.monotonic() - began > (COUNTING_SECONDS if is_counting else grace):
+                self._compare()
                 return
             time.sleep(pause := min(2 * pause, 0.5))
 
-    def look_again(self) -> None:
+    def compare_again(self) -> None:
         """Raises if a rank that came late differs. Call it at each batch."""
-        if not self._is_settled and time.monotonic() > self._next_look and self._applies:
-            self._look()
+        if not self._is_settled and time.monotonic() > self._next_comparison and self._applies:
+            self._compare()
 
-    def _look(self) -> bool:
+    def _compare(self) -> bool:
         store, ranks = self._store, dist.get_world_size()
-        self._next_look = time.monotonic() + 1
-        have_all_told: bool = store.add("told", 0) >= ranks
+        self._next_comparison = time.monotonic() + 1
+        have_all_published: bool = store.add("published", 0) >= ranks
         if store.check(["kinds"]):
             kinds = sorted(
                 map(json.loads, store.get("kinds").splitlines()), key=lambda each: each[1]
@@ -110,15 +112,15 @@ class Agreement:
             size = self._world_size or ranks
             if len(kinds) > 1 and (
                 size == ranks
-                or (have_all_told and any(store.add(each[0], 0) % size for each in kinds))
+                or (have_all_published and any(store.add(each[0], 0) % size for each in kinds))
             ):
                 self._raise_together(_difference(kinds[0], kinds[1]))
-        self._is_settled = have_all_told
-        return have_all_told
+        self._is_settled = have_all_published
+        return have_all_published
 
     def _raise_together(self, error: Exception) -> None:
         """The first rank to exit ends the job, and perhaps the store, so wait for the others."""
-        store, until = self._store, time.monotonic() + GRACE
+        store, until = self._store, time.monotonic() + GRACE_SECONDS
         store.add("raised", 1)
         try:
             while store.add("raised", 0) < dist.get_world_size() and time.monotonic() < until:

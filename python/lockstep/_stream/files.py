@@ -1,8 +1,6 @@
 """Shards in files, which are read block by block and held to the rows that were counted."""
 
-import bisect
 import itertools
-import os
 import posixpath
 from abc import abstractmethod
 from collections.abc import Generator
@@ -11,7 +9,8 @@ from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from typing import Any
 
-from lockstep._files.listing import DataFile
+from lockstep import _native
+from lockstep._files.listing import DataFile, absolute
 from lockstep._stream.sources import USUAL_WINDOW, BlockSource, Rows, ShardError
 
 WINDOW_BYTES = 256 << 20
@@ -37,7 +36,7 @@ class Shard:
         return self.blocks if self.rows is None else [self.rows]
 
     def named(self) -> AbstractContextManager[None]:
-        return self.file.named_in(ShardError, "cannot be read")
+        return self.file.naming_errors(ShardError, "cannot be read")
 
 
 class Files(BlockSource):
@@ -68,10 +67,15 @@ class Files(BlockSource):
     def size_of(self, rows: Rows) -> int:
         """The bytes that some rows take."""
 
+    def scan(self, shard: Shard) -> _native.Shard:
+        scanned = shard.file.scan()
+        if scanned.format != self.format:
+            raise ValueError(f"it is {scanned.format}, and the first shard is {self.format}")
+        return scanned
+
     def names(self, shards: int) -> list[str]:
         """The paths below their common root, so that the data may move as a whole."""
-        files = [each.file for each in self.shards[:shards]]
-        paths = [each.path if each.is_remote else os.path.abspath(each.path) for each in files]
+        paths = [absolute(each.file.path) for each in self.shards[:shards]]
         root = posixpath.commonprefix(paths).rfind("/") + 1
         return [path[root:] for path in paths]
 
@@ -100,10 +104,10 @@ class Files(BlockSource):
         return window_for(row_bytes)
 
     def _pieces_of(self, block: int) -> tuple[Shard, Generator[Rows, None, None]]:
-        index = bisect.bisect_right(self.block_ends, block)
-        first = self.block_ends[index - 1] if index else 0
-        counted = self.block_rows[first : self.block_ends[index]]
-        return self.shards[index], self.pieces(self.shards[index], counted, block - first)
+        index = self.shard_of(block)
+        blocks = self.blocks_in_shard(index)
+        counted = self.block_rows[blocks.start : blocks.stop]
+        return self.shards[index], self.pieces(self.shards[index], counted, block - blocks.start)
 
     def read(self, block: int, start: int, stop: int) -> Rows:
         if self._open is None or block != self._block or start < self._position:

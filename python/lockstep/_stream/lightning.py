@@ -32,15 +32,15 @@ def renew_length(loader: Sized) -> None:
         progress.current.completed = max(progress.current.completed, limit)
 
 
-def keep_whole(kind: type) -> None:
+def exempt_from_rebuild(kind: type) -> None:
     """To predict, Lightning builds every DataLoader again from its parts. This spares one kind."""
     for package in PACKAGES:
         if module := sys.modules.get(f"{package}.trainer.connectors.data_connector"):
-            _spare(module._DataConnector, kind)
+            _exempt(module._DataConnector, kind)
 
 
 @functools.cache
-def _spare(connector: Any, kind: type) -> None:
+def _exempt(connector: Any, kind: type) -> None:
     original = connector._prepare_dataloader
 
     def prepare(self: Any, dataloader: Any, *args: Any, **keywords: Any) -> Any:

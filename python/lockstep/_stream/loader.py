@@ -8,17 +8,19 @@ from typing import Any
 
 from torch.utils.data import DataLoader, DistributedSampler
 
-from lockstep._arguments import MOST, whole
+from lockstep._arguments import checked_seed, whole_number
 from lockstep._callers import frame_of
 from lockstep._place import place_in_job
-from lockstep._stream.accelerate import Schedules, allow_uneven_gathers
+from lockstep._stream.accelerate import Schedulers, allow_uneven_gathers
 from lockstep._stream.agreement import Agreement
-from lockstep._stream.finding import source_of
-from lockstep._stream.lightning import keep_whole, renew_length
-from lockstep._stream.position import Position, calls_next
+from lockstep._stream.lightning import exempt_from_rebuild, renew_length
+from lockstep._stream.open_data import source_of
+from lockstep._stream.position import Iteration, Position, calls_next
 from lockstep._stream.progress import MODES, Progress, Shape
-from lockstep._stream.reading import Batches
 from lockstep._stream.states import States
+from lockstep._stream.worker import Batches
+
+PEEKS_BEFORE_WARNING = 5
 
 
 class _Epochs(DistributedSampler[Any]):
@@ -73,18 +75,18 @@ class ExactLoader(DataLoader[Any]):
         collate_fn: Callable[[list[Any]], Any] | None = None,
         manifest: str | os.PathLike[str] | None = None,
     ) -> None:
-        batch_size = whole("batch_size", batch_size, 1, 2**31)
-        num_workers = whole("num_workers", num_workers, 0, 1024)
-        self._min_batch_size = whole("min_batch_size", min_batch_size, 0, batch_size)
-        self._grad_accum = whole("grad_accum", grad_accum, 1, 2**31)
+        batch_size = whole_number("batch_size", batch_size, 1, 2**31)
+        num_workers = whole_number("num_workers", num_workers, 0, 1024)
+        self._min_batch_size = whole_number("min_batch_size", min_batch_size, 0, batch_size)
+        self._grad_accum = whole_number("grad_accum", grad_accum, 1, 2**31)
         if mode not in MODES:
             raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
         self._mode, self._given_place = mode, (rank, world_size)
         if rank is not None and world_size is not None:
             place_in_job(rank, world_size)
-        self._seed = whole("seed", seed, -MOST - 1, 2**64 - 1) % 2**64 if shuffle else None
+        self._seed = checked_seed(seed) % 2**64 if shuffle else None
         self._given_window = self._window = (
-            None if shuffle_window is None else whole("shuffle_window", shuffle_window, 1)
+            None if shuffle_window is None else whole_number("shuffle_window", shuffle_window, 1)
         )
         self._transform, self._collate_fn = transform, collate_fn
 
@@ -93,20 +95,20 @@ class ExactLoader(DataLoader[Any]):
             self._source = source_of(data, columns, manifest)
         except Exception as error:
             facts = {"data": f"none that it can read ({error})"}
-            self._agreement.tell(lambda: facts)
+            self._agreement.publish(lambda: facts)
             raise
-        self._states, self._schedules = States(self._source), Schedules()
+        self._states, self._schedulers = States(self._source), Schedulers()
         self._position = Position(self._whole_pass(0))
         self._peeks = 0
-        rows: Any = range(self._position.began.rows)
+        rows: Any = range(self._position.start.rows)
         super().__init__(rows, batch_size, sampler=_Epochs(self), num_workers=num_workers)
-        self._agreement.tell(self._facts)
-        keep_whole(ExactLoader)
+        self._agreement.publish(self._facts)
+        exempt_from_rebuild(ExactLoader)
 
     @property
     def epoch(self) -> int:
         """The epoch of the next pass."""
-        return self._position.began.epoch + self._position.has_ended
+        return self._position.start.epoch + self._position.has_ended
 
     @property
     def _is_accelerate_prepared(self) -> bool:
@@ -121,10 +123,10 @@ class ExactLoader(DataLoader[Any]):
     def set_epoch(self, epoch: int) -> None:
         """Begins that epoch. Naming the one that was just resumed keeps its place."""
         position = self._position
-        if whole("epoch", epoch) == position.began.epoch and (
+        if whole_number("epoch", epoch) == position.start.epoch and (
             position.was_loaded or not position.has_ended
         ):
-            position.is_empty |= position.has_ended
+            position.resumed_at_epoch_end |= position.has_ended
             position.has_ended = False
             position.rewind()
         else:
@@ -132,7 +134,7 @@ class ExactLoader(DataLoader[Any]):
 
     def __len__(self) -> int:
         """The batches of the whole pass: those that are done, and those that are left."""
-        self._schedules.note_length()
+        self._schedulers.note_length()
         return self._batches_done() + self._batches_to_come()
 
     def batches_left(self, until_epoch: int) -> int:
@@ -144,7 +146,7 @@ class ExactLoader(DataLoader[Any]):
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
         """In training it goes on where the last iterator was broken off, unless that peeked."""
-        self._agreement.tell(self._facts)
+        self._agreement.publish(self._facts)
         self._agreement.wait()
         before = position = self._position
         if self._mode != "train" and not position.has_ended and not position.open_loops:
@@ -152,38 +154,28 @@ class ExactLoader(DataLoader[Any]):
         start = self._next_start()
         if position.has_ended:
             position = self._position = Position(self._whole_pass(self.epoch))
-        done_before, to_come, handed = position.done, start.plan().steps - start.taken, 0
-        position.was_loaded = False
         frame = inspect.currentframe()
-        is_inside_a_loop = position.open_loops > 0
         one_batch_is_a_peek = (
-            before.open_loops > 0 or done_before > 0 or calls_next(frame and frame.f_back)
+            before.open_loops > 0 or position.batches_done > 0 or calls_next(frame and frame.f_back)
         )
         del frame
+        iteration = Iteration(position, start)
         try:
-            with self._schedules.stepping_once():
-                for handed, batch in enumerate(self._batches(start, position), 1):
-                    self._agreement.look_again()
-                    if handed == 2:  # A second batch shows that this iterator is no peek.
-                        position.open_loops += 1
-                    if handed >= 2:
+            with self._schedulers.stepping_once():
+                for batch in self._batches(start, position):
+                    self._agreement.compare_again()
+                    iteration.hand_out()
+                    if iteration.is_loop:
                         self._peeks = 0
-                        position.reach(start.after(handed), done_before + handed)
-                        # A trainer may stop at the last batch, and never ask for another.
-                        position.has_ended = handed == to_come
-                    elif not is_inside_a_loop:
-                        position.after_first_batch = start.after(1)
                     yield batch
         except GeneratorExit:
-            if handed == 1:
+            if not iteration.is_loop:
                 self._end_peek(position, before, one_batch_is_a_peek)
             raise
         finally:
-            if handed >= 2:
-                position.open_loops -= 1
-        if not position.is_empty:
-            position.reach(start.after(to_come), done_before + to_come)
-        position.has_ended, self._peeks = True, 0
+            iteration.close()
+        iteration.end_pass()
+        self._peeks = 0
 
     def _end_peek(self, position: Position, before: Position, is_certain: bool) -> None:
         """A loop that ended after one batch may have trained on it, so a state counts that."""
@@ -192,7 +184,7 @@ class ExactLoader(DataLoader[Any]):
             if self._position is position:
                 self._position = before
         self._peeks += 1
-        if self._peeks == 5:
+        if self._peeks == PEEKS_BEFORE_WARNING:
             warnings.warn(
                 "ExactLoader takes an iterator that gives one batch for a peek, and so gives that "
                 "batch again. To train on it, keep one iterator and call next on that",
@@ -200,7 +192,7 @@ class ExactLoader(DataLoader[Any]):
             )
 
     def _batches(self, start: Progress, position: Position) -> Iterator[Any]:
-        if position.is_empty:
+        if position.resumed_at_epoch_end:
             return iter(())
         self._source.check_empty_shards()
         if dropped := start.plan().dropped:
@@ -231,11 +223,11 @@ class ExactLoader(DataLoader[Any]):
     def state_dict(self, steps_done: int | None = None) -> dict[str, Any]:
         """The same on every rank. A loop that fetches ahead gives the batches that it has trained
         on since this pass was started or resumed."""
-        handed = self._position.handed
-        done = handed if steps_done is None else whole("steps_done", steps_done, 0, handed)
+        handed = self._position.batches_handed_out
+        done = handed if steps_done is None else whole_number("steps_done", steps_done, 0, handed)
         window = None if self._seed is None else self._window_rows()
         return self._states.write(
-            self._position.saved(done), {"seed": self._seed, "shuffle_window": window}
+            self._position.progress_to_save(done), {"seed": self._seed, "shuffle_window": window}
         )
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -245,7 +237,9 @@ class ExactLoader(DataLoader[Any]):
             order["shuffle_window"] = self._given_window
         start = self._states.read(state, order)
         if self._seed is not None:
-            self._window = whole("the state's shuffle_window", state.get("shuffle_window"), 1)
+            self._window = whole_number(
+                "the state's shuffle_window", state.get("shuffle_window"), 1
+            )
         self._position = Position(
             start if start.stages else self._whole_pass(start.epoch),
             has_ended=bool(start.stages) and start.taken == start.plan().steps,
@@ -284,18 +278,18 @@ class ExactLoader(DataLoader[Any]):
 
     def _next_start(self) -> Progress:
         position = self._position
-        start = self._whole_pass(self.epoch) if position.has_ended else position.next
+        start = self._whole_pass(self.epoch) if position.has_ended else position.next_start
         return start.on(self._shape())
 
     def _batches_done(self) -> int:
         return sum(taken for _, taken in self._next_start().stages)
 
     def _batches_to_come(self) -> int:
-        if self._position.is_empty and not self._position.has_ended:
+        if self._position.resumed_at_epoch_end and not self._position.has_ended:
             return 0
         start = self._next_start()
         return start.batches_of(self._rank()) - start.taken
 
     def _whole_pass(self, epoch: int) -> Progress:
         shards = len(self._source)
-        return Progress(epoch, shards, sum(self._source.blocks_of(shards)))
+        return Progress(epoch, shards, sum(self._source.block_rows_of_first(shards)))

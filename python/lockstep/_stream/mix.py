@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, SupportsFloat
 
 from lockstep import _native
-from lockstep._arguments import whole
-from lockstep._stream.finding import paths_in, source_of
-from lockstep._stream.mixing import MixedSource
+from lockstep._arguments import whole_number
+from lockstep._stream.mixed_source import MixedSource
+from lockstep._stream.open_data import paths_in, source_of
 from lockstep._stream.sources import Manifest, Recipe, Source
 
 
@@ -26,7 +26,7 @@ class Mix(Recipe):
         if not isinstance(sources, list | tuple):
             raise ValueError(f"sources must be a list, not {sources!r:.100}")
         self.sources, self.weights = list(sources), _numbers_in(weights)
-        self.rows = None if rows is None else whole("rows", rows, 1)
+        self.rows = None if rows is None else whole_number("rows", rows, 1)
         _native.MixOrder([1] * len(sources), self.weights, self.rows)  # It refuses bad weights.
 
     def open(self, columns: Sequence[str] | None, manifest: Manifest) -> Source:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lockstep._arguments import whole
+from lockstep._arguments import whole_number
 from lockstep._stream.sources import Manifest, Recipe, Source
 
 
@@ -32,7 +32,7 @@ class Packed(Recipe):
         from lockstep._stream.packing.counting import counted_documents
         from lockstep._stream.packing.rows import PackedSource
 
-        length, pad = whole("length", length, 1, 2**31), whole("pad", pad, -(2**63))
+        length, pad = whole_number("length", length, 1, 2**31), whole_number("pad", pad, -(2**63))
         if not isinstance(column, str):
             raise ValueError(f"column must be the name of one column, not {column!r}")
         if tokenize is not None and not callable(tokenize):

@@ -1,6 +1,5 @@
 """The columns that Hive, Spark and pyarrow keep in folder names, as in `day=3/part-0.parquet`."""
 
-import os
 import posixpath
 import re
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
-from lockstep._files.listing import DataFile, is_url, parts_of
+from lockstep._files.listing import DataFile, absolute, split_pattern
 
 NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -20,7 +19,7 @@ def partitions_of(files: list[DataFile], words: Sequence[str]) -> list[dict[str,
     root = posixpath.commonprefix(tops).rfind("/") + 1
     found = []
     for file in files:
-        folders = _whole(file.path)[root:].split("/")[-2::-1]
+        folders = absolute(file.path)[root:].split("/")[-2::-1]
         named = list(takewhile(re.compile(r"[^=]+=").match, folders))[::-1]
         found.append(
             {unquote(key): value for key, _, value in (each.partition("=") for each in named)}
@@ -31,16 +30,12 @@ def partitions_of(files: list[DataFile], words: Sequence[str]) -> list[dict[str,
     return [{key: values[index] for key, values in columns.items()} for index in range(len(files))]
 
 
-def _whole(path: str) -> str:
-    return path if is_url(path) else os.path.abspath(path)
-
-
 def _top(word: str, files: set[str]) -> str:
     """The folder that a word names, or in which its file or its pattern begins."""
-    folder, pattern, _ = parts_of(word)
+    folder, pattern, _ = split_pattern(word)
     path = posixpath.join(folder, pattern)
     is_folder = path not in files and not re.search(r"[*?[{,]", pattern)
-    return _whole(path if is_folder else folder)
+    return absolute(path if is_folder else folder)
 
 
 def _typed(texts: list[str]) -> list[Any]:

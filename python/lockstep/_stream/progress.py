@@ -17,33 +17,44 @@ class Shape(NamedTuple):
     mode: int  # Its place in MODES.
 
 
+class Stage(NamedTuple):
+    """A part of a pass that ran on one shape."""
+
+    shape: Shape
+    taken: int  # The batches that each rank took.
+
+
 @dataclass(frozen=True)
 class Progress:
     epoch: int
     shards: int  # Those that the pass began with. Any that were appended wait for the next epoch.
     rows: int
-    stages: tuple[tuple[Shape, int], ...] = ()  # Each shape, with the batches taken in it.
+    stages: tuple[Stage, ...] = ()
 
     def on(self, shape: Shape) -> "Progress":
         """The same place, with a last stage of that shape."""
-        stages = tuple(stage for stage in self.stages if stage[1] > 0)
-        is_unchanged = stages and stages[-1][0] == shape
-        return replace(self, stages=stages if is_unchanged else (*stages, (shape, 0)))
+        stages = tuple(stage for stage in self.stages if stage.taken > 0)
+        is_unchanged = stages and stages[-1].shape == shape
+        return replace(self, stages=stages if is_unchanged else (*stages, Stage(shape, 0)))
 
     def after(self, batches: int) -> "Progress":
         shape, taken = self.stages[-1]
-        return replace(self, stages=(*self.stages[:-1], (shape, taken + batches)))
+        return replace(self, stages=(*self.stages[:-1], Stage(shape, taken + batches)))
+
+    @property
+    def shape(self) -> Shape:
+        return self.stages[-1].shape
 
     @property
     def taken(self) -> int:
         """The batches that each rank has taken in the last stage."""
-        return self.stages[-1][1]
+        return self.stages[-1].taken
 
     def plan(self) -> _native.StreamPlan:
         """The plan of the last stage, for the rows that the earlier stages left."""
-        plan = _native.StreamPlan.of(self.rows, self.stages[0][0])
-        for (_, taken), (shape, _) in zip(self.stages, self.stages[1:], strict=False):
-            plan = plan.resumed(taken, shape)
+        plan = _native.StreamPlan.of(self.rows, self.stages[0].shape)
+        for earlier, later in zip(self.stages, self.stages[1:], strict=False):
+            plan = plan.resumed(earlier.taken, later.shape)
         return plan
 
     def batches_of(self, rank: int) -> int:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from lockstep import _native
-from lockstep._arguments import MOST
-from lockstep._stream.mixing import MixedRows, MixedSource
+from lockstep._arguments import INT64_MAX
+from lockstep._stream.mixed_source import MixedRows, MixedSource
 from lockstep._stream.sources import BlockSource, Rows, Source
 
 
@@ -56,7 +56,7 @@ class BlockReader:
     def _read_epochs(
         self, shards: int, settings: Settings, stretches: Iterable[Stretch]
     ) -> Iterator[Rows]:
-        blocks = self._source.blocks_of(shards)
+        blocks = self._source.block_rows_of_first(shards)
         for epoch, of_epoch in itertools.groupby(stretches, lambda stretch: stretch.epoch):
             order = _native.StreamOrder(blocks, settings.window, settings.seed, epoch)
             yield from self._read(order, of_epoch)
@@ -71,7 +71,7 @@ class BlockReader:
                     held, (window_start, window_end) = None, order.window_at(start)
                     blocks = order.blocks_in(window_start, window_end)
                     held = source.join([source.read(*each) for each in blocks])
-                    at_once = source.most_picked(held)
+                    at_once = source.rows_shuffled_at_once(held)
                 stop = min(end, window_end, start + at_once)
                 chunk = source.take(held, order.places_of(start, stop))
                 if stop == window_end:
@@ -108,7 +108,9 @@ class MixReader:
         for (index, source), own_copy in zip(mix.used.items(), copies, strict=True):
             own_settings = Settings(
                 None if settings.seed is None else order.seed_of(index, settings.seed),
-                order.window_of(index, settings.window) if source.window_costs_memory else MOST,
+                order.window_of(index, settings.window)
+                if source.window_costs_memory
+                else INT64_MAX,
                 settings.open_sources * len(mix.used),
             )
             rounds = _rounds_of(order, index, own_copy)

@@ -1,19 +1,21 @@
 """The data that an ExactLoader can read, as numbered blocks of rows."""
 
+import bisect
 import copy
 import itertools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
-
-from lockstep._arguments import MOST
 
 # Some rows, which can be counted and sliced: a list, or an Arrow table.
 Rows = Any
 Manifest = str | os.PathLike[str] | None
 
 USUAL_WINDOW = 10_000
+# A worker decodes a piece at a time. It holds one beside its window, so a piece is much smaller.
+PIECES_IN_A_WINDOW = 8
+LEAST_PIECE_ROWS, MOST_PIECE_ROWS = 16, 1024
 LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES = 64 << 10, 4 << 20
 
 
@@ -33,7 +35,13 @@ class Source(ABC):
         """The number of shards."""
         return len(self.block_ends)
 
-    def blocks_of(self, shards: int) -> list[int]:
+    def shard_of(self, block: int) -> int:
+        return bisect.bisect_right(self.block_ends, block)
+
+    def blocks_in_shard(self, shard: int) -> range:
+        return range(self.block_ends[shard - 1] if shard else 0, self.block_ends[shard])
+
+    def block_rows_of_first(self, shards: int) -> list[int]:
         """The rows of each block of the first so many shards."""
         return self.block_rows[: self.block_ends[shards - 1] if shards else 0]
 
@@ -66,8 +74,8 @@ class Source(ABC):
         """The default batch, if there is a quicker way to it than through the samples."""
         return None
 
-    def layout_of(self, rows: Rows) -> Any | None:
-        """A mix can join the rows of sources that give equal answers, and collate them as one."""
+    def layout(self) -> Any | None:
+        """A mix can join the rows of sources with equal layouts, and collate them as one."""
         return None
 
 
@@ -75,23 +83,24 @@ class BlockSource(Source):
     """A source that reads its own blocks, as all but a mix do."""
 
     format: ClassVar[str] = ""  # That of its files, if its rows are those of files.
-    piece_rows = 16  # How many rows to decode at once.
+    piece_rows = LEAST_PIECE_ROWS  # How many rows to decode at once.
     buffer_bytes = MOST_BUFFER_BYTES  # How much of a file to fetch at once.
 
     def for_worker(self, window: int, open_sources: int) -> "BlockSource":
         """A copy that may keep a file open from one read to the next. The more sources a worker
         has open, the less each one reads ahead."""
         own = copy.copy(self)
-        own.piece_rows = min(max(window // 8, 16 // open_sources, 1), 1024)
+        least_rows = max(LEAST_PIECE_ROWS // open_sources, 1)
+        own.piece_rows = min(max(window // PIECES_IN_A_WINDOW, least_rows), MOST_PIECE_ROWS)
         own.buffer_bytes = max(MOST_BUFFER_BYTES // open_sources, LEAST_BUFFER_BYTES)
         return own
 
     @abstractmethod
     def read(self, block: int, start: int, stop: int) -> Rows: ...
 
-    def most_picked(self, rows: Rows) -> int:
+    def rows_shuffled_at_once(self, rows: Rows) -> int:
         """How many rows of a window to put in their shuffled order at once."""
-        return 1024
+        return MOST_PIECE_ROWS
 
     def join(self, parts: list[Rows]) -> Rows:
         return list(itertools.chain.from_iterable(parts))
@@ -109,43 +118,3 @@ class Recipe(ABC):
     @abstractmethod
     def open(self, columns: Sequence[str] | None, manifest: Manifest) -> Source:
         """Makes the source for a loader that was given these columns and this manifest."""
-
-
-class Indexed(BlockSource):
-    """A map-style dataset. It is one block, of which only the rows that are wanted are read."""
-
-    window_costs_memory = False
-
-    def __init__(self, dataset: Any) -> None:
-        self.dataset = dataset
-        self.block_rows, self.block_ends = [len(dataset)], [1]
-
-    def usual_window(self) -> int:
-        return MOST
-
-    def read(self, block: int, start: int, stop: int) -> Rows:
-        return range(start, stop)
-
-    def join(self, parts: list[Rows]) -> Rows:
-        return parts[0] if len(parts) == 1 else super().join(parts)
-
-    def samples(self, rows: Rows) -> list[Any]:
-        if fetch_many := getattr(self.dataset, "__getitems__", None):
-            return list(fetch_many(list(rows)))
-        return [self.dataset[index] for index in rows]
-
-
-class OwnShards(BlockSource):
-    """The user's object, with `rows` and `read(shard, start, stop)`."""
-
-    def __init__(self, shards: Any) -> None:
-        self.shards, self.block_rows = shards, [int(rows) for rows in shards.rows]
-        self.block_ends = range(1, len(self.block_rows) + 1)
-
-    def read(self, block: int, start: int, stop: int) -> Rows:
-        given: Iterable[Any] = self.shards.read(block, start, stop)
-        rows = list(itertools.islice(given, stop - start + 1))
-        if len(rows) != stop - start:
-            more_or_fewer = "more" if len(rows) > stop - start else "fewer"
-            raise ShardError(f"shard {block} gave {more_or_fewer} rows than [{start}, {stop})")
-        return rows

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from lockstep._arguments import whole
-from lockstep._stream.progress import MODES, Progress, Shape
+from lockstep._arguments import require_same_order, whole_number
+from lockstep._stream.progress import MODES, Progress, Shape, Stage
 from lockstep._stream.sources import Source
 
 VERSION = 2
@@ -20,7 +20,7 @@ class States:
         """Of the first so many shards' names and rows."""
         if (shards, version) not in self._fingerprints:
             names = self._source.base_names if version == 1 else self._source.names
-            text = repr((names(shards), self._source.blocks_of(shards)))
+            text = repr((names(shards), self._source.block_rows_of_first(shards)))
             self._fingerprints[shards, version] = hashlib.sha256(text.encode()).hexdigest()[:32]
         return self._fingerprints[shards, version]
 
@@ -31,7 +31,7 @@ class States:
             "shards": place.shards,
             "fingerprint": self.fingerprint(place.shards),
             "epoch": place.epoch,
-            "stages": [[*shape[:5], taken, shape.mode] for shape, taken in place.stages if taken],
+            "stages": [_stage_as_list(stage) for stage in place.stages if stage.taken],
         }
 
     def read(self, state: Mapping[str, Any], order: Mapping[str, Any]) -> Progress:
@@ -42,19 +42,14 @@ class States:
                 f"this is no state of an ExactLoader of version 1 or {VERSION}: "
                 f"its version is {version!r}"
             )
-        for name, mine in order.items():
-            if state.get(name) != mine:
-                raise ValueError(
-                    f"the state was saved with {name}={state.get(name)!r}, "
-                    f"but this loader has {name}={mine!r}, so other rows would count as done"
-                )
-        shards, mine = whole("the state's shards", state.get("shards")), len(self._source)
+        require_same_order(state, order, "loader")
+        shards, mine = whole_number("the state's shards", state.get("shards")), len(self._source)
         if shards > mine or state.get("fingerprint") != self.fingerprint(shards, version):
             why = self._source.why_state_differs(shards)
             raise ValueError(f"the state was saved for other data: {why}")
-        epoch = whole("the state's epoch", state.get("epoch"))
+        epoch = whole_number("the state's epoch", state.get("epoch"))
         place = Progress(
-            epoch, shards, sum(self._source.blocks_of(shards)), _stages(state["stages"])
+            epoch, shards, sum(self._source.block_rows_of_first(shards)), _stages(state["stages"])
         )
         if place.stages and place.taken > place.plan().steps:
             raise ValueError("the state is damaged: it counts more batches than its pass has")
@@ -66,17 +61,20 @@ def batches_done_in(state: Mapping[str, Any]) -> int:
     return sum(taken for _, taken in _stages(state["stages"]))
 
 
-def _stages(listed: Any) -> tuple[tuple[Shape, int], ...]:
-    """A stage is five numbers of its shape, its batches, and from version 2 on its mode."""
+def _stage_as_list(stage: Stage) -> list[int]:
+    *sizes, mode = stage.shape
+    return [*sizes, stage.taken, mode]
+
+
+def _stage_of(numbers: Any) -> Stage:
+    """A state of version 1 has no mode, and was saved in training."""
+    sizes, taken, mode = numbers[:5], numbers[5], numbers[6] if len(numbers) > 6 else 0
+    shape = Shape._make([*map(int, sizes), whole_number("a mode", mode, 0, len(MODES) - 1)])
+    return Stage(shape, whole_number("a stage", taken))
+
+
+def _stages(listed: Any) -> tuple[Stage, ...]:
     try:
-        return tuple(
-            (
-                Shape._make(
-                    [*map(int, stage[:5]), whole("a mode", [*stage, 0][6], 0, len(MODES) - 1)]
-                ),
-                whole("a stage", stage[5]),
-            )
-            for stage in listed
-        )
+        return tuple(map(_stage_of, listed))
     except (TypeError, IndexError) as error:
         raise ValueError(f"the state is damaged: its stages are {listed!r:.200}") from error

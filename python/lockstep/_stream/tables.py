@@ -16,7 +16,7 @@ from lockstep._files.arrow import record_batches
 from lockstep._stream.files import Files, Shard
 from lockstep._stream.sources import Rows, ShardError
 
-PICKED_BYTES = 8 << 20
+SHUFFLED_AT_ONCE_BYTES = 8 << 20
 
 
 class Tables(Files):
@@ -70,11 +70,11 @@ class Tables(Files):
     def join(self, parts: list[Rows]) -> Rows:
         return pyarrow.concat_tables(parts, promote_options="permissive")
 
-    def most_picked(self, rows: Rows) -> int:
-        return max(PICKED_BYTES * len(rows) // max(self.size_of(rows), 1), 1)
+    def rows_shuffled_at_once(self, rows: Rows) -> int:
+        return max(SHUFFLED_AT_ONCE_BYTES * len(rows) // max(self.size_of(rows), 1), 1)
 
     def take(self, rows: Rows, places: list[int]) -> Rows:
-        if self.size_of(rows) <= PICKED_BYTES:
+        if self.size_of(rows) <= SHUFFLED_AT_ONCE_BYTES:
             return rows.take(places)
         # Table.take would first join all the pieces, in a copy that cannot pass 2 GiB.
         order = numpy.argsort(places)
@@ -90,8 +90,9 @@ class Tables(Files):
         samples: list[Any] = rows.to_pylist()
         return samples
 
-    def layout_of(self, rows: Rows) -> Any:
-        return rows.schema
+    def layout(self) -> Any:
+        every = self._partition_types | {field.name: field.type for field in self._schema}
+        return {name: every.get(name) for name in self.columns or every}
 
     def collated(self, rows: Rows) -> Any:
         return {name: _tensor_of(rows[name].combine_chunks()) for name in rows.column_names}
@@ -117,10 +118,7 @@ class Parquet(Tables):
             return table.schema_arrow
 
     def count(self, shard: Shard) -> list[int]:
-        scanned = shard.file.scan()
-        if scanned.format != "Parquet":
-            raise ValueError(f"it is {scanned.format}, and the first shard is Parquet")
-        scanned.count()  # This refuses what `lockstep count` refuses, in the same words.
+        self.scan(shard).count()  # This refuses what `lockstep count` refuses, in the same words.
         with self.opened(shard) as (table, groups):
             if any(groups):
                 self._schemas[shard.file.path] = table.schema_arrow

@@ -6,7 +6,7 @@ from typing import Any
 
 from lockstep._files.listing import DataFile
 from lockstep._stream.files import Shard
-from lockstep._stream.finding import files_named, kind_of, paths_in, source_of
+from lockstep._stream.open_data import files_named, paths_in, reader_class_of, source_of
 from lockstep._stream.packing.documents import Documents, Tokenize
 from lockstep._stream.packing.manifest import ShardTokens, TokenManifest
 from lockstep._stream.partitions import partitions_of
@@ -37,7 +37,7 @@ def counted_documents(
                 files, partitions_of(files, words), known, strict=True
             )
         ]
-        kind = kind_of(shards)
+        kind = reader_class_of(shards)
         source = kind(shards, None if kind.format == "tar" else [column])
         documents = Documents(source, column, tokenize)
         _require_same_tokenizer(documents, files, known, manifest)
@@ -69,7 +69,7 @@ def _count_the_rest(documents: Documents, files: list[DataFile], manifest: Token
 
 
 def _count(documents: Documents, shard: int) -> ShardTokens:
-    blocks = documents.blocks_of(shard)
+    blocks = documents.source.blocks_in_shard(shard)
     in_blocks = [documents.source.block_rows[block] for block in blocks]
     if (by_footer := _tokens_by_footer(documents, shard)) is not None:
         return ShardTokens(in_blocks, by_footer)
@@ -99,7 +99,7 @@ def _first_checksum(documents: Documents, shard: int) -> int | None:
         return None
     checksums: Iterator[int] = (
         piece.added_to(0)
-        for block in documents.blocks_of(shard)
+        for block in documents.source.blocks_in_shard(shard)
         for piece in documents.pieces(block, FIRST_DOCUMENTS)
         if len(piece.tokens)
     )

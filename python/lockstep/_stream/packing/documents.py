@@ -1,6 +1,5 @@
 """Reads the documents of a block as tokens."""
 
-import bisect
 import copy
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -34,13 +33,9 @@ class Documents:
     column: str
     tokenize: Tokenize
 
-    def blocks_of(self, shard: int) -> range:
-        ends = self.source.block_ends
-        return range(ends[shard - 1] if shard else 0, ends[shard])
-
     def name_of(self, block: int) -> str:
         """The name of the shard that has this block."""
-        shard = bisect.bisect_right(self.source.block_ends, block)
+        shard = self.source.shard_of(block)
         source = self.source
         return source.shards[shard].file.name if isinstance(source, Files) else f"shard {shard}"
 

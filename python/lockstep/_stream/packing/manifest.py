@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from lockstep._files.listing import DataFile, is_url
-from lockstep._stream.manifests import require_none_missing, rows_in
+from lockstep._files.listing import DataFile, absolute, is_url
+from lockstep._stream.row_manifest import counts_by_manifest, require_none_missing
 
 VERSION = 1
 
@@ -69,17 +69,13 @@ class TokenManifest:
 
     def require_listed_files(self, files: list[DataFile], words: list[str]) -> None:
         """Raises if the words would have found a file that is listed here and is missing."""
-
-        def whole(path: str, folder: str = "") -> str:
-            return path if is_url(path) else os.path.abspath(os.path.join(folder, path))
-
         if "files" in self._content:
-            rows_in(self.path, files, words)
+            counts_by_manifest(self.path, files, words)  # A new shard may have no count there.
         require_none_missing(
             self.path,
-            listed={whole(key, self._folder) for key in self._counts},
-            found={whole(file.name) for file in files},
-            words=list(map(whole, words)),
+            listed={absolute(key, self._folder) for key in self._counts},
+            found={absolute(file.name) for file in files},
+            words=list(map(absolute, words)),
         )
 
     @contextlib.contextmanager

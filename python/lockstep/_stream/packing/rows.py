@@ -98,7 +98,8 @@ class PackedSource(BlockSource):
         counted, counted_checksum = self.block_tokens[block], self._checksums[block]
         documents = self._documents.source.block_rows[block]
         wanted_tokens = min(self.piece_rows * self._length, MOST_TOKENS_AT_ONCE)
-        at_once = max(min(wanted_tokens * documents // max(counted, 1), wanted_tokens), 1)
+        # So many documents of the average length. Empty ones count as one token each.
+        at_once = max(wanted_tokens * documents // max(counted, documents, 1), 1)
         total = checksum = 0
         for piece in self._documents.pieces(block, at_once, self.buffer_bytes):
             total += len(piece.tokens)
@@ -123,7 +124,7 @@ class PackedSource(BlockSource):
             f"{self.block_tokens[block]} that were counted: {cause}"
         )
 
-    def layout_of(self, rows: list[Row]) -> Any:
+    def layout(self) -> Any:
         return Row
 
     def samples(self, rows: list[Row]) -> list[Any]:

@@ -9,16 +9,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from lockstep import _native
-from lockstep._arguments import whole
+from lockstep._arguments import whole_number
 from lockstep._as_rank import Place, require_sharded_by_accelerate
 from lockstep._data_loader import declared_batch_size, length_of, makes_batches, observed_copy
 from lockstep._drain import Drain, RankLog
 from lockstep._keywords import LoopKeywords, Wholes
+from lockstep._loader_state import load_state, save_state
 from lockstep._request import request, to_json
 from lockstep._result import Result
 from lockstep._row_numbers import every_id, numbering, without_ids
 from lockstep._same_data import fingerprint
-from lockstep._state import load_state, save_state
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -80,10 +80,10 @@ def check_resume(
     trial = _Trial(
         make_loader, world_size, rows, row_ids, all_ids, batch_rows, model_parallel, timeout, keys
     )
-    steps = whole("after_steps", after_steps)
+    steps = whole_number("after_steps", after_steps)
     old = trial.world_size
     new = old if new_world_size is None else _scope({"world_size": new_world_size}).world_size
-    trial.whole_models(new)
+    trial.require_whole_models(new)
     if row_ids is None:
         raise ValueError("row_ids is required, since only ids show what a resume skips")
     if keys.get("limit_batches") is not None or keys.get("max_steps") is not None:
@@ -148,14 +148,14 @@ class _Trial:
         # Through JSON once, since an iterator among the values could not be read again.
         self._keys = json.loads(to_json({**keys, "world_size": world_size, "rows": rows}))
         scope = _scope(self._keys)
-        self._partners = whole("model_parallel", model_parallel, 1)
-        self.world_size = self.whole_models(scope.world_size)
+        self._model_parallel = whole_number("model_parallel", model_parallel, 1)
+        self.world_size = self.require_whole_models(scope.world_size)
         self.drain = Drain(row_ids, batch_rows, scope.rows, scope.batches, timeout)
 
-    def whole_models(self, world_size: int) -> int:
-        if world_size % self._partners:
+    def require_whole_models(self, world_size: int) -> int:
+        if world_size % self._model_parallel:
             raise ValueError(
-                f"{world_size} ranks are no multiple of model_parallel={self._partners}"
+                f"{world_size} ranks are no multiple of model_parallel={self._model_parallel}"
             )
         return world_size
 
@@ -183,7 +183,7 @@ class _Trial:
         self, first: list[RankLog], before: list[RankLog], after: list[RankLog], new_size: int
     ) -> Result:
         if self.drain.row_ids is None:
-            numbers = without_ids(first[:: self._partners], self.drain.rows)
+            numbers = without_ids(first[:: self._model_parallel], self.drain.rows)
         else:
             numbers = numbering([*first, *before, *after], self.drain.rows, self._known)
         keys = self._keys if self.drain.rows is not None else {**self._keys, "rows": numbers.rows}
@@ -210,6 +210,6 @@ class _Trial:
                 observed(before),
                 observed(after),
                 new_size,
-                self._partners,
+                self._model_parallel,
             ),
         )

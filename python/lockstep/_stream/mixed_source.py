@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lockstep import _native
-from lockstep._stream.records import batch_of, require_same_fields
+from lockstep._stream.collation import batch_of, require_same_fields
 from lockstep._stream.sources import BlockSource, Rows, Source
 
 
@@ -33,6 +33,9 @@ class MixedSource(Source):
         self.block_rows, self.block_ends = [sum(self._shares)], [1]
         self.used = {index: each for index, each in enumerate(sources) if self._shares[index]}
         self.has_plain_values = all(each.has_plain_values for each in self.used.values())
+        # This is decided once, so that a column has one dtype whichever sources a batch draws on.
+        layouts = [each.layout() for each in self.used.values()]
+        self._has_one_layout = all(each is not None and each == layouts[0] for each in layouts)
         if unused := [n for n, weight in enumerate(weights) if weight and n not in self.used]:
             warnings.warn(
                 f"the Mix never reads the sources at {unused}: each one's share is less than one "
@@ -72,12 +75,8 @@ class MixedSource(Source):
         return rows.samples
 
     def collated(self, rows: MixedRows) -> Any:
-        layouts = [self.used[index].layout_of(part) for index, part in rows.parts.items()]
         first = self.used[rows.turns[0]]
-        if isinstance(first, BlockSource) and all(
-            each is not None and type(each) is type(layouts[0]) and each == layouts[0]
-            for each in layouts
-        ):
+        if self._has_one_layout and isinstance(first, BlockSource):
             ends = itertools.accumulate(map(len, rows.parts.values()))
             places = {
                 index: range(end - len(part), end)

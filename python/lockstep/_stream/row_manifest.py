@@ -6,16 +6,32 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lockstep import _native
-from lockstep._files.listing import DataFile, parts_of
+from lockstep._files.listing import DataFile, split_pattern
 from lockstep._request import answer
 from lockstep._stream.sources import ShardError
 
 
-def rows_in(
+def rows_by_manifest(
     manifest: str | os.PathLike[str], files: list[DataFile], words: Sequence[str]
 ) -> list[int]:
-    """A manifest may have been made in another folder, so a path need only end as the shard's.
-    `words` are the paths and globs by which the files were found."""
+    """`words` are the paths and globs by which the files were found."""
+    rows = []
+    for file, counts in zip(files, counts_by_manifest(manifest, files, words), strict=True):
+        if len(counts) != 1:
+            raise ShardError(
+                f"{manifest} has {'several counts' if counts else 'no count'} for {file.name}"
+            )
+        rows.append(counts.pop())
+    return rows
+
+
+def counts_by_manifest(
+    manifest: str | os.PathLike[str], files: list[DataFile], words: Sequence[str]
+) -> list[set[int]]:
+    """Each file's counts of rows. Raises if the manifest lists a file that is missing.
+
+    A manifest may have been made in another folder, so a path need only end as the file's does.
+    """
     listed = [
         (re.sub(r"(://.*?)(\?|::).*", r"\1", entry.path).split("/"), entry.rows)
         for entry in answer("count", None, {"manifest": manifest}).files
@@ -25,20 +41,16 @@ def rows_in(
         for depth in range(1, len(parts) + 1):
             by_ending[tuple(parts[-depth:])].append((parts, count))
 
-    rows, moves = [], set()
+    counts = []
+    moves = set()  # Pairs of a folder in the manifest, and the folder where its files are now.
     for file in files:
         parts = file.path.split("/")
         endings = (tuple(parts[start:]) for start in range(len(parts)))
         ending = next((each for each in endings if each in by_ending), ())
-        counts = {count for _, count in by_ending.get(ending, ())}
-        if len(counts) != 1:
-            raise ShardError(
-                f"{manifest} has {'several counts' if counts else 'no count'} for {file.name}"
-            )
-        rows.append(counts.pop())
-        if len({tuple(other) for other, _ in by_ending[ending]}) == 1:
-            there = by_ending[ending][0][0]
-            moves.add((tuple(there[: -len(ending)]), tuple(parts[: -len(ending)])))
+        entries = by_ending.get(ending, [])
+        counts.append({count for _, count in entries})
+        if len({tuple(there) for there, _ in entries}) == 1:
+            moves.add((tuple(entries[0][0][: -len(ending)]), tuple(parts[: -len(ending)])))
 
     expected = {
         "/".join((*here, *parts[len(there) :]))
@@ -47,7 +59,7 @@ def rows_in(
         if tuple(parts[: len(there)]) == there
     }
     require_none_missing(manifest, expected, {file.path for file in files}, words)
-    return rows
+    return counts
 
 
 def require_none_missing(
@@ -61,9 +73,9 @@ def require_none_missing(
 
 def _selected(words: Sequence[str], paths: set[str]) -> set[str]:
     """The paths that the words would find, if all of these were there."""
-    store, selected = _Imagined(paths), set()
+    store, selected = _PathsOnly(paths), set()
     for word in words:
-        folder, pattern, _ = parts_of(word)
+        folder, pattern, _ = split_pattern(word)
         try:
             selected.update(_native.list_files([pattern], folder, store))
         except ValueError:  # The word names no data, as `_SUCCESS` does.
@@ -71,7 +83,7 @@ def _selected(words: Sequence[str], paths: set[str]) -> set[str]:
     return selected
 
 
-class _Imagined:
+class _PathsOnly:
     """A store that has these paths, and no content."""
 
     def __init__(self, paths: set[str]) -> None:

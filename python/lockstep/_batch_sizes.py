@@ -1,12 +1,12 @@
-"""Reads the size and the row ids of a batch, whatever its form."""
+"""Finds the number of rows in a batch, whatever its form."""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 from lockstep._as_rank import Unobservable
 
-ASK = "give batch_rows, such as `lambda batch: len(batch[0])`"
+GIVE_BATCH_ROWS = "give batch_rows, such as `lambda batch: len(batch[0])`"
 
 
 class BatchSizes:
@@ -25,7 +25,7 @@ class BatchSizes:
 
     def add(self, batch: object, samples: int | None) -> list[int]:
         """Returns the sizes of all batches so far."""
-        if self._by_samples is not None and samples is not None and _shows(batch, samples):
+        if self._by_samples is not None and samples is not None and _has_length(batch, samples):
             self._by_samples.append(samples)
         else:
             self._by_samples = None
@@ -42,21 +42,27 @@ class BatchSizes:
 
     def _rows_by_form(self, batch: object) -> int:
         # [inputs, labels] and an uncollated list of samples look alike, until one list is shorter.
-        if isinstance(batch, list | tuple) and any(_readings(item) for item in batch):
+        if isinstance(batch, list | tuple) and any(_possible_sizes(item) for item in batch):
             if self._fields not in (None, len(batch)):
-                raise ValueError(f"batches are lists of {self._fields} and of {len(batch)}: {ASK}")
+                raise ValueError(
+                    f"batches are lists of {self._fields} and of {len(batch)}: {GIVE_BATCH_ROWS}"
+                )
             self._fields = len(batch)
-            readings = _agreed(batch) if _holds_fields(batch) else _readings(batch)
+            sizes = _sizes_in_common(batch) if _holds_fields(batch) else _possible_sizes(batch)
         else:
-            readings = _readings(batch)
-        if not readings:
-            raise ValueError(f"cannot tell the rows in a batch of {type(batch).__name__}: {ASK}")
+            sizes = _possible_sizes(batch)
+        if not sizes:
+            raise ValueError(
+                f"cannot tell the rows in a batch of {type(batch).__name__}: {GIVE_BATCH_ROWS}"
+            )
         size = self._batch_size
-        if size is not None and max(readings) > size and _shows(batch, size):
-            readings.add(size)  # The first dimension may be time, as pad_sequence leaves it.
-        if len(readings) > 1:
-            raise Unobservable(f"a batch may have {min(readings)} or {max(readings)} rows: {ASK}")
-        return readings.pop()
+        if size is not None and max(sizes) > size and _has_length(batch, size):
+            sizes.add(size)  # The first dimension may be time, as pad_sequence leaves it.
+        if len(sizes) > 1:
+            raise Unobservable(
+                f"a batch may have {min(sizes)} or {max(sizes)} rows: {GIVE_BATCH_ROWS}"
+            )
+        return sizes.pop()
 
 
 def _holds_fields(batch: list[Any] | tuple[Any, ...]) -> bool:
@@ -72,32 +78,32 @@ def _parts(value: Any) -> Iterable[Any] | None:
     return value if isinstance(value, list | tuple) else None
 
 
-def _shows(value: Any, rows: int) -> bool:
+def _has_length(value: Any, rows: int) -> bool:
     """Whether some part has this length, or has it as one of its first two dimensions."""
     if hasattr(value, "shape"):
         return rows in tuple(value.shape)[:2]
     is_list = isinstance(value, Sized) and not isinstance(value, Mapping | str | bytes)
     if is_list and len(value) == rows:
         return True
-    return any(_shows(part, rows) for part in _parts(value) or ())
+    return any(_has_length(part, rows) for part in _parts(value) or ())
 
 
-def _readings(value: Any) -> set[int]:
+def _possible_sizes(value: Any) -> set[int]:
     """Each number of rows that the value could have. There is none for a part of a single row."""
     if hasattr(value, "shape"):
         return {int(size) for size in tuple(value.shape)[:1]}
     if isinstance(value, str | bytes):
         return set()
     if isinstance(value, list | tuple):
-        if not any(_readings(item) for item in value):
+        if not any(_possible_sizes(item) for item in value):
             return {len(value)}
         forms = {(type(item), len(getattr(item, "shape", ())), _dtype(item)) for item in value}
         if len(forms) > 1:
-            return _agreed(value)
+            return _sizes_in_common(value)
         # Items that are all alike may be samples, or may be fields.
-        return {len(value)} | set.intersection(*(_readings(item) for item in value))
+        return {len(value)} | set.intersection(*(_possible_sizes(item) for item in value))
     if (parts := _parts(value)) is not None:
-        return _agreed(parts)
+        return _sizes_in_common(parts)
     return {len(value)} if isinstance(value, Sized) else set()
 
 
@@ -105,34 +111,11 @@ def _dtype(value: Any) -> str:
     return str(getattr(value, "dtype", ""))
 
 
-def _agreed(fields: Iterable[object]) -> set[int]:
-    each = [readings for field in fields if (readings := _readings(field))]
+def _sizes_in_common(fields: Iterable[object]) -> set[int]:
+    each = [sizes for field in fields if (sizes := _possible_sizes(field))]
     if each and not set.intersection(*each):
-        sizes = set.union(*each)
-        raise ValueError(f"the parts of a batch have {min(sizes)} and {max(sizes)} rows: {ASK}")
+        seen = set.union(*each)
+        raise ValueError(
+            f"the parts of a batch have {min(seen)} and {max(seen)} rows: {GIVE_BATCH_ROWS}"
+        )
     return set.intersection(*each) if each else set()
-
-
-def listed_ids(ids: Any, origin: str) -> list[Hashable]:
-    """As plain values, since tensors are compared by identity and would all seem distinct."""
-    listed = _plain(ids)
-    if isinstance(listed, str | bytes | Mapping) or not isinstance(listed, Iterable):
-        raise ValueError(f"{origin} must give an id for each row, not {listed!r:.60}")
-    return [row if type(row) is int else _row_id(row, origin) for row in listed]
-
-
-def _row_id(row: Any, origin: str) -> Hashable:
-    row = _plain(row)
-    if isinstance(row, list) and len(row) == 1:
-        return _row_id(row[0], origin)
-    if isinstance(row, tuple):
-        return tuple(_row_id(part, origin) for part in row)
-    if isinstance(row, float) and row.is_integer():
-        return int(row)
-    if isinstance(row, int | str | bytes):
-        return row
-    raise ValueError(f"{origin}: an id is a whole number, text or a tuple, not {row!r:.60}")
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value

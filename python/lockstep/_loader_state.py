@@ -3,17 +3,21 @@
 import inspect
 from typing import Any
 
-PARTS = ("batch_sampler", "sampler", "dataset")
+from lockstep._data_loader import PARTS, parts_of_loader
 
 
 class NoState(ValueError):
     """The caller's mistake, and so not a finding about the loader."""
 
 
-def keeper(loader: object) -> Any:
+def has_state(part: object) -> bool:
+    return hasattr(part, "state_dict") and hasattr(part, "load_state_dict")
+
+
+def _state_holder(loader: object) -> Any:
     """The loader, or the first of its parts, that has state_dict and load_state_dict."""
-    for part in (loader, *(getattr(loader, name, None) for name in PARTS)):
-        if hasattr(part, "state_dict") and hasattr(part, "load_state_dict"):
+    for part in (loader, *parts_of_loader(loader)):
+        if has_state(part):
             return part
     raise NoState(
         f"neither the loader nor its {', '.join(PARTS)} has state_dict and load_state_dict"
@@ -21,7 +25,7 @@ def keeper(loader: object) -> Any:
 
 
 def save_state(loader: object, steps_done: int) -> object:
-    state_dict = keeper(loader).state_dict
+    state_dict = _state_holder(loader).state_dict
     try:
         inspect.signature(state_dict).bind()
     except TypeError:
@@ -30,4 +34,4 @@ def save_state(loader: object, steps_done: int) -> object:
 
 
 def load_state(loader: object, state: object) -> None:
-    keeper(loader).load_state_dict(state)
+    _state_holder(loader).load_state_dict(state)

@@ -4,12 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from lockstep._files.listing import DataFile, list_files, plain_words
+from lockstep._files.listing import DataFile, expand_words, list_files
 from lockstep._stream.files import Files, Shard
-from lockstep._stream.manifests import rows_in
+from lockstep._stream.own_data import MapStyleSource, OwnShards
 from lockstep._stream.partitions import partitions_of
 from lockstep._stream.records import Csv, JsonLines, Tar
-from lockstep._stream.sources import Indexed, Manifest, OwnShards, Recipe, ShardError, Source
+from lockstep._stream.row_manifest import rows_by_manifest
+from lockstep._stream.sources import Manifest, Recipe, ShardError, Source
 
 
 def source_of(data: Any, columns: Sequence[str] | None, manifest: Manifest) -> Source:
@@ -24,7 +25,7 @@ def source_of(data: Any, columns: Sequence[str] | None, manifest: Manifest) -> S
     if hasattr(data, "__len__") and hasattr(data, "__getitem__"):
         if isinstance(data, list | tuple) and isinstance(data[0], Recipe):
             raise ValueError("to read several sources together, give Mix(sources, weights=...)")
-        return Indexed(data)
+        return MapStyleSource(data)
     raise ValueError("data must be paths, a map-style dataset, or an object with `rows` and `read`")
 
 
@@ -34,7 +35,7 @@ def paths_in(data: Any) -> list[str] | None:
     if isinstance(entries, list | tuple) and all(
         isinstance(each, str | os.PathLike) for each in entries
     ):
-        return plain_words([os.fspath(each) for each in entries])
+        return expand_words([os.fspath(each) for each in entries])
     return None
 
 
@@ -47,7 +48,7 @@ def files_named(words: list[str]) -> list[DataFile]:
         raise ShardError(str(error)) from error.__cause__
 
 
-def kind_of(shards: list[Shard]) -> type[Files]:
+def reader_class_of(shards: list[Shard]) -> type[Files]:
     """The class that reads the first shard's format."""
     with shards[0].named():
         format = shards[0].file.scan().format
@@ -60,12 +61,17 @@ def kind_of(shards: list[Shard]) -> type[Files]:
 
 def _files(words: list[str], columns: Sequence[str] | None, manifest: Manifest) -> Files:
     files = files_named(words)
-    rows = [file.rows for file in files] if manifest is None else rows_in(manifest, files, words)
+    rows = (
+        [file.rows for file in files]
+        if manifest is None
+        else rows_by_manifest(manifest, files, words)
+    )
     shards = list(map(Shard, files, rows, partitions_of(files, words)))
-    kind = kind_of(shards)
+    kind = reader_class_of(shards)
     if columns is not None and kind is Tar:
         raise ValueError("a tar file has no columns: pick its fields in a `transform`")
-    source = kind(shards, None if columns is None else list(columns))
+    names = [columns] if isinstance(columns, str) else columns
+    source = kind(shards, None if names is None else list(names))
     if manifest is not None:
         source.check_empty_shards()
     return source

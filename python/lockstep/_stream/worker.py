@@ -12,10 +12,11 @@ from lockstep._stream.sources import Rows, Source
 
 
 class Collated(dict[str, Any]):
-    """A batch that needs no collate_fn. One that is no dict stands under the key WHOLE."""
+    """A batch that needs no collate_fn. It is a dict so that `lockstep run` can see its rows."""
 
 
-WHOLE = "the whole batch"
+class CollatedValue(Collated):
+    """The same for a batch that is not a dict. It is the only value."""
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Batches(IterableDataset[Any]):
         readers: dict[int, Reader] = {}
         # A DataLoader asks its processes in turn from 0, so a resume shifts their workers.
         for step in range(progress.taken + first, progress.batches_of(self.rank), stride):
-            worker = step % progress.stages[-1][0].num_workers
+            worker = step % progress.shape.num_workers
             if worker not in readers:
                 own = plan.stretches(self.rank, worker, progress.taken)
                 stretches = [Stretch(progress.epoch, start, end) for start, end in own]
@@ -50,11 +51,11 @@ class Batches(IterableDataset[Any]):
     def _item(self, rows: Rows) -> Any:
         is_plain = self.transform is None and self.collate_fn is None
         if is_plain and (batch := self.source.collated(rows)) is not None:
-            return Collated(batch if isinstance(batch, dict) else {WHOLE: batch})
+            return Collated(batch) if isinstance(batch, dict) else CollatedValue(batch=batch)
         samples = self.source.samples(rows)
         return samples if self.transform is None else list(map(self.transform, samples))
 
     def collate(self, item: Any) -> Any:
         if isinstance(item, Collated):
-            return item[WHOLE] if WHOLE in item else dict(item)
+            return item["batch"] if isinstance(item, CollatedValue) else dict(item)
         return (self.collate_fn or default_collate)(item)
