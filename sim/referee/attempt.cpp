@@ -45,6 +45,15 @@ void collect_stacks(const AttemptRecord& record) {
   std::this_thread::sleep_for(200ms);
 }
 
+/// A rank that a signal kills sends no report, but its stack says where it was.
+void find_places_of_deaths(Attempt& attempt) {
+  for (Failure& failure : attempt.record.failures) {
+    const std::vector<Frame> frames = stack_of(attempt.start.folder, failure.rank);
+    const auto own = std::ranges::find(frames, true, &Frame::is_users);
+    if (failure.traceback.empty() && own != frames.end()) failure.place = {own->file, own->line};
+  }
+}
+
 }  // namespace
 
 Attempt run_attempt(const Session& session, const ForkServers& servers,
@@ -95,6 +104,8 @@ Attempt run_attempt(const Session& session, const ForkServers& servers,
   }
   attempt.was_too_long &= record.was_halted();
   servers.kill_ranks();
+  find_places_of_deaths(attempt);
+  attempt.passes = read_passes(start.folder);
   return attempt;
 }
 

@@ -6,12 +6,15 @@
 
 #include "sim/referee/launch/fork_servers.hpp"
 #include "sim/referee/record/attempt_record.hpp"
+#include "sim/referee/record/script_pass.hpp"
 
 namespace lockstep::referee {
 
 struct Attempt {
   Start start;
   AttemptRecord record;
+  /// Without their rows, which may be many. `with_rows` reads those for one pass at a time.
+  std::vector<ScriptPass> passes;
   Cutoff cutoff = Cutoff::none;  ///< If there was one, the ranks have written their stacks.
   bool was_too_long = false;     ///< It was halted, since it would not have ended in time.
 };

@@ -42,8 +42,7 @@ class EventRuns {
   std::optional<Finding> play(const Strike& strike, Conclusions& conclusions) {
     const std::string name(name_of(strike.injection.event));
     const auto is_over = [&](const AttemptRecord& record) {
-      return std::ranges::count(record.failures, false, &Failure::peer_left) > 0 ||
-             is_back_in_step(record, quiet_, strike);
+      return record.first_own_failure() != nullptr || is_back_in_step(record, quiet_, strike);
     };
     AttemptPlan plan{.start = {.strike = strike},
                      .watching = {is_over},

@@ -42,17 +42,6 @@ void add_stacks(const Attempt& attempt, ScriptResult& result) {
   }
 }
 
-/// A rank that a signal kills sends no report, but its stack says where it was.
-AttemptRecord with_places_of_deaths(const Attempt& attempt) {
-  AttemptRecord record = attempt.record;
-  for (Failure& failure : record.failures) {
-    const std::vector<Frame> frames = stack_of(attempt.start.folder, failure.rank);
-    const auto own = std::ranges::find(frames, true, &Frame::is_users);
-    if (failure.traceback.empty() && own != frames.end()) failure.place = {own->file, own->line};
-  }
-  return record;
-}
-
 Framework framework_of(const JobFacts& facts) {
   if (facts.has("trainer"))
     return facts.of("trainer") == "lightning" ? Framework::lightning : Framework::trainer;
@@ -73,13 +62,12 @@ void add_habits(const AttemptRecord& record, const std::vector<ScriptPass>& pass
 
 }  // namespace
 
-Outcome judge_attempt(const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                      ScriptResult& result) {
+Outcome judge_attempt(const Attempt& attempt, ScriptResult& result) {
   const AttemptRecord& record = attempt.record;
   Conclusions own;
   Outcome outcome = Outcome::unknown;
   if (attempt.cutoff == Cutoff::none || record.has_fault()) {
-    outcome = judge_ending(record.failures.empty() ? record : with_places_of_deaths(attempt), own);
+    outcome = judge_ending(record, own);
   } else {
     judge_cutoff(attempt.cutoff, result.job, own);
     add_stacks(attempt, result);
@@ -91,7 +79,7 @@ Outcome judge_attempt(const Attempt& attempt, const std::vector<ScriptPass>& pas
     result.failing_output =
         end_of_output(output_of(attempt.start.folder, record.failures.front().rank));
   outcome = judge_by_nccl(record, attempt.start.shape, outcome, own);
-  outcome = judge_batch_counts(passes, record, outcome, own.judgement);
+  outcome = judge_batch_counts(attempt.passes, record, outcome, own.judgement);
   judge_crossings(record, own);
   judge_files(record, attempt.start.shape, own);
   if (attempt.start.restart > 0) {
@@ -103,9 +91,9 @@ Outcome judge_attempt(const Attempt& attempt, const std::vector<ScriptPass>& pas
   return outcome;
 }
 
-void describe_job(const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                  ScriptResult& result) {
+void describe_job(const Attempt& attempt, ScriptResult& result) {
   const AttemptRecord& record = attempt.record;
+  const std::vector<ScriptPass>& passes = attempt.passes;
   const Count steps = record.most_steps();
   result.framework = framework_of(record.facts);
   result.world_size = record.world_size();

@@ -32,18 +32,18 @@ class LaunchRehearsal {
          .watching = {.patience = in_seconds(job_.timeout_s * kForTraining), .drains = true},
          .log_prefix = ""});
     took_ = Clock::now() - began;
-    const Played played{whole.record, read_passes(whole.start.folder)};
+    const Played played{whole.record, whole.passes};
     if (whole.record.was_halted()) limit_ = whole.record.most_steps();
-    result_.outcome = judge_attempt(whole, played.passes, result_);
-    describe_job(whole, played.passes, result_);
+    result_.outcome = judge_attempt(whole, result_);
+    describe_job(whole, result_);
     const bool has_next = has_ended(result_.outcome) && !limit_ && command_launches_again();
     if (result_.outcome == Outcome::completed) play_end_of_pass(played);
 
-    OtherRuns others(stage_, whole, played.passes, took_, result_);
+    OtherRuns others(stage_, whole, took_, result_);
     const TrainingRows rows = judge_rows(played.passes, whole.record, others, result_);
     readers_ = rows.readers.empty() ? readers_by_inputs(whole.record) : rows.readers;
     judge_weights(whole.record, readers_, result_);
-    carry_to_check(whole, played.passes, others, result_);
+    carry_to_check(whole, others, result_);
 
     if (!job_.restarts.empty() && (whole.record.most_steps() > 0 || !has_next))
       restart(played, rows);
@@ -78,8 +78,8 @@ class LaunchRehearsal {
     if (pass == played.passes.end()) return;
     const PassLog& shortest = *std::ranges::min_element(
         pass->ranks, {}, [](const PassLog& log) { return std::pair(!log.ended, log.delivered); });
-    const std::string most = played.record.facts.of("most_batches");
-    if (!most.empty() && std::stoll(most) <= shortest.delivered + shortest.left_out) return;
+    const std::optional<Count> limit = played.record.facts.batch_limit;
+    if (limit && *limit <= shortest.delivered + shortest.left_out) return;
     if (!shortest.ended) return result_.fall_short(Gap::end_of_stream);
     if (std::ranges::all_of(
             pass->ranks, [&](const PassLog& log) { return log.delivered == shortest.delivered; }))
@@ -96,7 +96,7 @@ class LaunchRehearsal {
                                                .skip = Skip{pass->loader().id.first, skipped}},
                                      .is_real = false,
                                      .log_prefix = "end-of-pass-"});
-    result_.outcome = judge_attempt(end, read_passes(end.start.folder), result_);
+    result_.outcome = judge_attempt(end, result_);
   }
 
   /// The plan of the attempt that follows so many restarts.
@@ -121,8 +121,8 @@ class LaunchRehearsal {
     for (std::size_t number = 0; number <= job_.restarts.size(); ++number) {
       const Attempt& attempt = starts_.emplace_back(stage_.play(start_number(number)));
       const AttemptRecord& record = attempt.record;
-      starts.push_back({record, read_passes(attempt.start.folder)});
-      const Outcome outcome = judge_attempt(attempt, starts.back().passes, result_);
+      starts.push_back({record, attempt.passes});
+      const Outcome outcome = judge_attempt(attempt, result_);
       if (number > 0) judge_restarted_weights(attempt);
       if (outcome != Outcome::completed) result_.outcome = outcome;
       if (!has_ended(outcome)) return;
@@ -165,7 +165,7 @@ class LaunchRehearsal {
     if (starts_.size() != job_.restarts.size() + 1)
       return try_rare_events(whole, whole, took_, result_);
     const Attempt& last = starts_.back();
-    const Played restarted{last.record, read_passes(last.start.folder)};
+    const Played restarted{last.record, last.passes};
     try_rare_events(
         whole,
         {restarted, readers_in(last.record),

@@ -64,7 +64,7 @@ std::filesystem::path OtherRuns::read_loaders(Count ranks, const LoaderSettings&
   // The run goes on until it has shown this loader, and each later one that may need it.
   std::set<std::pair<Count, Count>> wanted{first.id};
   std::set<std::pair<Count, Count>> seen;
-  for (const ScriptPass& pass : passes_) {
+  for (const ScriptPass& pass : own_.passes) {
     if (!seen.insert(pass.loader().id).second || !pass.fits()) continue;
     start.reference_rows = std::clamp(rows_to_read(pass), start.reference_rows, kMostRows);
     const bool is_alike = pass.loader().is_stream || pass.loader().id.first == first.id.first;
@@ -112,7 +112,7 @@ const std::vector<ScriptPass>* OtherRuns::job_on(Count ranks) {
     const std::optional<Attempt> attempt = play(ranks, {.start = {.max_steps = steps}});
     if (attempt && attempt->cutoff == Cutoff::none && !attempt->record.has_fault() &&
         (own_.record.was_halted() || !attempt->record.was_halted()))
-      entry->second = read_passes(attempt->start.folder);
+      entry->second = attempt->passes;
   }
   return entry->second ? &*entry->second : nullptr;
 }

@@ -11,10 +11,9 @@ namespace lockstep::referee {
 
 class OtherRuns : public Comparisons {
  public:
-  /// `passes` and `took` are of the job's own attempt. Whatever goes wrong is added to `result`.
-  OtherRuns(Stage& stage, const Attempt& own, const std::vector<ScriptPass>& passes,
-            Clock::duration took, ScriptResult& result)
-      : stage_(stage), own_(own), passes_(passes), took_(took), result_(result) {}
+  /// `took` is the time of the job's own attempt. Whatever goes wrong is added to `result`.
+  OtherRuns(Stage& stage, const Attempt& own, Clock::duration took, ScriptResult& result)
+      : stage_(stage), own_(own), took_(took), result_(result) {}
 
   const std::vector<PassLog>& loader_on(Count ranks, const LoaderSettings& loader) override;
   const std::vector<ScriptPass>* job_on(Count ranks) override;
@@ -25,7 +24,6 @@ class OtherRuns : public Comparisons {
 
   Stage& stage_;
   const Attempt& own_;
-  const std::vector<ScriptPass>& passes_;
   Clock::duration took_;
   ScriptResult& result_;
   std::map<Count, std::filesystem::path> folders_;

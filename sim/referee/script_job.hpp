@@ -66,9 +66,10 @@ struct Injection {
 
 std::vector<Injection> every_rare_event();
 
-/// A way in which the rehearsal is more like the real job, and slower. The probe knows their names.
-enum class Concession { full_model, full_passes, real_width, autocast };
-constexpr auto names_of(Concession /*any*/) {
+/// A respect in which the rehearsal keeps to the real job, and is slower. The probe knows the
+/// names.
+enum class Fidelity { full_model, full_passes, real_width, autocast };
+constexpr auto names_of(Fidelity /*any*/) {
   return names("full_model", "full_passes", "real_width", "autocast");
 }
 
@@ -91,7 +92,7 @@ struct ScriptJob {
   /// A campaign also has so many of them strike at random, by that seed.
   Count drawn_events = 0;
   std::uint64_t draw_seed = 0;
-  EnumSet<Concession> concessions;
+  EnumSet<Fidelity> fidelities;
 
   bool sandbox = true;
   bool network = false;

@@ -88,18 +88,17 @@ constexpr ScriptSetting whole_setting(std::string_view name, std::string_view he
           [](const ScriptJob& job) { return job.*field ? Value(*(job.*field)) : Value(); }};
 }
 
-template <Concession concession>
-constexpr ScriptSetting concession_setting(std::string_view help) {
-  return {name_of(concession),
+template <Fidelity fidelity>
+constexpr ScriptSetting fidelity_setting(std::string_view help) {
+  return {name_of(fidelity),
           Kind::flag,
           "",
           help,
           [](ScriptJob& job, const Value& given, std::string_view what) {
-            flag_of(given, what) ? job.concessions.insert(concession)
-                                 : job.concessions.erase(concession);
+            flag_of(given, what) ? job.fidelities.insert(fidelity) : job.fidelities.erase(fidelity);
           },
           [](const ScriptJob& job) {
-            return job.concessions.contains(concession) ? Value(true) : Value();
+            return job.fidelities.contains(fidelity) ? Value(true) : Value();
           }};
 }
 
@@ -133,8 +132,8 @@ constexpr std::array kSettings{
 #undef RARE_EVENT
                   ". EVENT@RANK:BATCH places one",
                   read_inject, write_inject},
-    concession_setting<Concession::full_model>("Do not make a large model small"),
-    concession_setting<Concession::full_passes>(
+    fidelity_setting<Fidelity::full_model>("Do not make a large model small"),
+    fidelity_setting<Fidelity::full_passes>(
         "Do not shorten long passes, nor a trainer's intervals"),
 };
 

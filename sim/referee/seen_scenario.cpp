@@ -174,9 +174,8 @@ void judge_asked_size(Scenario scenario, const AttemptRecord& record, ScriptResu
   scenario.world_size = result.asked_world_size;
   // The job's own limit on steps holds at any size, and the rehearsal's does not.
   if (record.was_halted()) unset_key(scenario, Key::max_steps);
-  if (const std::string most = record.facts.of("most_batches");
-      !most.empty() && !scenario.max_steps)
-    scenario.set(Key::max_steps).max_steps = ceil_div(std::stoll(most), scenario.grad_accum);
+  if (const auto limit = record.facts.batch_limit; limit && !scenario.max_steps)
+    scenario.set(Key::max_steps).max_steps = ceil_div(*limit, scenario.grad_accum);
   Judgement judgement = check_as_run_would(scenario, result.job.policy).judgement;
   if (!judgement.unknown_reasons.empty())
     return result.fall_short(Gap::asked_size, std::to_string(scenario.world_size));
@@ -191,13 +190,13 @@ void judge_asked_size(Scenario scenario, const AttemptRecord& record, ScriptResu
 
 }  // namespace
 
-void carry_to_check(const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                    Comparisons& others, ScriptResult& result) {
+void carry_to_check(const Attempt& attempt, Comparisons& others, ScriptResult& result) {
   result.judgement.conclude(result.job.policy);
   const bool has_other_size =
       result.asked_world_size != result.world_size && result.judgement.verdict() == Verdict::safe;
   if (!result.job.wants_scenario && !has_other_size) return;
-  const std::optional<Scenario> scenario = seen_scenario(passes, attempt.record, others, result);
+  const std::optional<Scenario> scenario =
+      seen_scenario(attempt.passes, attempt.record, others, result);
   if (result.job.wants_scenario) result.scenario = scenario;
   if (!has_other_size) return;
   if (scenario && scenario->strategy != "explicit")

@@ -14,8 +14,7 @@ namespace lockstep::referee {
 /// Finds the scenario of the first training pass, if the job wants it, or was rehearsed in another
 /// shape than its own. It counts only if `check` on it has the batches and the verdict of `result`.
 /// If it has a loader that `check` knows, the job's own shape is judged by it.
-void carry_to_check(const Attempt& attempt, const std::vector<ScriptPass>& passes,
-                    Comparisons& others, ScriptResult& result);
+void carry_to_check(const Attempt& attempt, Comparisons& others, ScriptResult& result);
 
 /// The scenario as a TOML file.
 std::string scenario_file(const Scenario& scenario);

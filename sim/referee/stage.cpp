@@ -8,7 +8,6 @@
 #include "sim/referee/judge/collectives.hpp"
 #include "sim/referee/judge/sites.hpp"
 #include "sim/referee/launch/output.hpp"
-#include "sim/referee/record/script_pass.hpp"
 
 namespace lockstep::referee {
 namespace {
@@ -67,7 +66,7 @@ Launch Stage::plain_launch() const {
 Launch Stage::reach_launch(const AttemptPlan& plan, const RunLimits& limits) {
   if (job_.is_plain_script()) return plain_launch();
   command_.emplace(session_, job_, with_out_folder(job_.command), memos_);
-  for (auto tuning = tunings_.begin();;) {
+  for (auto learnt = launches_.begin();;) {
     CommandRun::Request request = command_->next(limits);
     if (request.kind == CommandRun::Request::Kind::start_over) {
       if (job_.may_run_again() && plan.is_real) throw StartOver();
@@ -79,29 +78,29 @@ Launch Stage::reach_launch(const AttemptPlan& plan, const RunLimits& limits) {
                            : fmt::format("It ended with status {} before it reached a launcher.",
                                          request.status),
                        end_of_output(command_->output()));
-    } else if (&*tuning == &tunings_.back()) {
+    } else if (&*learnt == &launches_.back()) {
       return std::move(request.launch);
     } else {
-      const Attempt earlier = play_launch(std::move(request.launch), {}, *tuning++, limits);
+      const Attempt earlier = play_launch(std::move(request.launch), {}, *learnt++, limits);
       if (earlier.cutoff != Cutoff::none) throw NotStarted(earlier.cutoff);
     }
   }
 }
 
-Attempt Stage::play_launch(Launch launch, AttemptPlan plan, LearntSettings& tuning,
+Attempt Stage::play_launch(Launch launch, AttemptPlan plan, LearntSettings& learnt,
                            const RunLimits& limits) {
   Start& start = plan.start;
-  start.asked = launch.asked.value_or(tuning.asked.value_or(job_.shape().value_or(Shape())));
+  start.asked = launch.asked.value_or(learnt.asked.value_or(job_.shape().value_or(Shape())));
   const Shape usual = job_.shape().value_or(
       start.asked.world_size > kLargestShape.world_size ? kLargestShape : start.asked);
   start.shape = plan.world_size ? resized(usual, *plan.world_size) : usual;
   start.seed = job_.seed;
   start.more_args = with_out_folder(std::move(start.more_args));
   start.folder = session_.make_folder("attempt");
-  if (tuning.job_folder.empty()) tuning.job_folder = session_.make_folder("job");
-  start.job_folder = tuning.job_folder;
-  start.concessions = start.concessions | job_.concessions | tuning.concessions;
-  start.whole_loaders = tuning.whole_loaders;
+  if (learnt.job_folder.empty()) learnt.job_folder = session_.make_folder("job");
+  start.job_folder = learnt.job_folder;
+  start.fidelities = start.fidelities | job_.fidelities | learnt.fidelities;
+  start.whole_loaders = learnt.whole_loaders;
   start.keeps_history = !job_.restarts.empty();
   // Whatever is asked of the job must come before any stand-in ends it.
   for (const ScriptRestart& restart : job_.restarts) start.least_steps += restart.after_steps + 2;
@@ -120,35 +119,35 @@ Attempt Stage::play_launch(Launch launch, AttemptPlan plan, LearntSettings& tuni
 }
 
 /// Returns whether another attempt might get further.
-bool Stage::learn(const Attempt& attempt, LearntSettings& tuning) {
+bool Stage::learn(const Attempt& attempt, LearntSettings& learnt) {
   const AttemptRecord& record = attempt.record;
   bool was_refused = false;
   for (const auto& [path, is_whole_tree] : record.changed)
     was_refused |= session_.prepare_change(path, is_whole_tree);
   if (was_refused) return true;
   if (record.facts.signs.contains(Sign::start_over))
-    return !std::exchange(tuning.has_started_over, true);
+    return !std::exchange(learnt.has_started_over, true);
   if (record.asks_shape) {
-    if (job_.shape() || tuning.asked || record.asks_shape->ranks < 1) return false;
+    if (job_.shape() || learnt.asked || record.asks_shape->ranks < 1) return false;
     const Count nodes = std::max<Count>(record.asks_shape->nodes, 1);
-    tuning.asked = {record.asks_shape->ranks, nodes};
+    learnt.asked = {record.asks_shape->ranks, nodes};
     return true;
   }
-  const auto failure = std::ranges::find(record.failures, false, &Failure::peer_left);
-  if (failure == record.failures.end()) return false;
+  const Failure* failure = record.first_own_failure();
+  if (failure == nullptr) return false;
   const std::string resized = size_behind(record, *failure);
-  const EnumSet<Concession> before = tuning.concessions;
-  if (!failure->concession.empty())
-    tuning.concessions.insert(named<Concession>("concession", failure->concession));
-  if (resized == "model") tuning.concessions.insert(Concession::real_width);
-  if (resized != "pass") return tuning.concessions != before;
+  const EnumSet<Fidelity> before = learnt.fidelities;
+  if (!failure->fidelity.empty())
+    learnt.fidelities.insert(named<Fidelity>("fidelity", failure->fidelity));
+  if (resized == "model") learnt.fidelities.insert(Fidelity::real_width);
+  if (resized != "pass") return learnt.fidelities != before;
   // A validation that checks its own count of rows is run whole.
-  const std::size_t known = tuning.whole_loaders.size();
-  for (const ScriptPass& pass : read_passes(attempt.start.folder)) {
+  const std::size_t known = learnt.whole_loaders.size();
+  for (const ScriptPass& pass : attempt.passes) {
     if (pass.mode != Mode::train && pass.ranks.front().left_out > 0)
-      tuning.whole_loaders.push_back(pass.loader().id.first);
+      learnt.whole_loaders.push_back(pass.loader().id.first);
   }
-  return tuning.whole_loaders.size() > known;
+  return learnt.whole_loaders.size() > known;
 }
 
 Attempt Stage::play(AttemptPlan plan) {
@@ -157,9 +156,9 @@ Attempt Stage::play(AttemptPlan plan) {
   RunLimits limits = limits_;
   if (plan.time) limits.deadline = std::min(limits.deadline, Clock::now() + *plan.time);
   Launch launch = reach_launch(plan, limits);
-  Attempt attempt = play_launch(std::move(launch), plan, tunings_.back(), limits);
+  Attempt attempt = play_launch(std::move(launch), plan, launches_.back(), limits);
   if (plan.is_real) {
-    if (attempt.cutoff == Cutoff::none && job_.may_run_again() && learn(attempt, tunings_.back()))
+    if (attempt.cutoff == Cutoff::none && job_.may_run_again() && learn(attempt, launches_.back()))
       throw StartOver();
     for (const std::string& file : session_.written()) written_.insert(shown_path(file));
   }

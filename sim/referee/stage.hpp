@@ -15,7 +15,7 @@ namespace lockstep::referee {
 struct StartOver : std::exception {};
 
 struct AttemptPlan {
-  Start start;  ///< The stage fills in its shapes, its folders and its concessions.
+  Start start;  ///< The stage fills in its shapes, its folders and its fidelities.
   Watching watching;
   std::optional<Count> world_size;  ///< If it is not the usual one.
   std::optional<Clock::duration> time;
@@ -35,7 +35,7 @@ class Stage {
   Attempt play(AttemptPlan plan);
   /// Lets the command go on after the latest attempt, which must have ended well.
   CommandRun::Request what_follows();
-  void move_to_next_launch() { tunings_.emplace_back(); }
+  void move_to_next_launch() { launches_.emplace_back(); }
 
   const RunLimits& limits() const { return limits_; }
   const ForkServers::Greeting& greeting() const { return servers_.greeting(); }
@@ -47,7 +47,7 @@ class Stage {
   /// What has been learnt about one launch.
   struct LearntSettings {
     std::optional<Shape> asked;
-    EnumSet<Concession> concessions;
+    EnumSet<Fidelity> fidelities;
     std::vector<Count> whole_loaders;
     bool has_started_over = false;
     std::filesystem::path job_folder;
@@ -56,9 +56,9 @@ class Stage {
   std::vector<std::string> with_out_folder(std::vector<std::string> words) const;
   Launch plain_launch() const;
   Launch reach_launch(const AttemptPlan& plan, const RunLimits& limits);
-  Attempt play_launch(Launch launch, AttemptPlan plan, LearntSettings& tuning,
+  Attempt play_launch(Launch launch, AttemptPlan plan, LearntSettings& learnt,
                       const RunLimits& limits);
-  bool learn(const Attempt& attempt, LearntSettings& tuning);
+  bool learn(const Attempt& attempt, LearntSettings& learnt);
   void end_command();
 
   const ScriptJob& job_;
@@ -66,7 +66,7 @@ class Stage {
   ForkServers& servers_;
   RunLimits limits_;
   std::filesystem::path memos_;
-  std::deque<LearntSettings> tunings_{1};  ///< The last is of the launch that is being judged.
+  std::deque<LearntSettings> launches_{1};  ///< The last is of the launch that is being judged.
   std::optional<CommandRun> command_;
   std::set<std::string> written_;
   std::set<std::string> stand_ins_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <regex>
 #include <set>
 
@@ -82,9 +83,20 @@ std::string advice_on_size(std::string_view what) {
          "or settings that fit this size.";
 }
 
+/// What to tell the user, if the cause of a failure may be the rehearsal and not the job.
+std::string doubt_about(const AttemptRecord& record, const Failure& failure) {
+  if (!failure.limit.empty()) return failure.limit;
+  // A job for GPUs runs other native code here than it would on them.
+  const bool is_native_fault =
+      failure.status == -SIGSEGV || failure.status == -SIGILL || failure.status == -SIGBUS;
+  if (is_native_fault && record.facts.signs.contains(Sign::wants_gpus))
+    return "That may come of running its GPU code on CPU.";
+  const std::string resized = size_behind(record, failure);
+  return resized.empty() ? "" : advice_on_size(resized);
+}
+
 Outcome judge_failure(const AttemptRecord& record, const Failure& first, Conclusions& conclusions) {
-  const std::string resized = size_behind(record, first);
-  if (!first.limit.empty() || !resized.empty()) {
+  if (const std::string doubt = doubt_about(record, first); !doubt.empty()) {
     const std::string where =
         first.place.line == 0
             ? ""
@@ -92,8 +104,7 @@ Outcome judge_failure(const AttemptRecord& record, const Failure& first, Conclus
     std::string_view error = split(first.summary, '\n').front();
     if (error.ends_with('.')) error.remove_suffix(1);
     conclusions.give_up(UnknownReason::cannot_rehearse,
-                        fmt::format("Rank {} stopped{}: {}. {}", first.rank, where, error,
-                                    first.limit.empty() ? advice_on_size(resized) : first.limit));
+                        fmt::format("Rank {} stopped{}: {}. {}", first.rank, where, error, doubt));
     return Outcome::unknown;
   }
   const FindingId id =
@@ -154,8 +165,8 @@ std::string size_behind(const AttemptRecord& record, const Failure& failure) {
 }
 
 Outcome judge_ending(const AttemptRecord& record, Conclusions& conclusions) {
-  const auto own = std::ranges::find(record.failures, false, &Failure::peer_left);
-  if (own != record.failures.end()) return judge_failure(record, *own, conclusions);
+  if (const Failure* own = record.first_own_failure())
+    return judge_failure(record, *own, conclusions);
 
   Finding finding(FindingId::collective_mismatch, Severity::error, Cause::observed);
   for (const auto& [rank, operation] : record.groups.mismatch()) finding.ranks.add(rank);

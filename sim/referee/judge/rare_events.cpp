@@ -205,7 +205,7 @@ bool is_back_in_step(const AttemptRecord& record, const AttemptRecord& quiet,
 
 std::optional<Finding> judge_strike(const AttemptRecord& record, const Strike& strike,
                                     const std::optional<Readers>& readers) {
-  if (std::ranges::count(record.failures, false, &Failure::peer_left) > 0) return std::nullopt;
+  if (record.first_own_failure() != nullptr) return std::nullopt;
   Conclusions seen;
   judge_ending(record, seen);
   judge_crossings(record, seen);

@@ -60,9 +60,7 @@ CommandRun::CommandRun(Session& session, const ScriptJob& job,
     json.field("job_folder", job_folder.native());
     json.field("working_folder", program.folder);
     json.field("words", words);
-    json.key("concessions").array(job.concessions, [&](Concession each) {
-      json.value(name_of(each));
-    });
+    json.key("fidelities").array(job.fidelities, [&](Fidelity each) { json.value(name_of(each)); });
     if (const auto shape = job.shape()) json.field("gpus", shape->per_node());
   });
   session.start(program);

@@ -66,9 +66,7 @@ void write_start(JsonWriter& json, const Start& start) {
   json.field("is_killed", start.kill_after.has_value());
   json.field("is_restarted", start.kill_after || start.restart > 0);
   json.field("keeps_history", start.keeps_history);
-  json.key("concessions").array(start.concessions, [&](Concession each) {
-    json.value(name_of(each));
-  });
+  json.key("fidelities").array(start.fidelities, [&](Fidelity each) { json.value(name_of(each)); });
   json.field("whole_loaders", start.whole_loaders);
   json.field("least_steps", start.least_steps);
   json.field("drain_seconds", start.drain_seconds);

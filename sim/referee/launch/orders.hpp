@@ -37,7 +37,7 @@ struct Start {
   std::vector<std::string> more_args;
   std::filesystem::path folder;  ///< Where the ranks log their passes and their output.
   std::filesystem::path job_folder;
-  EnumSet<Concession> concessions;
+  EnumSet<Fidelity> fidelities;
   std::vector<Count> whole_loaders;
 
   Count restart = 0;

@@ -43,7 +43,7 @@ class Orders:
     is_killed: bool = False  # The rank halts before a step past its limit, not after the last one.
     is_restarted: bool = False  # This attempt is killed, or resumes one that was.
     keeps_history: bool = False
-    concessions: list[str] = field(default_factory=list)  # See `Concession` in script_job.hpp.
+    fidelities: list[str] = field(default_factory=list)  # See `Fidelity` in script_job.hpp.
     whole_loaders: list[int] = field(default_factory=list)  # Their passes must not be shortened.
     least_steps: int = 0  # No stand-in may end the job before so many optimizer steps.
     drain_seconds: float = 0

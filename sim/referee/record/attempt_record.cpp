@@ -92,6 +92,9 @@ void AttemptRecord::take(Count rank, Event event) {
           [&](Struck&& struck) { own.struck = std::move(struck.place); },
           [&](LineRun&& line) { own.lines.push_back(std::move(line)); },
           [&](Setting&& setting) { facts.settings.emplace(setting.name, setting.value); },
+          [&](const BatchLimit& limit) {
+            facts.batch_limit = facts.batch_limit.value_or(limit.batches);
+          },
           [&](StoodIn&& stood_in) { facts.stand_ins.insert(std::move(stood_in.what)); },
           [&](Resized&& one) {
             facts.resized[one.what].insert(one.sizes.begin(), one.sizes.end());
@@ -152,14 +155,10 @@ void AttemptRecord::reap(const Reaped& reaped) {
   } else if (groups.mismatch().contains(*rank)) {
     ranks[*rank].phase = Phase::failed;  // Gloo has aborted it.
   } else {
-    // A job for GPUs runs other native code here than it would on them.
-    const bool is_native_fault =
-        reaped.status == -SIGSEGV || reaped.status == -SIGILL || reaped.status == -SIGBUS;
-    const bool may_be_ours = is_native_fault && facts.stand_ins.contains("CPU for GPUs");
     fail({.rank = *rank,
           .place = ranks[*rank].place,
           .summary = death_words(reaped.status),
-          .limit = may_be_ours ? "That may come of running its GPU code on CPU." : ""});
+          .status = reaped.status});
   }
 }
 
@@ -300,6 +299,11 @@ bool AttemptRecord::is_at_rest() const {
       return false;
   }
   return !spawner || count(Phase::finished) < world_size();
+}
+
+const Failure* AttemptRecord::first_own_failure() const {
+  const auto own = std::ranges::find(failures, false, &Failure::peer_left);
+  return own == failures.end() ? nullptr : &*own;
 }
 
 Count AttemptRecord::count(Phase phase) const {

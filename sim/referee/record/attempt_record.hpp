@@ -82,6 +82,7 @@ struct JobFacts {
   std::map<std::string, std::set<Count>> resized;
   std::map<Linked::By, std::set<std::vector<Count>>> links;
   std::set<Sign> signs;
+  std::optional<Count> batch_limit;  ///< The first BatchLimit.
 };
 
 class AttemptRecord {
@@ -99,6 +100,8 @@ class AttemptRecord {
   /// Whether no rank will do anything more, provided that the blocked ones are really waiting.
   bool is_at_rest() const;
   bool has_fault() const { return !failures.empty() || !groups.mismatch().empty(); }
+  /// The first failure that is not merely a closed connection, or null.
+  const Failure* first_own_failure() const;
   Count count(RankRecord::Phase phase) const;
   Count most_steps() const;
   /// Whether the rehearsal, and not the job, chose where this attempt ended.

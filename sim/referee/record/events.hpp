@@ -42,8 +42,9 @@ struct Failure {
   std::string summary;
   std::string traceback;
   std::string limit;       ///< What to try, if the cause is the rehearsal and not the job.
-  std::string concession;  ///< A way of running the job again that may get past that limit.
+  std::string fidelity;    ///< A way of running the job again that may get past that limit.
   std::string refusal;     ///< The id of a finding, if a stand-in raised what a cluster would.
+  Count status = 0;        ///< If the rank died with no report: as in Reaped.
   bool peer_left = false;  ///< A connection to another rank closed, so the cause is elsewhere.
 };
 
@@ -65,11 +66,12 @@ enum class Sign {
   routes,
   stopped_early,
   start_over,
-  is_launcher
+  is_launcher,
+  wants_gpus
 };
 constexpr auto names_of(Sign /*any*/) {
   return names("meets", "halt", "goes_on", "drained", "joins", "routes", "stopped_early",
-               "start_over", "is_launcher");
+               "start_over", "is_launcher", "wants_gpus");
 }
 
 // Collectives.
@@ -278,6 +280,11 @@ struct Setting {
   std::string value;
 };
 
+/// After so many batches, the job's own trainer ends the job or its epoch.
+struct BatchLimit {
+  Count batches = 0;
+};
+
 struct StoodIn {
   std::string what;
 };
@@ -292,9 +299,10 @@ struct ReadWhole {
   std::pair<Count, Count> loader;
 };
 
-using Event = std::variant<Started, Reaped, Ended, Failure, AsksShape, Sign, GroupMade, Operation,
-                           Waits, StoreUse, UsesGpu, GuardedCall, Linked, WeightsDeclared,
-                           WeightsReduced, WeightsReached, Stepped, Snapshot, LastWeights, FileUse,
-                           CouldStrike, Struck, LineRun, Setting, StoodIn, Resized, ReadWhole>;
+using Event =
+    std::variant<Started, Reaped, Ended, Failure, AsksShape, Sign, GroupMade, Operation, Waits,
+                 StoreUse, UsesGpu, GuardedCall, Linked, WeightsDeclared, WeightsReduced,
+                 WeightsReached, Stepped, Snapshot, LastWeights, FileUse, CouldStrike, Struck,
+                 LineRun, Setting, BatchLimit, StoodIn, Resized, ReadWhole>;
 
 }  // namespace lockstep::referee

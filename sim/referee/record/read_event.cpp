@@ -71,7 +71,7 @@ Event read_failure(const Fields& of) {
                  .summary = of.text("summary"),
                  .traceback = of.text("traceback"),
                  .limit = of.text("limit"),
-                 .concession = of.text("concession"),
+                 .fidelity = of.text("fidelity"),
                  .refusal = of.text("refusal"),
                  .peer_left = of.flag("peer_left")};
 }
@@ -190,6 +190,7 @@ const std::map<std::string, Event (*)(Of), std::less<>> kReaders{
      [](Of of) -> Event {
        return LineRun{of.place(), of.flag("after_event")};
      }},
+    {"batch_limit", [](Of of) -> Event { return BatchLimit{of.number("batches")}; }},
     {"stand_in", [](Of of) -> Event { return StoodIn{of.text("what")}; }},
     {"resized",
      [](Of of) -> Event {

@@ -3,11 +3,13 @@
 A job's docstring is its verdict, or else the errors that it must get.
 """
 
+import gc
 import os
 import pickle
 import random
 import sys
 import threading
+import weakref
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
@@ -543,6 +545,56 @@ def prefetcher_that_copies():
         yield held
 
     train(ahead(sharded()))
+
+
+def validate_one_ahead(rows):
+    """As a CUDA prefetcher does, it changes a batch's inputs and passes its targets on."""
+
+    def ahead(loader):
+        held = None
+        for x, y in loader:
+            if held:
+                yield held
+            held = x * 2, y
+        yield held
+
+    model, targets = train(sharded()), []
+    with torch.no_grad():
+        for x, y in ahead(sharded(table(rows), shuffle=False)):
+            targets.append(y)
+            mean(nn.functional.mse_loss(model(x), y))
+
+
+@job
+def prefetcher_in_validation():
+    """safe"""
+    validate_one_ahead(64)
+
+
+@job
+def prefetcher_in_validation_counts_padding():
+    """repeated-rows"""
+    validate_one_ahead(63)
+
+
+def train_three_models(first):
+    weight = weakref.ref(next(train(sharded(), first()).parameters()))
+    for _ in range(2):
+        gc.collect()
+        train(sharded())
+    assert weight() is None, "the first model is still in memory"
+
+
+@job
+def models_in_turn():
+    """safe"""
+    train_three_models(lambda: None)
+
+
+@job
+def models_in_turn_first_unwrapped():
+    """replicas-diverge"""
+    train_three_models(lambda: nn.Linear(8, 1))
 
 
 @job

@@ -68,7 +68,7 @@ BOOST_FIXTURE_TEST_CASE(a_closed_connection_is_not_the_cause, Ranks) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_native_crash_of_gpu_code_on_cpu_is_unknown, Ranks) {
-  record.take(0, StoodIn{"CPU for GPUs"});
+  record.take(0, Sign::wants_gpus);
   say("{'is':'reaped','pid':5,'child':101,'status':-11}");
   BOOST_TEST(ending(record) == "unknown ?cannot-rehearse");
 }

@@ -83,7 +83,7 @@ def _install_stand_ins(own: Launch, memo: str) -> None:
     orders.socket, orders.world_size = -1, 0
     orders.local_world_size = orders.asked_local_world_size = handover.node_gpus()
     orders.folder, orders.job_folder = handover.path_of(""), handover.context()["job_folder"]
-    orders.concessions = [*handover.context()["concessions"], "full_passes"]
+    orders.fidelities = [*handover.context()["fidelities"], "full_passes"]
     server.find_script(own.script, own.is_module)
     rank.install_stand_ins()
     gpu.told_of_gpus += _LAUNCHING_CODE

@@ -5,7 +5,7 @@ import traceback
 
 from .. import frames
 from ..channel import LONGEST_TEXT, send
-from ..stand_in import limits, nccl_rules
+from ..stand_in import nccl_rules, rehearsal_errors
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PEER_LEFT = re.compile(r"Connection (closed|reset) by peer|Broken pipe|Read error")
@@ -23,8 +23,10 @@ def report_error(error: BaseException) -> None:
     summary.stack[:] = shown
     place = ([each for each in shown if frames.is_users(each.filename)] or shown[:1])[-1:]
     peer_left = isinstance(error, RuntimeError) and bool(_PEER_LEFT.search(str(error)))
-    refusal = nccl_rules.refusal_in(limits.text_of(error))
-    limit = limits.Limit() if peer_left or refusal else limits.limit_behind(error)
+    refusal = nccl_rules.refusal_in(rehearsal_errors.text_of(error))
+    limit = (
+        rehearsal_errors.Limit() if peer_left or refusal else rehearsal_errors.limit_behind(error)
+    )
     words = str(error) if refusal else "".join(summary.format_exception_only())
     send(
         "error",
@@ -33,7 +35,7 @@ def report_error(error: BaseException) -> None:
         summary=_COLOUR.sub("", words).strip()[:1000],
         traceback=_COLOUR.sub("", "".join(summary.format()))[-LONGEST_TEXT:],
         limit=limit.advice,
-        concession=limit.concession,
+        fidelity=limit.fidelity,
         refusal=refusal,
         peer_left=peer_left,
     )

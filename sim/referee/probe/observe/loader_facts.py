@@ -112,7 +112,10 @@ def of_loader(loader: Any) -> dict[str, Any]:
         "shuffles_shards": is_stream and _shuffles_shards(loader.dataset, names),
     }
     if _is_exact_loader(loader):
-        facts["batch_size"] = loader.dataset.progress.stages[-1][0].batch_size
+        progress = loader.dataset.progress
+        facts["batch_size"] = progress.shape.batch_size
+        # The script sees only the loader around this one, and may stop at that one's length.
+        facts["length"] = progress.batches_of(loader.dataset.rank) - progress.taken
     if not isinstance(facts["batch_size"], int):
         del facts["batch_size"]
     if not is_stream and hasattr(loader.dataset, "__len__"):

@@ -1,5 +1,6 @@
 """Sorts a rank's parameters into sets that can be compared between ranks, and sums each."""
 
+import weakref
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,7 +30,17 @@ class WeightSet:
     is_reduced: bool = False
 
     def checksum(self) -> int:
-        return fingerprints.checksum(self.parameters)
+        return fingerprints.checksum(self.parameters) if self.parameters else self.latest
+
+    def release_if_unused(self) -> None:
+        """Frees the parameters if the job has let go of them, and keeps their last sum."""
+        last_sum = self.checksum()
+        first, rest = weakref.ref(self.parameters[0]), self.parameters[1:]
+        self.parameters = []
+        if (still_used := first()) is None:
+            self.latest = last_sum
+        else:
+            self.parameters = [still_used, *rest]
 
 
 _sets: list[WeightSet] = []
@@ -40,6 +51,13 @@ _moved = [0]  # The elements of the script's own collectives, since the last opt
 # The tensors that the script has all-reduced since then, by address.
 # They are kept alive, so that no other tensor gets the same address.
 _reduced: dict[tuple[int, int], tuple[torch.Tensor, list[int]]] = {}
+
+
+def _release_unused() -> None:
+    """A job may train many models in turn, as a search or cross-validation does."""
+    for each in _sets:
+        if each.parameters:
+            each.release_if_unused()
 
 
 def _declare(parameters: list[torch.Tensor], layout: layouts.Layout | None) -> None:
@@ -70,12 +88,14 @@ def sets_of(parameters: Iterable[torch.Tensor]) -> list[WeightSet]:
     """An optimizer may also fit a rank's own tensors, such as an attack on its batch."""
     trained = [each for each in parameters if isinstance(each, torch.nn.Parameter)]
     by_layout: dict[layouts.Layout, list[torch.Tensor]] = {}
-    for each in trained:
-        if each.requires_grad and _set_of.get(each) is None:
-            if layout := layouts.of(each):
-                by_layout.setdefault(layout, []).append(each)
-            else:
-                _declare([each], None)
+    new = [each for each in dict.fromkeys(trained) if each.requires_grad and not _set_of.get(each)]
+    if new:
+        _release_unused()
+    for each in new:
+        if layout := layouts.of(each):
+            by_layout.setdefault(layout, []).append(each)
+        else:
+            _declare([each], None)
     for layout, members in by_layout.items():
         _declare(members, layout)
     return list(dict.fromkeys(filter(None, map(_set_of.get, trained))))
@@ -150,4 +170,5 @@ def install() -> None:
             if parameter.requires_grad and name not in self.parameters_to_ignore
         ]
         if own:
+            _release_unused()
             _declare(own, layouts.replicated("DDP", self.process_group))

@@ -12,7 +12,7 @@ import torch
 import torch.utils._device
 
 from .. import frames
-from ..channel import orders, stand_in
+from ..channel import orders, send_once, stand_in
 from ..patching import Function, around, edit_arguments, replace_class
 from ..tags import Tags
 
@@ -50,10 +50,15 @@ def is_gpu(device: Any) -> bool:
     return type(device) is int or (isinstance(device, str) and device.startswith("cuda"))
 
 
+def see_gpus_wanted() -> None:
+    stand_in("CPU for GPUs")
+    send_once("wants_gpus")
+
+
 def on_cpu(device: Any) -> Any:
     if not is_gpu(device):
         return device
-    stand_in("CPU for GPUs")
+    see_gpus_wanted()
     return CPU
 
 

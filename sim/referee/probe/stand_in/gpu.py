@@ -84,7 +84,7 @@ def _answer(owner: Any, name: str, answer: Function, for_libraries: Function | N
     def call(_: Function, /, *args: Any, **keywords: Any) -> Any:
         file = frames.caller().f_code.co_filename
         if frames.is_users(file):
-            stand_in("CPU for GPUs")
+            devices.see_gpus_wanted()
         elif for_libraries and not any(part in file for part in told_of_gpus):
             return for_libraries()
         return answer()

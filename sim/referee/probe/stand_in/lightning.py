@@ -6,7 +6,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from ..channel import orders, stand_in
+from ..channel import orders
 from ..patching import Function, after_import, around, edit_arguments
 from . import devices as gpus
 from . import long_jobs, precision, rendezvous, shape, short_passes
@@ -65,7 +65,7 @@ def _lightning(module: ModuleType) -> None:
     @edit_arguments(connector, "__init__")
     def connect(arguments: dict[str, Any]) -> None:
         if arguments.get("accelerator", "auto") != "cpu":
-            stand_in("CPU for GPUs")
+            gpus.see_gpus_wanted()
             gpus.state.has_framework = True
             arguments["accelerator"] = _accelerator(sys.modules[package])
             if "16" in (asked := str(arguments.get("precision"))) and "true" not in asked:

@@ -15,7 +15,7 @@ _limit = [0]
 
 
 def is_long(job_steps: float) -> bool:
-    is_allowed = "full_passes" not in orders.concessions
+    is_allowed = "full_passes" not in orders.fidelities
     return is_allowed and (job_steps > LONG or short_passes.state.growth > 1)
 
 
@@ -25,7 +25,7 @@ def shorten(
     """Shortens an interval, if the real job is long enough to reach it."""
     interval = getattr(owner, name, None) or 0
     is_reached = interval <= job_length * (1 if counts_epochs else short_passes.state.growth)
-    if not (short < interval and is_reached) or "full_passes" in orders.concessions:
+    if not (short < interval and is_reached) or "full_passes" in orders.fidelities:
         return False
     stand_in("short intervals for logging, evaluation and saving")
     setattr(owner, name, short)

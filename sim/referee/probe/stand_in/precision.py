@@ -21,9 +21,9 @@ def was_asked_for() -> bool:
 def is_kept() -> bool:
     """Call this where the job asks for mixed precision. Returns whether it gets it."""
     _was_asked_for[0] = True
-    if "autocast" not in orders.concessions:
+    if "autocast" not in orders.fidelities:
         stand_in("float32 for mixed precision")
-    return "autocast" in orders.concessions
+    return "autocast" in orders.fidelities
 
 
 def install() -> None:

@@ -14,7 +14,7 @@ from typing import Any
 
 from torch.utils.data import DataLoader, IterableDataset
 
-from ..channel import note, orders, resized, send, stand_in, wait_to_be_killed
+from ..channel import orders, resized, send, send_once, stand_in, wait_to_be_killed
 from ..observe import loaders, passes, rows, steps
 
 LONG = 200
@@ -41,7 +41,7 @@ _gaps: dict[tuple[int, int], int] = {}  # By loader and length.
 def see_trainer(accumulation: int, batch_limit: int) -> None:
     state.accumulation, state.has_trainer, state.batch_limit = accumulation, True, batch_limit
     if batch_limit:
-        note("most_batches", batch_limit)
+        send_once("batch_limit", batches=batch_limit)
 
 
 def _with_shared_gaps(change: Any) -> Any:
@@ -114,7 +114,7 @@ def _may_shorten(loader: Any, sampler: Any) -> bool:
         return False
     has_state = any(hasattr(each, "state_dict") for each in (loader, sampler, loader.sampler))
     return not (
-        "full_passes" in orders.concessions
+        "full_passes" in orders.fidelities
         or loaders.know(loader).site in orders.whole_loaders
         or (has_state and orders.keeps_history)  # Its state would count the batches left out.
     )

@@ -69,7 +69,7 @@ def _configs(config: Any) -> Iterator[Any]:
 
 
 def _is_large(kind: Any, config: Any) -> bool:
-    if "full_model" in orders.concessions or _thread.is_trying or getattr(config, MARK, False):
+    if "full_model" in orders.fidelities or _thread.is_trying or getattr(config, MARK, False):
         return False
     text = config.get_text_config()
     width, layers = getattr(text, "hidden_size", 0), getattr(text, "num_hidden_layers", 0)
@@ -101,7 +101,7 @@ def _try(kind: Any, config: Any) -> None:
 def _shrink(kind: Any, config: Any) -> None:
     # The other models of a diffusion pipeline take a text encoder's output at its real width.
     is_encoder = "diffusers" in sys.modules and not kind.can_generate()
-    keeps_width = is_encoder or "real_width" in orders.concessions
+    keeps_width = is_encoder or "real_width" in orders.fidelities
     failure: Exception | None = None
     for way in range(model_sizes.REAL_WIDTH if keeps_width else 0, model_sizes.FEW_LAYERS + 1):
         try:
@@ -220,7 +220,7 @@ def _diffusers(module: ModuleType) -> None:
     base = module.ModelMixin
 
     def small_config(kind: Any, config: Any) -> dict[str, Any] | None:
-        if "full_model" in orders.concessions or _thread.is_trying or config.get(f"_{MARK}"):
+        if "full_model" in orders.fidelities or _thread.is_trying or config.get(f"_{MARK}"):
             return None
         if _parameters(lambda: kind.from_config(dict(config))) <= LARGE:
             return None

@@ -16,7 +16,7 @@ from . import precision, sandbox
 @dataclass
 class Limit:
     advice: str = ""
-    concession: str = ""  # A way of running the job again that may get past the error.
+    fidelity: str = ""  # A way of running the job again that may get past the error.
 
 
 _NEEDS_GPU = re.compile(
