@@ -10,7 +10,9 @@ Answer answer_advise(Request& request) {
   const explore::Advice& advice = answer.keep(explore::advise(
       job, request.options.policy(), explore::Effort::full, request.host.progress("change")));
   const auto& hints = answer.keep(explore::lazy_hints(job.scenario(), advice.judgement, advice.by));
-  answer.report = reports::advice_report(job, advice, hints);
+  const auto& replay =
+      answer.keep(explore::replay_with(Runner::check, job.scenario(), advice.judgement.policy));
+  answer.report = reports::advice_report(job, advice, hints, replay);
   if (advice.options.empty()) answer.status = status_of(advice.judgement.verdict());
   return answer;
 }

@@ -2,6 +2,7 @@
 #include "commands/script_campaign.hpp"
 #include "commands/script_options.hpp"
 #include "commands/state_file.hpp"
+#include "fuzz/replay.hpp"
 #include "reports/verbs/fuzz_report.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -63,7 +64,7 @@ Answer answer_fuzz(Request& request) {
   const fuzz::FuzzGoal& goal = answer.keep(goal_of(request));
   if (of_mutants) {
     const fuzz::MutantsResult& result = answer.keep(fuzz::fuzz_mutants(goal, campaign));
-    answer.report = reports::mutants_report(result);
+    answer.report = reports::mutants_report(result, fuzz::replay_of);
     answer.status = status_of(result.verdict());
   } else {
     StateFile file(request, "fuzz " + to_json(to_value(goal.fixed)));
@@ -73,7 +74,7 @@ Answer answer_fuzz(Request& request) {
     campaign.save_work = file.saver(state);
     const fuzz::CampaignResult& result = answer.keep(fuzz::run_campaign(goal, campaign));
     file.save(state);
-    answer.report = reports::fuzz_report(goal, result);
+    answer.report = reports::fuzz_report(goal, result, fuzz::replay_of);
     answer.status = status_of(result.verdict());
   }
   return answer;

@@ -26,8 +26,15 @@ std::vector<Document> documents_of(const Listing& inputs, bool with_catalogue) {
 
 explore::Hints hints_for_case(const GateCase& gate) {
   if (gate.passed() || gate.was_interrupted || !gate.program.empty()) return {};
-  return explore::lazy_hints(gate.scenario, gate.judgement, gate.runner, gate.seeds)();
+  return explore::find_hints(gate.scenario, gate.judgement,
+                             explore::retry_with(gate.runner, gate.seeds));
 }
+
+explore::Replay replay_of_case(const GateCase& gate) {
+  return explore::replay_with(gate.runner, gate.scenario, gate.policy, gate.seeds);
+}
+
+constexpr reports::CaseExtras kCaseExtras{hints_for_case, replay_of_case};
 
 Answer answer_gate(Request& request) {
   if (request.files.empty() && !request.scenario.given.empty())
@@ -58,8 +65,7 @@ Answer answer_gate(Request& request) {
       request.format == reports::Format::github)
     answer.notes.push_back(reports::not_read_words(result.not_read));
   for (const GateCase& gate : result.cases) answer.notes.push_back(gate.error);
-  answer.report = reports::gate_report(answer.keep(std::move(result)),
-                                       answer.keep(reports::GateHints(hints_for_case)));
+  answer.report = reports::gate_report(answer.keep(std::move(result)), kCaseExtras);
   if (summary) {
     // A failing case searches for hints, so the summary and the report share one list.
     const std::vector<reports::Case>& cases = answer.keep(answer.report.cases());

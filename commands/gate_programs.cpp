@@ -4,6 +4,7 @@
 
 #include "commands/script_options.hpp"
 #include "fuzz/campaign.hpp"
+#include "fuzz/replay.hpp"
 #include "reports/messages/words.hpp"
 #include "reports/verbs/fuzz_report.hpp"
 #include "reports/verbs/script_report.hpp"
@@ -106,7 +107,7 @@ void GatePrograms::run_subject(const Document& document, GateCase& gate) const {
   ids.reserve(result.failures.size());
   for (const fuzz::Failure& failure : result.failures) ids.push_back(failure.id);
   gate.problem = "the subject still fails: " + reports::listed(ids);
-  gate.report = reports::fuzz_report(goal, result).text();
+  gate.report = reports::fuzz_report(goal, result, fuzz::replay_of).text();
 }
 
 }  // namespace lockstep::commands

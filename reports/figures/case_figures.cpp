@@ -1,24 +1,22 @@
 #include "reports/figures/case_figures.hpp"
 
 #include "reports/figures/figures.hpp"
-#include "sim/base/error.hpp"
 
 namespace lockstep::reports {
+namespace {
 
-Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy,
-                    std::optional<Count> seeds) {
-  try {
-    if (runner == Runner::ring) {
-      const ring::Ring ring(scenario);
-      const ring::RingResult result = ring::check_ring(ring, policy);
-      return chunks_figure(ring, result) + rounds_figure(ring, result);
-    }
-    const Job job(scenario);
-    if (runner == Runner::check) return pass_figures(job, check::check_job(job, policy));
-    return timeline_figure(job, simulate::simulate_job(job, {.policy = policy, .seeds = seeds}));
-  } catch (const InputError&) {
-    return {};
-  }
+Markup figures_for(explore::CheckedJob job) { return pass_figures(job.subject, job.result); }
+Markup figures_for(explore::SimulatedJob job) { return timeline_figure(job.subject, job.result); }
+Markup figures_for(explore::CheckedRing ring) {
+  return chunks_figure(ring.subject, ring.result) + rounds_figure(ring.subject, ring.result);
+}
+
+}  // namespace
+
+Markup case_figures(const explore::Replay& replay) {
+  Markup figures;
+  replay([&](auto any) { figures = std::visit([](auto one) { return figures_for(one); }, any); });
+  return figures;
 }
 
 }  // namespace lockstep::reports

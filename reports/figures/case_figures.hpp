@@ -1,12 +1,11 @@
 #pragma once
 
 #include "reports/html/markup.hpp"
-#include "sim/model/findings/gate_case.hpp"
+#include "sim/explore/judge_with.hpp"
 
 namespace lockstep::reports {
 
-/// This function judges the scenario again to draw it. An invalid scenario gives no figures.
-Markup case_figures(const Scenario& scenario, Runner runner, const Policy& policy = {},
-                    std::optional<Count> seeds = {});
+/// The figures of one case of a gate, a campaign or a piece of advice.
+Markup case_figures(const explore::Replay& replay);
 
 }  // namespace lockstep::reports

@@ -100,14 +100,14 @@ Markup options_html(const Job& job, const explore::Advice& advice) {
              advice.cut_short ? " Some changes were too much work to try." : "", items));
 }
 
-Markup advice_html(const Job& job, const explore::Advice& advice, const explore::LazyHints& hints) {
+Markup advice_html(const Job& job, const explore::Advice& advice, const explore::LazyHints& hints,
+                   const explore::Replay& replay) {
   const Judgement& judgement = advice.judgement;
   return banner(judgement.verdict(), headline(judgement, job.scenario(), kAllWell)) +
          findings_html(judgement, job.scenario()) +
          (advice.options.empty() ? paragraphs_html(options_text(job, advice, hints))
                                  : options_html(job, advice)) +
-         case_figures(job.scenario(), Runner::check, advice.judgement.policy) +
-         assumptions_html(assumptions(job));
+         case_figures(replay) + assumptions_html(assumptions(job));
 }
 
 void write_option(JsonWriter& json, const Job& job, const explore::Fix& fix) {
@@ -144,8 +144,8 @@ void write_fixes(JsonWriter& json, const Job& job, const explore::Advice& advice
                             [&](const explore::Fix& fix) { write_option(json, job, fix); });
 }
 
-Report advice_report(const Job& job, const explore::Advice& advice,
-                     const explore::LazyHints& hints) {
+Report advice_report(const Job& job, const explore::Advice& advice, const explore::LazyHints& hints,
+                     const explore::Replay& replay) {
   return {.text = [&] { return advice_text(job, advice, hints); },
           .json =
               [&](JsonWriter& json) {
@@ -163,7 +163,7 @@ Report advice_report(const Job& job, const explore::Advice& advice,
                 if (!advice.options.empty()) cases[0].status = Case::Status::passed;
                 return cases;
               },
-          .html = [&] { return advice_html(job, advice, hints).html; }};
+          .html = [&] { return advice_html(job, advice, hints, replay).html; }};
 }
 
 Report advised_check_report(const Job& job, const check::CheckResult& result,

@@ -4,11 +4,12 @@
 #include "reports/report.hpp"
 #include "sim/explore/advise/advise.hpp"
 #include "sim/explore/advise/hints.hpp"
+#include "sim/explore/judge_with.hpp"
 
 namespace lockstep::reports {
 
-Report advice_report(const Job& job, const explore::Advice& advice,
-                     const explore::LazyHints& hints);
+Report advice_report(const Job& job, const explore::Advice& advice, const explore::LazyHints& hints,
+                     const explore::Replay& replay);
 
 /// This check report ends with fixes. Its text shows the best one, the best that keeps the loader,
 /// and the best that holds for every row count.

@@ -2,10 +2,7 @@
 
 #include <iterator>
 
-#include "fuzz/subjects/ring_subject.hpp"
-#include "fuzz/subjects/subject_oracle.hpp"
 #include "reports/figures/case_figures.hpp"
-#include "reports/figures/figures.hpp"
 #include "reports/html/gallery.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/verbs/mix_section.hpp"
@@ -126,42 +123,27 @@ std::string fuzz_text(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& re
   return text + assumptions_text(goal_assumptions(goal));
 }
 
-Markup subject_figures(const fuzz::Failure& failure, const Policy& policy) {
-  if (failure.answer.empty()) return {};
-  if (failure.runner == Runner::ring) {
-    const ring::Ring ring(failure.scenario);
-    return chunks_figure(ring, fuzz::play_chunks(ring, failure.answer));
-  }
-  if (failure.id == name_of(Promise::in_bounds)) return {};  // Rows outside the data have no place.
-  Markup figures;
-  fuzz::with_answered_job(failure.scenario, failure.answer, [&](const Job& job) {
-    figures = pass_figures(job, check::check_job(job, policy));
-  });
-  return figures;
-}
-
 /// A mutant's figures show lockstep's own code, and a note says so.
-Markup failure_html(const fuzz::Failure& failure, bool of_subject, bool of_mutant) {
-  constexpr Policy kPolicy{.budget = 20'000'000};
+Markup failure_html(const fuzz::Failure& failure, const explore::Replay& replay, bool of_mutant) {
   Markup html =
       markup("<p>{}</p>", shortened(message(failure), 4000)) + command_html(replay_words(failure));
   if (!failure.saved_as.empty())
     html += markup("<p>Saved as <code>{}</code></p>", failure.saved_as);
-  if (failure.id == "internal-error") return html;  // Drawing the case would throw again.
-  if (of_subject) return html + subject_figures(failure, kPolicy);
-  const Markup figures = case_figures(failure.scenario, failure.runner, kPolicy, 1);
+  const Markup figures = case_figures(replay);
   if (of_mutant && !figures.empty())
     html += markup(
         "<p class=\"note\">For comparison, what lockstep's own code makes of this case:</p>");
   return html + figures;
 }
 
-Markup fuzz_html(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
+Markup fuzz_html(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result,
+                 FailureReplay replay_of) {
   Gallery gallery;
   for (const fuzz::Failure& failure : result.failures) {
     const std::string when = "first seen in case " + number(failure.found_after);
-    gallery.add({Verdict::unsafe, "found", failure.id, when},
-                [&] { return failure_html(failure, !goal.subject.empty(), !goal.mutant.empty()); });
+    gallery.add({Verdict::unsafe, "found", failure.id, when}, [&] {
+      return failure_html(failure, replay_of(goal, failure), !goal.mutant.empty());
+    });
   }
   const std::string edges =
       goal.find && !result.failures.empty() ? "" : edges_text(result) + reach_text(result);
@@ -233,7 +215,7 @@ std::string mutants_text(const fuzz::MutantsResult& result) {
   return format("{}\n\n{}", mutants_headline(result), columns("  ", rows));
 }
 
-Markup mutants_html(const fuzz::MutantsResult& result) {
+Markup mutants_html(const fuzz::MutantsResult& result, FailureReplay replay_of) {
   Gallery gallery;
   for (const auto& planted : result.campaigns) {
     const std::vector<fuzz::Failure>& failures = planted.second.failures;
@@ -243,7 +225,8 @@ Markup mutants_html(const fuzz::MutantsResult& result) {
                 [&] {
                   const Markup tried =
                       markup("<p>Tried {}.</p>", counted(planted.second.cases, "case"));
-                  return caught ? tried + failure_html(failures[0], false, true) : tried;
+                  if (!caught) return tried;
+                  return tried + failure_html(failures[0], replay_of({}, failures[0]), true);
                 });
   }
   return banner(result.verdict(), mutants_headline(result)) + gallery.html();
@@ -271,14 +254,15 @@ void write_mutants(JsonWriter& json, const fuzz::MutantsResult& result) {
 
 }  // namespace
 
-Report fuzz_report(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result) {
+Report fuzz_report(const fuzz::FuzzGoal& goal, const fuzz::CampaignResult& result,
+                   FailureReplay replay_of) {
   return {.text = [&] { return fuzz_text(goal, result); },
           .json = [&](JsonWriter& json) { write_campaign(json, goal, result); },
           .cases = [&] { return fuzz_cases(goal, result); },
-          .html = [&] { return fuzz_html(goal, result).html; }};
+          .html = [&, replay_of] { return fuzz_html(goal, result, replay_of).html; }};
 }
 
-Report mutants_report(const fuzz::MutantsResult& result) {
+Report mutants_report(const fuzz::MutantsResult& result, FailureReplay replay_of) {
   return {.text = [&] { return mutants_text(result); },
           .json = [&](JsonWriter& json) { write_mutants(json, result); },
           .cases =
@@ -300,7 +284,7 @@ Report mutants_report(const fuzz::MutantsResult& result) {
                 }
                 return cases;
               },
-          .html = [&] { return mutants_html(result).html; }};
+          .html = [&, replay_of] { return mutants_html(result, replay_of).html; }};
 }
 
 }  // namespace lockstep::reports

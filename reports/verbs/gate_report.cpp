@@ -65,7 +65,7 @@ std::string skipped_text(const GateResult& result) {
   return text;
 }
 
-std::string gate_text(const GateResult& result, const GateHints& hints_of) {
+std::string gate_text(const GateResult& result, const CaseExtras& extras) {
   std::string text = gate_headline(result) + "\n\n";
   std::vector<std::vector<std::string>> rows;
   rows.reserve(result.cases.size());
@@ -76,31 +76,30 @@ std::string gate_text(const GateResult& result, const GateHints& hints_of) {
     if (gate.passed() || gate.was_interrupted) continue;
     text += fmt::format("\n== {}{}\n{}", printable(gate.name),
                         gate.name == gate.place ? "" : fmt::format(" ({})", gate.place),
-                        details(gate, hints_of(gate)));
+                        details(gate, extras.hints_of(gate)));
   }
   return fmt::format("{}{}\n{} passed, {} failed\n", text, skipped_text(result), result.passed(),
                      result.failed());
 }
 
-Markup case_html(const GateCase& gate, const GateHints& hints_of) {
+Markup case_html(const GateCase& gate, const CaseExtras& extras) {
   if (!gate.error.empty()) return markup("<p>{}</p>", shortened(gate.error, 2000));
   if (gate.was_interrupted) return {};
   if (!gate.program.empty())
     return markup("<p>{}</p>", shortened(gate.about, 2000)) + preformatted(gate.report);
   return markup("<p>{}</p>", shortened(gate.about, 2000)) +
-         findings_html(gate.judgement, gate.scenario) +
-         case_figures(gate.scenario, gate.runner, gate.policy, gate.seeds) +
-         hints_html(gate.scenario, hints_of(gate));
+         findings_html(gate.judgement, gate.scenario) + case_figures(extras.replay_of(gate)) +
+         hints_html(gate.scenario, extras.hints_of(gate));
 }
 
-Markup gate_html(const GateResult& result, const GateHints& hints_of) {
+Markup gate_html(const GateResult& result, const CaseExtras& extras) {
   Gallery gallery;
   for (const bool passed : {false, true}) {
     for (const GateCase& gate : result.cases) {
       if (gate.passed() != passed) continue;
       gallery.add({passed ? Verdict::safe : Verdict::unsafe, passed ? "pass" : "fail", gate.name,
                    outcome_words(gate)},
-                  [&] { return case_html(gate, hints_of); });
+                  [&] { return case_html(gate, extras); });
     }
   }
   return banner(result.verdict(), gate_headline(result)) + paragraphs_html(skipped_text(result)) +
@@ -142,9 +141,9 @@ std::vector<Annotation> unexpected_annotations(const GateCase& gate, const explo
   return notes;
 }
 
-Case to_case(const GateCase& gate, const GateHints& hints_of) {
+Case to_case(const GateCase& gate, const CaseExtras& extras) {
   const bool ran = gate.error.empty();
-  const explore::Hints hints = ran ? hints_of(gate) : explore::Hints();
+  const explore::Hints hints = ran ? extras.hints_of(gate) : explore::Hints();
   return {.name = gate.name,
           .status = !ran            ? Case::Status::bad_input
                     : gate.passed() ? Case::Status::passed
@@ -169,8 +168,8 @@ std::string gate_headline(const GateResult& result) {
                      result.interrupted() > 0 ? ", and then it was interrupted" : "");
 }
 
-Report gate_report(const GateResult& result, const GateHints& hints_of) {
-  return {.text = [&] { return gate_text(result, hints_of); },
+Report gate_report(const GateResult& result, const CaseExtras& extras) {
+  return {.text = [&] { return gate_text(result, extras); },
           .json =
               [&](JsonWriter& json) {
                 json.field("verdict", name_of(result.verdict()));
@@ -185,10 +184,10 @@ Report gate_report(const GateResult& result, const GateHints& hints_of) {
               [&] {
                 std::vector<Case> cases;
                 cases.reserve(result.cases.size());
-                for (const GateCase& gate : result.cases) cases.push_back(to_case(gate, hints_of));
+                for (const GateCase& gate : result.cases) cases.push_back(to_case(gate, extras));
                 return cases;
               },
-          .html = [&] { return gate_html(result, hints_of).html; }};
+          .html = [&] { return gate_html(result, extras).html; }};
 }
 
 }  // namespace lockstep::reports

@@ -106,9 +106,7 @@ AttemptWalk::Rank AttemptWalk::after_epoch(Rank rank, const EpochPlan& plan,
     is_killed_ |= rank.state == State::killed;
     return rank;
   }
-  const bool is_remainder =
-      from.batches_done() > 0 || job_.start_of(rank.epoch).remainder != nullptr;
-  crashes_ |= !is_remainder && loop.spins(group.steps, group.declared_steps);
+  crashes_ |= !plan.is_remainder(rank.epoch) && loop.spins(group.steps, group.declared_steps);
   if (loop.end_epoch(group.steps, group.declared_steps).ends_job) {
     rank.state = State::ended;
   } else if (rank.epoch + 1 >= rank.epochs) {

@@ -46,6 +46,10 @@ class EpochPlan {
   const Rank& rank(Count number) const { return ranks_[number]; }
   /// The optimizer steps that the shortest rank has still to take.
   Count fewest_optimizer_steps() const;
+  /// Whether, as the plan of that epoch, this is only what a restart has left of it.
+  bool is_remainder(Count epoch) const {
+    return from_.batches_done() > 0 || job_.start_of(epoch).remainder != nullptr;
+  }
   bool raises() const { return !summary.loader.error.empty(); }
 
   /// Counts how many of a rank's first `taken` batches come from each stream, or from each worker.

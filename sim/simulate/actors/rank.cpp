@@ -102,10 +102,8 @@ bool Rank::begin_epoch(Attempt& attempt) {
   accumulated_ = 0;
   shared_stream_ = mine.shared;
   const check::RankGroup& group = plan.summary.group_of(id_);
-  const bool is_remainder =
-      plan.from().batches_done() > 0 || attempt.job.start_of(epoch_).remainder != nullptr;
   ending_ = attempt.loop.end_epoch(group.steps, group.declared_steps);
-  spins_ = !is_remainder && attempt.loop.spins(group.steps, group.declared_steps);
+  spins_ = !plan.is_remainder(epoch_) && attempt.loop.spins(group.steps, group.declared_steps);
   if (!epochs_) epochs_ = attempt.loop.epochs_for(group.declared_steps);
   if (mine.stalls) return wait_in(attempt, Activity::batch);
 
