@@ -52,13 +52,14 @@ Answer answer_explain(Request& request) {
     answer.report = reports::explain_report(explanation);
     return answer;
   }
-  if (!has_world_size && explanation.main().world_size == 0)
+  if (!has_world_size && explanation.main_attempt().world_size == 0)
     bad_input("the input does not show how many ranks the job had: give --world-size");
-  if (!has_world_size) scenario->set(Key::world_size).world_size = explanation.main().world_size;
+  if (!has_world_size)
+    scenario->set(Key::world_size).world_size = explanation.main_attempt().world_size;
   const Job& job = answer.keep(Job(std::move(*scenario)));
   const Policy policy = request.options.policy();
   const Judgement& checked = answer.keep(check::check_job(job, policy)).judgement;
-  const explain::Prediction prediction = explain::compare(explanation.main(), checked);
+  const explain::Prediction prediction = explain::compare(explanation.main_attempt(), checked);
   explore::Advice advice;
   if (prediction.finding != nullptr) advice = explore::advise(job, policy, explore::Effort::brief);
   answer.report = reports::explain_report(

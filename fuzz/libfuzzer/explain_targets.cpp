@@ -20,14 +20,14 @@ std::string flaw_of(explain::Evidence evidence) {
   if (!attempt.finding && !attempt.suspects.empty()) return "there are suspects and no finding";
   Count ranks = 0;
   Count suspects = 0;
-  for (const explain::Standing& standing : attempt.standings) {
-    ranks += standing.ranks.size();
-    suspects += standing.is_suspect ? standing.ranks.size() : 0;
+  for (const explain::RankRow& row : attempt.rows) {
+    ranks += row.ranks.size();
+    suspects += row.is_suspect ? row.ranks.size() : 0;
   }
-  if (suspects != attempt.suspects.size()) return "a suspect has no standing";
+  if (suspects != attempt.suspects.size()) return "a suspect has no row";
   return attempt.verdict() == Verdict::safe || ranks == attempt.world_size
              ? ""
-             : "the standings do not hold each rank once";
+             : "the rows do not hold each rank once";
 }
 
 std::vector<explain::Evidence> read_in_pieces(std::string_view log, std::size_t piece) {

@@ -23,17 +23,17 @@ bool share_a_rank(const RankSet& one, const RankSet& other) {
   return false;
 }
 
-Markup standing_box(const explain::Standing& standing, Count left, Count top) {
-  const std::string_view look = standing.is_suspect                        ? "suspect"
-                                : standing.state == explain::State::silent ? "unseen"
-                                                                           : "plain";
-  const std::string state = state_words(standing);
+Markup row_box(const explain::RankRow& row, Count left, Count top) {
+  const std::string_view look = row.is_suspect                        ? "suspect"
+                                : row.state == explain::State::silent ? "unseen"
+                                                                      : "plain";
+  const std::string state = state_words(row);
   return markup(
       R"(<g class="{}"><title>{}</title><rect x="{}" y="{}" width="{}" height="{}" rx="8"/>)"
       R"(<text class="who" x="{}" y="{}">{}{}</text><text x="{}" y="{}">{}</text></g>)",
       look, state, left, top, kBoxWidth, kBoxHeight, left + 12, top + 20,
-      capitalised(rank_words(standing.ranks)), standing.is_suspect ? ": suspect" : "", left + 12,
-      top + 38, shortened(state, 80));
+      capitalised(rank_words(row.ranks)), row.is_suspect ? ": suspect" : "", left + 12, top + 38,
+      shortened(state, 80));
 }
 
 /// It leaves the lower half of one box and enters the upper half of another, so two can cross.
@@ -49,19 +49,19 @@ Markup wait_arrow(Count from, Count to, Count left) {
 }  // namespace
 
 Markup waits_figure(const explain::ExplainedAttempt& attempt) {
-  const std::vector<explain::Standing>& standings = attempt.standings;
-  const Count boxes = std::min(std::ssize(standings), kMostBoxes);
+  const std::vector<explain::RankRow>& rows = attempt.rows;
+  const Count boxes = std::min(std::ssize(rows), kMostBoxes);
   if (boxes == 0) return {};
   const Count left = std::min<Count>(20 + 22 * boxes, 220);
   Markup parts;
   for (Count from = 0; from < boxes; ++from) {
-    parts += standing_box(standings[from], left, from * kBoxPitch);
+    parts += row_box(rows[from], left, from * kBoxPitch);
     for (Count to = 0; to < boxes; ++to) {
-      if (to != from && share_a_rank(standings[from].waits_for, standings[to].ranks))
+      if (to != from && share_a_rank(rows[from].waits_for, rows[to].ranks))
         parts += wait_arrow(from, to, left);
     }
   }
-  const Count left_out = std::ssize(standings) - boxes;
+  const Count left_out = std::ssize(rows) - boxes;
   return markup(
       R"(<div class="wide" tabindex="0"><svg class="waits" role="img" )"
       R"(aria-label="Which ranks wait for which" viewBox="0 -2 {0} {1}" width="{0}" height="{1}">)"

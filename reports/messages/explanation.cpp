@@ -12,7 +12,7 @@ namespace {
 
 using explain::ExplainedAttempt;
 using explain::Pattern;
-using explain::Standing;
+using explain::RankRow;
 using explain::State;
 
 constexpr std::string_view kCollectDumps =
@@ -24,9 +24,8 @@ std::string_view by_size(const RankSet& ranks, std::string_view one, std::string
 }
 
 bool has_suspect_in(const ExplainedAttempt& attempt, State state) {
-  return std::ranges::any_of(attempt.standings, [&](const Standing& standing) {
-    return standing.is_suspect && standing.state == state;
-  });
+  return std::ranges::any_of(
+      attempt.rows, [&](const RankRow& row) { return row.is_suspect && row.state == state; });
 }
 
 std::string awaited_words(const ExplainedAttempt& attempt) {
@@ -45,20 +44,23 @@ std::string waiters_words(const ExplainedAttempt& attempt) {
                                      : counted(attempt.waiting.size(), "rank");
 }
 
+std::string failure_words(const explain::RankError& error, bool are_several) {
+  using Cause = explain::RankError::Cause;
+  const std::string name = printable(error.name);
+  if (error.cause == Cause::exception) return "failed with " + name;
+  return fmt::format("{} killed{}", are_several ? "were" : "was",
+                     error.cause == Cause::signal ? " by " + name : "");
+}
+
 Message failure_message(const ExplainedAttempt& attempt) {
   if (attempt.involved.empty()) {
     return {"a rank failed first, and the input does not give its global rank",
             fmt::format("The launcher reports {}.", printable(attempt.remark->text))};
   }
-  const Standing& first = *std::ranges::find(attempt.standings, State::failed, &Standing::state);
-  const std::string error = printable(first.error);
-  const std::string type = error.substr(0, error.find_first_of(",:"));
+  const RankRow& first = *std::ranges::find(attempt.rows, State::failed, &RankRow::state);
+  const std::string error = printable(first.error.summary);
   const std::string who = attempt.suspects.empty() ? "every rank" : rank_words(attempt.involved);
-  const std::string what =
-      error.starts_with("killed")
-          ? fmt::format("{} {}", by_size(attempt.involved, "was", "were"), type)
-      : error.starts_with("Slurm") ? "was killed"
-                                   : "failed with " + type;
+  const std::string what = failure_words(first.error, attempt.suspects.size() > 1);
   const std::string where = first.place.line > 0 ? " at " + code_words(first.place) : "";
   return {attempt.waiting.empty()
               ? fmt::format("{} {}", who, what)
@@ -74,13 +76,15 @@ Message absence_message(const ExplainedAttempt& attempt) {
                   : attempt.call->number ? ", which never entered " + call_words(*attempt.call)
                                          : " in " + call_words(*attempt.call));
   if (has_suspect_in(attempt, State::silent)) {
-    return {headline, fmt::format("{} nothing of a wait, in a log where its neighbours do. Every "
-                                  "other rank that may be awaited was waiting too{}.",
-                                  ranks_do(suspects, "says", "say"),
-                                  attempt.knows_world_size
-                                      ? ""
-                                      : fmt::format(", if the job had {}",
-                                                    counted(attempt.world_size, "rank")))};
+    return {
+        headline,
+        fmt::format("{} nothing of a wait, in a log where its neighbours do. Every "
+                    "other rank that may be awaited was waiting too{}. If that rank's lines are "
+                    "only missing from the input, no rank is singled out.",
+                    ranks_do(suspects, "says", "say"),
+                    attempt.knows_world_size
+                        ? ""
+                        : fmt::format(", if the job had {}", counted(attempt.world_size, "rank")))};
   }
   if (has_suspect_in(attempt, State::quiet))
     return {headline,
@@ -102,13 +106,13 @@ Message mismatch_message(const ExplainedAttempt& attempt) {
     return {fmt::format("{} made different calls {}", rank_words(attempt.involved), place),
             rule + " No call here has a majority of its group, so no rank is singled out."};
   }
-  const Standing& odd = attempt.standings.front();
-  return {fmt::format("{} called {}, which the other {} did not", rank_words(suspects),
-                      odd.state == State::waiting &&
-                              attempt.standings.front().ranks.size() == suspects.size()
-                          ? sized_call_words(odd.call)
-                          : "something",
-                      counted(attempt.involved.size() - suspects.size(), "rank")),
+  const RankRow& odd = attempt.rows.front();
+  return {fmt::format(
+              "{} called {}, which the other {} did not", rank_words(suspects),
+              odd.state == State::waiting && attempt.rows.front().ranks.size() == suspects.size()
+                  ? sized_call_words(odd.call)
+                  : "something",
+              counted(attempt.involved.size() - suspects.size(), "rank")),
           fmt::format("{} {} the minority.", rule, ranks_do(suspects, "is", "are"))};
 }
 
@@ -154,15 +158,15 @@ std::string call_words(const explain::Call& call) {
                                               : "a collective";
   if (call.number) words += " " + number(*call.number);
   if (!call.group.empty() && call.group != explain::kDefaultGroup)
-    words += fmt::format(" of {}{}", call.group.starts_with("PG ") ? "" : "group ",
+    words += fmt::format(" of {}{}", explain::is_local_group_name(call.group) ? "" : "group ",
                          printable(call.group));
   return words;
 }
 
-std::string state_words(const Standing& standing) {
-  const explain::Call& call = standing.call;
-  switch (standing.state) {
-    case State::failed: return printable(standing.error);
+std::string state_words(const RankRow& row) {
+  const explain::Call& call = row.call;
+  switch (row.state) {
+    case State::failed: return printable(row.error.summary);
     case State::behind:
       return fmt::format("stuck in {}, which peers have finished", call_words(call));
     case State::idle: return call.number ? "idle after " + call_words(call) : "idle";

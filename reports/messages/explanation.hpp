@@ -12,7 +12,7 @@ namespace lockstep::reports {
 std::string call_words(const explain::Call& call);
 
 /// "in all-reduce 9,120 of 6,563,840 elements, for 600 s".
-std::string state_words(const explain::Standing& standing);
+std::string state_words(const explain::RankRow& row);
 
 /// "train.py:85", or nothing.
 std::string code_words(const explain::Place& place);

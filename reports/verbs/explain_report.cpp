@@ -18,30 +18,14 @@ namespace {
 using explain::ExplainedAttempt;
 using explain::Explanation;
 using explain::InputFile;
-using explain::Standing;
+using explain::RankRow;
 
 constexpr std::string_view kRehearse = "To repeat it on CPU, with the job's own arguments:";
-
-/// A cause, with what a reader needs to find it.
-struct Cited {
-  explain::Citation from;
-  explain::Place place;
-};
-
-/// A silent suspect has no line, so the line of a rank that waits for it is cited.
-Cited cited_by(const ExplainedAttempt& attempt) {
-  Cited cited{attempt.remark ? attempt.remark->from : explain::Citation()};
-  for (const Standing& standing : attempt.standings) {
-    if (cited.from.file < 0) cited.from = standing.from;
-    if (cited.place.line == 0) cited.place = standing.place;
-  }
-  return cited;
-}
 
 class ExplainReport {
  public:
   ExplainReport(const Explanation& explanation, const CheckedJob* checked)
-      : explanation_(explanation), main_(explanation.main()), checked_(checked) {}
+      : explanation_(explanation), main_(explanation.main_attempt()), checked_(checked) {}
 
   std::string text() const {
     std::string text = top_line() + "\n";
@@ -127,14 +111,15 @@ class ExplainReport {
       const bool is_main = &attempt == &main_;
       const Verdict verdict = is_main ? explanation_.verdict() : attempt.verdict();
       Case& test = all.emplace_back(
-          Case{.name = has_restarts() ? fmt::format("attempt {}", place_of(attempt)) : "",
+          Case{.name = has_restarts() ? fmt::format("attempt {}", attempt_number(attempt)) : "",
                .status = verdict == Verdict::safe ? Case::Status::passed : Case::Status::failed,
                .verdict = verdict,
                .summary = is_main ? top_line() : verdict_line(attempt),
                .details = is_main ? text() : attempt_text(attempt)});
       if (!attempt.finding) continue;
       test.errors.insert(*attempt.finding);
-      const auto [from, place] = cited_by(attempt);
+      const explain::Citation from = attempt.from;
+      const explain::Place& place = attempt.place;
       const bool has_code = place.line > 0 && path_kind(place.file) == PathKind::file;
       test.annotations.push_back({.title = std::string(name_of(*attempt.finding)),
                                   .message = test.summary + "\n" + attempt_text(attempt),
@@ -153,7 +138,7 @@ class ExplainReport {
   bool is_predicted() const {
     return checked_ != nullptr && checked_->prediction.agreement == explain::Agreement::same_ranks;
   }
-  Count place_of(const ExplainedAttempt& attempt) const {
+  Count attempt_number(const ExplainedAttempt& attempt) const {
     return &attempt - explanation_.attempts.data() + 1;
   }
 
@@ -164,15 +149,15 @@ class ExplainReport {
   }
 
   std::string attempt_line(const ExplainedAttempt& attempt) const {
-    return fmt::format("Attempt {} of {}: {}", place_of(attempt), explanation_.attempts.size(),
-                       message_of(attempt).headline);
+    return fmt::format("Attempt {} of {}: {}", attempt_number(attempt),
+                       explanation_.attempts.size(), message_of(attempt).headline);
   }
 
   std::string top_line() const {
     if (explanation_.verdict() != main_.verdict())
       return "UNKNOWN: some of the input cannot be read, and the rest shows no failure";
     return verdict_line(main_) +
-           (has_restarts() ? fmt::format(" (attempt {})", place_of(main_)) : "");
+           (has_restarts() ? fmt::format(" (attempt {})", attempt_number(main_)) : "");
   }
 
   std::vector<std::string> passed_over_lines() const {
@@ -194,19 +179,18 @@ class ExplainReport {
   Rows table(const ExplainedAttempt& attempt, std::size_t most_rows,
              std::size_t longest_state) const {
     Rows rows{{"ranks", "state", "code", "from"}};
-    for (const Standing& standing : attempt.standings) {
+    for (const RankRow& row : attempt.rows) {
       if (rows.size() > most_rows) {
         rows.push_back(
             {"...",
-             counted(std::ssize(attempt.standings) - static_cast<Count>(most_rows), "more set") +
+             counted(std::ssize(attempt.rows) - static_cast<Count>(most_rows), "more set") +
                  " of ranks",
              "", ""});
         break;
       }
-      rows.push_back(
-          {rank_numbers(standing.ranks), shortened(state_words(standing), longest_state),
-           code_words({std::string(last_name(standing.place.file)), standing.place.line}),
-           citation_words(explanation_, standing.from)});
+      rows.push_back({rank_numbers(row.ranks), shortened(state_words(row), longest_state),
+                      code_words({std::string(last_name(row.place.file)), row.place.line}),
+                      citation_words(explanation_, row.from)});
     }
     const auto has_code = [](const auto& row) { return !row[2].empty(); };
     if (std::ranges::count_if(rows, has_code) == 1) {
@@ -255,18 +239,18 @@ class ExplainReport {
     if (from.line > 0) json.field("line", from.line);
   }
 
-  void write_standing(JsonWriter& json, const Standing& standing) const {
-    const explain::Call& call = standing.call;
-    write_ranks(json.key("ranks"), standing.ranks);
-    json.field("state", name_of(standing.state));
-    json.field("message", state_words(standing));
+  void write_row(JsonWriter& json, const RankRow& row) const {
+    const explain::Call& call = row.call;
+    write_ranks(json.key("ranks"), row.ranks);
+    json.field("state", name_of(row.state));
+    json.field("message", state_words(row));
     if (!call.kind.empty()) json.field("call", call.kind);
     json.field("number", call.number);
     json.field("elements", call.elements);
     if (!call.group.empty()) json.field("group", call.group);
-    if (!standing.group_title.empty()) json.field("group_title", standing.group_title);
-    if (!standing.waits_for.empty()) write_ranks(json.key("waits_for"), standing.waits_for);
-    write_citation(json, standing.from);
+    if (!row.group_title.empty()) json.field("group_title", row.group_title);
+    if (!row.waits_for.empty()) write_ranks(json.key("waits_for"), row.waits_for);
+    write_citation(json, row.from);
   }
 
   void write_cause(JsonWriter& json, const ExplainedAttempt& attempt) const {
@@ -274,15 +258,15 @@ class ExplainReport {
     json.field("id", label_of(attempt));
     if (attempt.finding) json.field("severity", name_of(Severity::error));
     json.field("message", fmt::format("{}. {}", capitalised(message.headline), message.message));
-    write_ranks(json.key("ranks"), attempt.suspects.empty() ? attempt.involved : attempt.suspects);
-    write_citation(json, cited_by(attempt).from);
-    json.key("sites").array(attempt.standings, [&](const Standing& standing) {
-      if (standing.place.line == 0) return;
+    write_ranks(json.key("ranks"), attempt.ranks());
+    write_citation(json, attempt.from);
+    json.key("sites").array(attempt.rows, [&](const RankRow& row) {
+      if (row.place.line == 0) return;
       json.object([&] {
-        write_ranks(json.key("ranks"), standing.ranks);
-        json.field("file", standing.place.file);
-        json.field("line", standing.place.line);
-        json.field("operation", state_words(standing));
+        write_ranks(json.key("ranks"), row.ranks);
+        json.field("file", row.place.file);
+        json.field("line", row.place.line);
+        json.field("operation", state_words(row));
       });
     });
   }
@@ -299,9 +283,8 @@ class ExplainReport {
     json.field("pattern", name_of(attempt.pattern));
     json.field("world_size", attempt.world_size);
     json.field("world_size_is_stated", attempt.knows_world_size);
-    json.key("states").array(attempt.standings, [&](const Standing& standing) {
-      json.object([&] { write_standing(json, standing); });
-    });
+    json.key("states").array(
+        attempt.rows, [&](const RankRow& row) { json.object([&] { write_row(json, row); }); });
   }
 
   const Explanation& explanation_;

@@ -35,13 +35,21 @@ void absorb_rank(RankEvidence& own, RankEvidence other) {
   if (other.has_dump) own.last_in_doubt = std::move(other.last_in_doubt);
   own.was_missed |= other.was_missed;
   own.was_stopped |= other.was_stopped;
-  own.has_lost_words |= other.has_lost_words;
+  own.should_have_report |= other.should_have_report;
 }
 
 }  // namespace
 
+std::string local_group_name(std::string_view number) { return "PG " + std::string(number); }
+
+bool is_local_group_name(std::string_view name) { return name.starts_with("PG "); }
+
+Count Evidence::ranks_shown() const {
+  return std::max({world_size, least_world_size, ranks.empty() ? 0 : ranks.rbegin()->first + 1});
+}
+
 bool Evidence::shows_failure() const {
-  return sizes_differ || nameless_error || trouble ||
+  return sizes_differ || error_without_rank || trouble ||
          std::ranges::any_of(ranks, [](const auto& each) {
            return each.second.error || !each.second.open.empty();
          });
@@ -55,13 +63,13 @@ void Evidence::absorb(Evidence other) {
     if (known.members.empty()) known.members = std::move(group.members);
   }
   nodes.merge(other.nodes);
-  lossy_files.merge(other.lossy_files);
+  files_missing_lines.merge(other.files_missing_lines);
   world_size = std::max(world_size, other.world_size);
   least_world_size = std::max(least_world_size, other.least_world_size);
   has_other_groups |= other.has_other_groups;
   if (script.empty()) script = std::move(other.script);
   if (!sizes_differ) sizes_differ = std::move(other.sizes_differ);
-  if (!nameless_error) nameless_error = std::move(other.nameless_error);
+  if (!error_without_rank) error_without_rank = std::move(other.error_without_rank);
   if (!trouble) trouble = std::move(other.trouble);
 }
 
@@ -111,8 +119,11 @@ std::string kind_of_call(std::string_view name) {
 }
 
 bool is_library_file(std::string_view path) {
+  // PyTorch may have been built from source. A user's own folder may be called "torch" too.
   constexpr auto kParts = std::to_array<std::string_view>(
-      {"site-packages/", "dist-packages/", "/lib/python3", "/lib64/python3", "/torch/"});
+      {"site-packages/", "dist-packages/", "/lib/python3", "/lib64/python3", "/torch/_",
+       "/torch/autograd/", "/torch/cuda/", "/torch/distributed/", "/torch/multiprocessing/",
+       "/torch/nn/", "/torch/optim/", "/torch/utils/"});
   return path.starts_with('<') || std::ranges::any_of(kParts, [&](std::string_view part) {
            return path.find(part) != path.npos;
          });

@@ -20,6 +20,10 @@ inline constexpr Count kMostRanks = Count{1} << 18;
 /// PyTorch's name for the group of all ranks.
 inline constexpr std::string_view kDefaultGroup = "0";
 
+/// Older releases give a group only a number that is each rank's own. It is named like "PG 5".
+std::string local_group_name(std::string_view number);
+bool is_local_group_name(std::string_view name);
+
 /// Where the input says something.
 struct Citation {
   Count file = -1;  ///< An index into the list of input files, or -1 if nothing says it.
@@ -31,16 +35,24 @@ struct Citation {
 struct Call {
   /// What shows the call. A later source tells more than an earlier one.
   enum class Source {
-    hearsay,   ///< A line says that the rank waited, and not in what.
-    counts,    ///< The rank has enqueued more collectives than it has completed.
-    stack,     ///< A traceback ends in the call.
-    watchdog,  ///< NCCL's watchdog describes it.
+    unspecified,  ///< A line says that the rank waited, and not in what.
+    counts,       ///< The rank has enqueued more collectives than it has completed.
+    stack,        ///< A traceback ends in the call.
+    watchdog,     ///< NCCL's watchdog describes it.
     dump
   };
 
   bool is_transfer() const { return kind == "send" || kind == "recv"; }
+  /// Whether no rank can finish the call unless all have entered it. The root of a broadcast can.
+  bool needs_every_rank() const {
+    return kind.starts_with("all-") || kind == "reduce-scatter" || kind == "barrier";
+  }
+  /// The ranks of an all-to-all, a gather or a scatter may give different sizes.
+  bool needs_equal_sizes() const {
+    return kind.find("reduce") != kind.npos || kind == "all-gather" || kind == "broadcast";
+  }
 
-  Source source = Source::hearsay;
+  Source source = Source::unspecified;
   std::string group;
   std::optional<Count> group_rank;  ///< The caller's rank within the group.
   Count group_size = 0;
@@ -64,6 +76,10 @@ struct GroupProgress {
 
 /// An error of a rank's own, as opposed to one that reports a peer's absence.
 struct RankError {
+  enum class Cause { exception, signal, slurm };
+
+  Cause cause = Cause::exception;
+  std::string name;  ///< Such as "KeyError", "SIGKILL" or "Out Of Memory".
   std::string summary;
   Place place;
   Citation from;
@@ -81,8 +97,8 @@ struct RankEvidence {
   bool has_dump = false;
   bool was_missed = false;   ///< A monitored barrier names it as absent.
   bool was_stopped = false;  ///< Its launcher ended it, after another rank had failed.
-  /// It aborted, or began a traceback. So if nothing shows why, lines are missing.
-  bool has_lost_words = false;
+  /// It ended with an error, or began to report one. So if nothing shows why, lines are missing.
+  bool should_have_report = false;
 };
 
 struct ProcessGroup {
@@ -105,6 +121,8 @@ struct Node {
 
 struct Evidence {
   bool shows_failure() const;
+  /// The size of the job, if the input states it, or else the least that it can be.
+  Count ranks_shown() const;
   /// Adds what another file says of the same attempt.
   void absorb(Evidence other);
   /// Whether both describe one rank in different ways, and so cannot be of the same attempt.
@@ -118,10 +136,12 @@ struct Evidence {
   std::string script;          ///< The file that a rank's traceback begins in.
 
   bool has_other_groups = false;  ///< A log shows that the job uses more than the default group.
-  std::set<Count> lossy_files;    ///< These have lost lines, so silence in them means nothing.
-  std::optional<Remark> sizes_differ;    ///< gloo received more bytes than it had room for.
-  std::optional<Remark> nameless_error;  ///< The first to fail was a rank that is not identified.
-  std::optional<Remark> trouble;         ///< Any other sign that the job did not end well.
+  std::set<Count>
+      files_missing_lines;             ///< These have lost lines, so silence in them means nothing.
+  std::optional<Remark> sizes_differ;  ///< gloo received more bytes than it had room for.
+  std::optional<Remark>
+      error_without_rank;         ///< The first to fail was a rank that is not identified.
+  std::optional<Remark> trouble;  ///< Any other sign that the job did not end well.
 };
 
 /// One spelling, such as "all-reduce", for `ALLREDUCE`, `nccl:all_reduce` and `all_reduce`. It is

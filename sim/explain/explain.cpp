@@ -7,6 +7,7 @@
 #include "sim/base/executor.hpp"
 #include "sim/base/text.hpp"
 #include "sim/explain/input/attempts.hpp"
+#include "sim/explain/input/file_reader.hpp"
 #include "sim/explain/judge/conclusion.hpp"
 
 namespace lockstep::explain {
@@ -21,10 +22,10 @@ Explanation judge_attempts(std::vector<InputFile> files, Attempts attempts, Coun
     bad_input("{}: {}", printable(refused->path), refused->problem);
   }
   if (world_size > kMostRanks) bad_input("explain takes a world size of at most {}", kMostRanks);
-  name_spoiled_dumps(files);
+  mark_damaged_dumps(files);
   Explanation explanation{.files = std::move(files)};
   for (Evidence& evidence : std::move(attempts).finish()) {
-    const Count shown = std::max(evidence.world_size, evidence.least_world_size);
+    const Count shown = evidence.ranks_shown();
     if (world_size > 0 && world_size < shown)
       bad_input("the world size is given as {}, and the input shows {} ranks", world_size, shown);
     if (world_size > 0) evidence.world_size = world_size;
@@ -35,7 +36,7 @@ Explanation judge_attempts(std::vector<InputFile> files, Attempts attempts, Coun
 
 }  // namespace
 
-const ExplainedAttempt& Explanation::main() const {
+const ExplainedAttempt& Explanation::main_attempt() const {
   for (const Verdict wanted : {Verdict::unsafe, Verdict::unknown}) {
     const auto found =
         std::ranges::find(attempts.rbegin(), attempts.rend(), wanted, &ExplainedAttempt::verdict);
@@ -45,7 +46,7 @@ const ExplainedAttempt& Explanation::main() const {
 }
 
 Verdict Explanation::verdict() const {
-  const Verdict shown = main().verdict();
+  const Verdict shown = main_attempt().verdict();
   return shown == Verdict::safe && std::ranges::any_of(files, has_problem) ? Verdict::unknown
                                                                            : shown;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/base/names.hpp"
+#include "sim/explain/evidence.hpp"
 #include "sim/explain/input/input_files.hpp"
 #include "sim/model/findings/judgement.hpp"
 
@@ -23,13 +24,13 @@ constexpr auto names_of(State /*any*/) {
 }
 
 /// Ranks that ended in the same state.
-struct Standing {
+struct RankRow {
   RankSet ranks;
   State state = State::silent;
   bool is_suspect = false;
   Call call;  ///< What they wait in. For idle ranks, it is the last that they finished.
   std::string group_title;
-  std::string error;
+  RankError error;  ///< If they failed.
   Place place;
   RankSet waits_for;
   Citation from;  ///< For the first of the ranks.
@@ -64,24 +65,31 @@ struct ExplainedAttempt {
                                             : Verdict::unknown;
   }
 
+  /// The ranks that its finding is about.
+  const RankSet& ranks() const { return suspects.empty() ? involved : suspects; }
+
   Pattern pattern = Pattern::no_failure;
   std::optional<FindingId> finding;
   RankSet suspects;
-  RankSet
-      involved;  ///< The ranks that failed, disagree or are absent. The suspects are among them.
+  /// The ranks that failed, disagree or are absent. The suspects are among them.
+  RankSet involved;
   RankSet waiting;
   RankSet unobserved;
-  std::optional<Call> call;         ///< The one that the pattern is about.
-  std::optional<Remark> remark;     ///< The line that shows the pattern, if no rank's does.
-  std::vector<Standing> standings;  ///< Suspects first, and then in the order of State.
-  std::string script;               ///< The job's script, if the input shows it.
+  std::optional<Call> call;      ///< The one that the pattern is about.
+  std::optional<Remark> remark;  ///< The line that shows the pattern, if no rank's does.
+  std::vector<RankRow> rows;     ///< Suspects first, and then in the order of State.
+  /// Where the input shows the cause, and the user's line. A silent suspect has neither, so those
+  /// of a rank that waits for it are given.
+  Citation from;
+  Place place;
+  std::string script;  ///< The job's script, if the input shows it.
   Count world_size = 0;
   bool knows_world_size = false;  ///< Otherwise the job may have more ranks.
 };
 
 struct Explanation {
   /// The latest attempt with a cause, or else the latest that failed.
-  const ExplainedAttempt& main() const;
+  const ExplainedAttempt& main_attempt() const;
   /// A job is not called safe while a part of its input could not be read.
   Verdict verdict() const;
 

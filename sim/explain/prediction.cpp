@@ -27,8 +27,7 @@ Prediction compare(const ExplainedAttempt& attempt, const Judgement& checked) {
 
   const bool has_suspects = !attempt.suspects.empty();
   const std::vector<bool> predicted = flags_of(ending->ranks, attempt.world_size);
-  std::vector<bool> seen =
-      flags_of(has_suspects ? attempt.suspects : attempt.involved, attempt.world_size);
+  std::vector<bool> seen = flags_of(attempt.ranks(), attempt.world_size);
   // A rank that runs out of batches does not crash, so a crash on it has another cause.
   const bool predicts_crash =
       ending->id == FindingId::loader_error || ending->id == FindingId::small_batch;

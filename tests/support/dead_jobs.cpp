@@ -189,7 +189,7 @@ std::string reading_of(const explain::ExplainedAttempt& attempt) {
 }
 
 std::string explained(const Files& files, Count world_size) {
-  return reading_of(explain::explain_texts(files, world_size).main());
+  return reading_of(explain::explain_texts(files, world_size).main_attempt());
 }
 
 std::string explained(const std::string& log, Count world_size) {

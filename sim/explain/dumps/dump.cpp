@@ -54,7 +54,7 @@ class DumpReader {
     if (entries_.empty() && std::ranges::none_of(groups_, [](auto& each) { return !!each.counts; }))
       bad_input("the dump is empty, as when TORCH_FR_BUFFER_SIZE is 0");
 
-    sort_entries();
+    find_open_entries();
     for (const DumpedGroup& group : groups_) use_counts(group);
     own_.has_dump = true;
     own_.from = from_;
@@ -127,7 +127,7 @@ class DumpReader {
     entry.number = *number;
     entry.group = group.kind() == Kind::text ? index_of_group(tree_.text(group))
                   : id == 0                  ? index_of_group(kDefaultGroup)
-                                             : index_of_group("PG " + std::to_string(*id));
+                            : index_of_group(local_group_name(std::to_string(*id)));
     const std::string_view verb = entry.name.substr(entry.name.find(':') + 1, 4);
     entry.is_transfer |= verb == "send" || verb == "recv";
     // The entry that ends a batch of transfers has the number of the collective before them.
@@ -150,18 +150,19 @@ class DumpReader {
     });
     if (by_id.contains(0) && !indices_.contains(kDefaultGroup) && entries_.empty())
       index_of_group(kDefaultGroup);
-    name_counts(by_id);
+    match_counts_to_groups(by_id);
     for (DumpedGroup& group : groups_) {
       if (group.name == kDefaultGroup && !group.id) group.id = 0;
       if (const auto found = by_id.extract(group.id.value_or(-1))) group.counts = found.mapped();
     }
     // The rank is busy in a group that the dump gives no name for.
-    for (const auto& [id, counts] : by_id) is_busy_unseen_ |= counts.first > counts.second;
+    for (const auto& [id, counts] : by_id)
+      is_busy_in_unnamed_group_ |= counts.first > counts.second;
   }
 
   /// Only entries tie a group's name to its id. Where there are none, the order does: both count up
   /// as groups are made, unless the names are hashes.
-  void name_counts(const std::map<Count, std::pair<Count, Count>>& by_id) {
+  void match_counts_to_groups(const std::map<Count, std::pair<Count, Count>>& by_id) {
     std::map<Count, DumpedGroup*> by_name;
     for (DumpedGroup& group : groups_) {
       if (!is_digits(group.name) || group.name.size() > 9) return;
@@ -213,7 +214,7 @@ class DumpReader {
 
   /// The entries within a batch keep their first state for ever. So an entry has ended too if a
   /// later one of its group has, or if the group's counts say so.
-  void sort_entries() {
+  void find_open_entries() {
     std::vector<bool> collective_ended(groups_.size());
     std::vector<bool> batch_ended(groups_.size());
     std::vector<const Entry*> open;
@@ -271,7 +272,7 @@ class DumpReader {
                              .number = completed + 1,
                              .from = from_});
     }
-    if (own_.open.empty() && is_busy_unseen_ && &group == &groups_.back())
+    if (own_.open.empty() && is_busy_in_unnamed_group_ && &group == &groups_.back())
       own_.open.push_back({.from = from_});
   }
 
@@ -283,7 +284,7 @@ class DumpReader {
   std::vector<DumpedGroup> groups_;
   std::map<std::string, std::size_t, std::less<>> indices_;
   std::vector<Entry> entries_;
-  bool is_busy_unseen_ = false;
+  bool is_busy_in_unnamed_group_ = false;
 };
 
 bool is_pickle(std::string_view head) {

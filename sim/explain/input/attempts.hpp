@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "sim/explain/evidence.hpp"
 #include "sim/explain/input/input_files.hpp"
 
 namespace lockstep::explain {
@@ -17,7 +18,7 @@ class Attempts {
   void add(const InputFile& file, std::vector<Evidence> attempts);
 
   /// In order. It has at least one.
-  std::vector<Evidence> finish() &&;
+  std::deque<Evidence> finish() &&;
 
  private:
   using Run = std::deque<Evidence>;

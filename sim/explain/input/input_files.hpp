@@ -1,12 +1,8 @@
-// Finds the logs and dumps that the user has named, and reads each.
+// Finds the logs and dumps that the user has named.
 #pragma once
 
 #include <string>
 #include <vector>
-
-#include "sim/explain/dumps/tree.hpp"
-#include "sim/explain/evidence.hpp"
-#include "sim/model/datasets/bytes.hpp"
 
 namespace lockstep::explain {
 
@@ -23,19 +19,6 @@ struct InputFile {
 std::vector<InputFile> list_input(const std::vector<std::string>& words);
 
 /// Gives a `problem` to each file that was not taken for a dump, though its name is like theirs.
-void name_spoiled_dumps(std::vector<InputFile>& files);
-
-/// Keeps its buffers from file to file.
-class FileReader {
- public:
-  /// Gives the attempts that the file tells of, and sets its `kind` and `problem`. `index` is the
-  /// file's number in citations.
-  std::vector<Evidence> read(InputFile& file, Count index);
-  std::vector<Evidence> read(InputFile& file, Count index, Bytes& bytes);
-
- private:
-  std::string dump_;
-  Tree tree_;
-};
+void mark_damaged_dumps(std::vector<InputFile>& files);
 
 }  // namespace lockstep::explain

@@ -35,7 +35,7 @@ std::optional<Members> infer_members(std::string_view name, const Sightings& see
     if (group_rank) before = {rank, *group_rank};
   }
   // A name such as "PG 5" is each rank's own, and the groups beside this one have it too.
-  if (name.starts_with("PG ") && !numbers_as_job) return std::nullopt;
+  if (is_local_group_name(name) && !numbers_as_job) return std::nullopt;
   std::ranges::sort(members.ranks);
   members.ranks.erase(std::unique(members.ranks.begin(), members.ranks.end()), members.ranks.end());
   // Groups divide a job into equal parts, so one that holds more than half of it holds it all.

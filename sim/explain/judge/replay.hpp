@@ -11,18 +11,17 @@ namespace lockstep::explain {
 
 /// What the referee says. All ranks are global, and each list is ascending.
 struct Ruling {
-  std::optional<FindingId> finding;
   /// Those that failed first, and in the same way.
   std::vector<Count> failed;
-  /// For each gathering, the ranks that it waits for.
+  /// For each open call, the ranks that it waits for.
   std::vector<std::vector<Count>> awaited;
-  /// A gathering whose calls do not fit, and its ranks sorted by the call that they made.
+  /// An open call whose calls do not fit, and its ranks sorted by the call that they made.
   std::optional<std::size_t> mismatch;
   std::vector<std::vector<Count>> sides;
 };
 
 /// The referee's work grows with the square of the ranks, so ranks that are alike go as one. It
-/// gives nothing if there are too many kinds of rank even so.
+/// gives nothing if there are too many classes of rank even so.
 std::optional<Ruling> ask_referee(const Scene& scene);
 
 }  // namespace lockstep::explain

@@ -8,65 +8,15 @@
 namespace lockstep::explain {
 namespace {
 
-using Role = Gathering::Role;
+using Role = OpenCall::Role;
 using Source = Call::Source;
 
-/// Past so many members of all gatherings together, further calls are left unplaced.
+/// Past so many members of all open calls together, further calls are left unplaced.
 constexpr std::size_t kMostMembers = std::size_t{1} << 22;
 
 const GroupProgress* progress_in(const RankEvidence& own, std::string_view group) {
   const auto found = own.progress.find(group);
   return found == own.progress.end() ? nullptr : &found->second;
-}
-
-/// Whether no rank can finish the call unless all have entered it. The root of a broadcast can.
-bool needs_all(const Call& call) {
-  return call.kind.starts_with("all-") || call.kind == "reduce-scatter" || call.kind == "barrier";
-}
-
-/// A call that has ended cannot have ended well if a peer has not got that far, or made another.
-void reopen_failed_calls(Evidence& evidence) {
-  std::map<std::string_view, Count> least_finished;
-  std::map<std::pair<std::string_view, Count>, std::set<std::pair<std::string_view, Count>>> made;
-  for (const auto& [rank, own] : evidence.ranks) {
-    for (const auto& [group, progress] : own.progress) {
-      Count& least = least_finished.try_emplace(group, progress.finished).first->second;
-      least = std::min(least, progress.finished);
-    }
-    if (const auto& call = own.last_in_doubt) {
-      const Count elements = call->kind.starts_with("all-to") ? 0 : call->elements.value_or(0);
-      made[{call->group, *call->number}].emplace(call->kind, elements);
-    }
-  }
-  for (auto& [rank, own] : evidence.ranks) {
-    const auto& call = own.last_in_doubt;
-    if (!call || (!own.open.empty() && own.open.front().source == Source::dump)) continue;
-    if (needs_all(*call) && (least_finished[call->group] < call->number ||
-                             made[{call->group, *call->number}].size() > 1)) {
-      const Count waited_ms = own.open.empty() ? 0 : own.open.front().waited_ms;
-      own.open = {*call};
-      own.open.front().waited_ms = waited_ms;
-    }
-  }
-}
-
-/// A rank has entered any open call that a peer has finished, so no older call is what holds it up.
-void put_overtaken_calls_first(Evidence& evidence) {
-  std::map<std::string_view, Count> most_finished;
-  for (const auto& [rank, own] : evidence.ranks) {
-    for (const auto& [group, progress] : own.progress) {
-      if (own.has_dump && !progress.may_have_failed)
-        most_finished[group] = std::max(most_finished[group], progress.finished);
-    }
-  }
-  for (auto& [rank, own] : evidence.ranks) {
-    const auto overtaken = std::ranges::find_if(own.open, [&](const Call& call) {
-      const auto most = most_finished.find(call.group);
-      return call.source == Source::dump && call.number && needs_all(call) &&
-             most != most_finished.end() && *call.number <= most->second;
-    });
-    if (overtaken != own.open.end()) std::rotate(own.open.begin(), overtaken, overtaken + 1);
-  }
 }
 
 State state_of(const RankEvidence& own, bool has_other_groups, bool has_all_dumps) {
@@ -80,28 +30,28 @@ State state_of(const RankEvidence& own, bool has_other_groups, bool has_all_dump
 
 /// An error after a timeout may be a result of it, unless there is no one else to have waited for.
 void see_late_errors(Scene& scene) {
-  const auto has_error = [](const Position& own) { return own.evidence && own.evidence->error; };
-  const auto is_accounted_for = [&](const Position& own) { return own.waits() || has_error(own); };
+  const auto has_error = [](const RankState& own) { return own.evidence && own.evidence->error; };
+  const auto is_accounted_for = [&](const RankState& own) { return own.waits() || has_error(own); };
   if (!std::ranges::all_of(scene.ranks, is_accounted_for)) return;
-  for (Position& own : scene.ranks) {
+  for (RankState& own : scene.ranks) {
     if (has_error(own) && !own.waits()) own.state = State::failed;
   }
 }
 
-Gathering::Member transfer_member(const Position& own, Count rank, Count peer, const Call& sample) {
+OpenCall::Member transfer_member(const RankState& own, Count rank, Count peer, const Call& sample) {
   if (!own.waits()) return {rank};
   const auto is_with_peer = [&](const Call& call) {
     return call.group == sample.group && call.peer == peer;
   };
-  if (is_with_peer(own.call())) return {rank, Role::stands, &own.call()};
+  if (is_with_peer(own.call())) return {rank, Role::waits_here, &own.call()};
   const bool may_have =
       own.call().source != Source::dump || std::ranges::any_of(own.evidence->open, is_with_peer);
-  return {rank, may_have ? Role::queued : Role::absent};
+  return {rank, may_have ? Role::waits_elsewhere : Role::absent};
 }
 
 /// The role of a member that does not stand in collective `number` of `group`.
-Gathering::Member other_member(const Position& own, Count rank, std::string_view group,
-                               Count number, bool is_named) {
+OpenCall::Member other_member(const RankState& own, Count rank, std::string_view group,
+                              Count number, bool is_named) {
   if (own.evidence == nullptr) return {rank};
   const RankEvidence& evidence = *own.evidence;
   if (const GroupProgress* progress = progress_in(evidence, group);
@@ -110,30 +60,32 @@ Gathering::Member other_member(const Position& own, Count rank, std::string_view
     // The counts in a log include transfers, so only the very number is proof.
     const bool is_proven =
         evidence.has_dump ? !progress->may_have_failed : progress->finished == number;
-    return {rank, is_proven ? Role::finished : Role::passed,
+    return {rank, is_proven ? Role::finished : Role::seems_past,
             call == progress->latest.end() ? nullptr : &*call};
   }
   for (const Call& call : evidence.open) {
-    const bool tells_nothing_new = call.source == Source::hearsay && &call != evidence.open.data();
+    const bool tells_nothing_new =
+        call.source == Source::unspecified && &call != evidence.open.data();
     if (tells_nothing_new || (!call.group.empty() && call.group != group)) continue;
     const bool is_later =
         call.source == Source::watchdog && !call.is_transfer() && call.number > number;
-    if (is_later && own.gathering && (is_named || call.number == number + 1))
+    if (is_later && own.open_call && (is_named || call.number == number + 1))
       return {rank, Role::finished};
-    if (!call.peer) return {rank, Role::queued};
+    if (!call.peer) return {rank, Role::waits_elsewhere};
   }
   return {rank};
 }
 
 /// Whether those that stand in a collective are the ones at fault, since their peers got through.
-bool leaves_behind(const Gathering& gathering) {
-  const Call& call = gathering.call();
-  if (!needs_all(call) && gathering.count(Role::absent) + gathering.count(Role::queued) > 0)
+bool leaves_behind(const OpenCall& open_call) {
+  const Call& call = open_call.call();
+  if (!call.needs_every_rank() &&
+      open_call.count(Role::absent) + open_call.count(Role::waits_elsewhere) > 0)
     return false;
   // A rank that made a smaller call may finish it alone. Only a dump would show that.
   if (call.source != Source::dump)
-    return 2 * gathering.count(Role::finished) > std::ssize(gathering.members);
-  return gathering.count(Role::stands) <= gathering.count(Role::finished);
+    return 2 * open_call.count(Role::finished) > std::ssize(open_call.members);
+  return open_call.count(Role::waits_here) <= open_call.count(Role::finished);
 }
 
 class Placing {
@@ -169,41 +121,41 @@ class Placing {
   }
 
   void place(Count rank) {
-    Position& own = scene_.ranks[rank];
+    RankState& own = scene_.ranks[rank];
     const auto key = key_of(rank, own.call());
     if (!key) return;
     if (!indices_.contains(*key)) {
       members_ += std::get<2>(*key) ? 2 : groups_.find(std::get<0>(*key))->second.ranks.size();
       if (members_ > kMostMembers) return;
-      indices_[*key] = scene_.gatherings.size();
-      scene_.gatherings.push_back(
+      indices_[*key] = scene_.open_calls.size();
+      scene_.open_calls.push_back(
           {.is_numbered = std::get<1>(*key).has_value(), .is_named = false});
     }
-    own.gathering = indices_[*key];
-    Gathering& gathering = scene_.gatherings[*own.gathering];
-    gathering.is_named |= !own.call().group.empty() && own.call().source >= Source::watchdog;
+    own.open_call = indices_[*key];
+    OpenCall& open_call = scene_.open_calls[*own.open_call];
+    open_call.is_named |= !own.call().group.empty() && own.call().source >= Source::watchdog;
   }
 
   void fill(const Key& key, std::size_t index) {
     const auto& [group, number, second] = key;
-    Gathering& gathering = scene_.gatherings[index];
+    OpenCall& open_call = scene_.open_calls[index];
     if (second) {
-      const Position& one = scene_.ranks[*number];
-      const Position& other = scene_.ranks[*second];
-      const Call& sample = (one.gathering == index ? one : other).call();
-      gathering.members = {transfer_member(one, *number, *second, sample),
+      const RankState& one = scene_.ranks[*number];
+      const RankState& other = scene_.ranks[*second];
+      const Call& sample = (one.open_call == index ? one : other).call();
+      open_call.members = {transfer_member(one, *number, *second, sample),
                            transfer_member(other, *second, *number, sample)};
-      gathering.has_all_members = true;
+      open_call.has_all_members = true;
       return;
     }
     const Members& members = groups_.find(group)->second;
-    gathering.has_all_members = members.are_all && gathering.is_numbered;
+    open_call.has_all_members = members.are_all && open_call.is_numbered;
     for (const Count rank : members.ranks) {
-      const Position& own = scene_.ranks[rank];
-      gathering.members.push_back(
-          own.gathering == index ? Gathering::Member{rank, Role::stands, &own.call()}
-          : number               ? other_member(own, rank, group, *number, gathering.is_named)
-                   : Gathering::Member{rank, own.waits() ? Role::queued : Role::absent});
+      const RankState& own = scene_.ranks[rank];
+      open_call.members.push_back(
+          own.open_call == index ? OpenCall::Member{rank, Role::waits_here, &own.call()}
+          : number               ? other_member(own, rank, group, *number, open_call.is_named)
+                   : OpenCall::Member{rank, own.waits() ? Role::waits_elsewhere : Role::absent});
     }
   }
 
@@ -216,37 +168,36 @@ class Placing {
 
 }  // namespace
 
-Count Gathering::count(Role role) const { return std::ranges::count(members, role, &Member::role); }
+Count OpenCall::count(Role role) const { return std::ranges::count(members, role, &Member::role); }
 
-const Call& Gathering::call() const {
+const Call& OpenCall::call() const {
   const auto detail = [](const Member& member) {
-    if (member.role != Role::stands) return std::tuple(false, false, false, Source::hearsay);
+    if (member.role != Role::waits_here)
+      return std::tuple(false, false, false, Source::unspecified);
     return std::tuple(true, !member.call->kind.empty(), member.call->elements.has_value(),
                       member.call->source);
   };
   return *std::ranges::max_element(members, {}, detail)->call;
 }
 
-Count Scene::count(State state) const { return std::ranges::count(ranks, state, &Position::state); }
+Count Scene::count(State state) const {
+  return std::ranges::count(ranks, state, &RankState::state);
+}
 
-Scene set_scene(Evidence& evidence) {
-  reopen_failed_calls(evidence);
-  put_overtaken_calls_first(evidence);
-  const Count world_size =
-      std::max({evidence.world_size, evidence.least_world_size,
-                evidence.ranks.empty() ? 0 : evidence.ranks.rbegin()->first + 1});
+Scene set_scene(const Evidence& evidence) {
+  const Count world_size = evidence.ranks_shown();
   const bool has_all_dumps = std::ranges::count_if(evidence.ranks, [](const auto& each) {
                                return each.second.has_dump;
                              }) == world_size;
-  Scene scene{.ranks = std::vector<Position>(world_size)};
+  Scene scene{.ranks = std::vector<RankState>(world_size)};
   for (const auto& [rank, own] : evidence.ranks)
     scene.ranks[rank] = {state_of(own, evidence.has_other_groups, has_all_dumps), &own};
   see_late_errors(scene);
   Placing(evidence, scene).place_all();
-  for (const Gathering& gathering : scene.gatherings) {
-    if (!leaves_behind(gathering)) continue;
-    for (const Gathering::Member& member : gathering.members) {
-      if (member.role == Role::stands) scene.ranks[member.rank].state = State::behind;
+  for (const OpenCall& open_call : scene.open_calls) {
+    if (!leaves_behind(open_call)) continue;
+    for (const OpenCall::Member& member : open_call.members) {
+      if (member.role == Role::waits_here) scene.ranks[member.rank].state = State::behind;
     }
   }
   return scene;

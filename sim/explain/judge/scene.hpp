@@ -12,12 +12,12 @@ namespace lockstep::explain {
 /// One collective that some ranks stand in, or the transfers between two ranks. PyTorch has
 /// numbered each group's collectives, so the calls that belong together are known. Whether they
 /// fit, and who is awaited, is for the referee to say.
-struct Gathering {
+struct OpenCall {
   enum class Role {
-    stands,    ///< This is its oldest open call.
-    finished,  ///< It is known to have got through.
-    passed,    ///< It seems to be further on.
-    queued,    ///< It waits elsewhere, and may have issued this call too.
+    waits_here,       ///< This is its oldest open call.
+    finished,         ///< It is known to have got through.
+    seems_past,       ///< It seems to be further on.
+    waits_elsewhere,  ///< It waits elsewhere, and may have issued this call too.
     absent
   };
   struct Member {
@@ -37,10 +37,10 @@ struct Gathering {
   bool is_named = true;  ///< False if the group is only presumed to be the default one.
 };
 
-struct Position {
+struct RankState {
   State state = State::silent;
   const RankEvidence* evidence = nullptr;
-  std::optional<std::size_t> gathering;  ///< A waiting rank has none if its call cannot be placed.
+  std::optional<std::size_t> open_call;  ///< A waiting rank has none if its call cannot be placed.
 
   const Call& call() const { return evidence->open.front(); }
   bool waits() const { return state == State::waiting || state == State::behind; }
@@ -50,11 +50,10 @@ struct Position {
 struct Scene {
   Count count(State state) const;
 
-  std::vector<Position> ranks;
-  std::vector<Gathering> gatherings;
+  std::vector<RankState> ranks;
+  std::vector<OpenCall> open_calls;
 };
 
-/// It first reopens the calls that a dump shows as ended, where they cannot have ended well.
-Scene set_scene(Evidence& evidence);
+Scene set_scene(const Evidence& evidence);
 
 }  // namespace lockstep::explain

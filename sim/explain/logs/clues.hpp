@@ -39,7 +39,7 @@ struct WasMissed {};
 
 /// The speaker is a rank of the job.
 struct Spoke {
-  bool begins_traceback = false;
+  bool reports_failure = false;  ///< The line is a part of a traceback, or of an error in C++.
 };
 
 // Launchers.
@@ -73,6 +73,7 @@ struct TaskEnded {
   Count task = 0;
   std::string how;
   bool was_killed = false;
+  bool has_reported = false;  ///< It ended itself, so it will have said why.
 };
 
 // The job.
@@ -86,29 +87,42 @@ struct RunsScript {
   std::string path;
 };
 
-enum class Signal {
+enum class JobEvent {
   starts,        ///< An attempt begins.
   ends,          ///< An attempt has failed.
+  cancelled,     ///< The job is being stopped from outside, which ends its attempt.
   trouble,       ///< Something has failed, and the line does not say what caused it.
   sizes_differ,  ///< Two ranks gave one collective different sizes.
   other_groups,  ///< The job uses more than the default group.
   drops_lines,   ///< Whatever wrote the log leaves lines out.
 };
 
-struct Signalled {
-  Signal signal = Signal::trouble;
+struct Happened {
+  JobEvent event = JobEvent::trouble;
   std::string text;
 };
 
 using Statement = std::variant<Waited, Counted, CalledFrom, Raised, WasMissed, Spoke, Stopping,
                                FailedFirst, ListedRank, ListedStatus, ListedRootCause, TaskEnded,
-                               HasRanks, Node, RunsScript, Signalled>;
+                               HasRanks, Node, RunsScript, Happened>;
 
 struct Clue {
   Speaker speaker;
   Statement statement;
   Citation from;
 };
+
+inline bool tells_of(const Clue& clue, JobEvent event) {
+  const auto* happened = std::get_if<Happened>(&clue.statement);
+  return happened != nullptr && happened->event == event;
+}
+
+/// Whether a launcher reports that the attempt is over, at least on its own node.
+inline bool ends_attempt(const Clue& clue) {
+  return std::holds_alternative<FailedFirst>(clue.statement) ||
+         std::holds_alternative<ListedStatus>(clue.statement) || tells_of(clue, JobEvent::ends) ||
+         tells_of(clue, JobEvent::cancelled);
+}
 
 /// Collects the clues of one line.
 struct Clues {

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
+
+#include "sim/explain/logs/error_kinds.hpp"
 
 namespace lockstep::explain {
 namespace {
@@ -33,8 +36,8 @@ void add_call(std::vector<Call>& calls, const Call& call) {
 /// Puts first the call that the rank stands in: the earliest, of those that are best described.
 void put_oldest_first(std::vector<Call>& calls) {
   std::ranges::stable_sort(calls, std::greater(), [](const Call& call) {
-    // A line that was cut before its number tells no more than hearsay.
-    return call.source == Call::Source::watchdog && !call.number ? Call::Source::hearsay
+    // A line that was cut before its number tells only that the rank waited.
+    return call.source == Call::Source::watchdog && !call.number ? Call::Source::unspecified
                                                                  : call.source;
   });
   for (Call& call : calls) {
@@ -45,13 +48,20 @@ void put_oldest_first(std::vector<Call>& calls) {
   }
 }
 
-/// How a process was killed, if it was not by a signal that a watchdog or a launcher sends.
-std::string_view death_by(Count status) {
-  if (status == -SIGKILL) return "killed by SIGKILL, as when its node runs out of memory";
-  if (status == -SIGSEGV) return "killed by SIGSEGV";
-  if (status == -SIGBUS) return "killed by SIGBUS";
-  if (status == -SIGILL) return "killed by SIGILL";
-  return status == -SIGFPE ? "killed by SIGFPE" : "";
+/// The error of a process that was killed, unless by a signal that a watchdog or a launcher sends.
+std::optional<RankError> death_by(Count status) {
+  constexpr auto kSignals = std::to_array<std::pair<int, std::string_view>>({{SIGKILL, "SIGKILL"},
+                                                                             {SIGSEGV, "SIGSEGV"},
+                                                                             {SIGBUS, "SIGBUS"},
+                                                                             {SIGILL, "SIGILL"},
+                                                                             {SIGFPE, "SIGFPE"}});
+  for (const auto& [signal, name] : kSignals) {
+    if (status != -signal) continue;
+    const std::string_view hint = signal == SIGKILL ? ", as when its node runs out of memory" : "";
+    return RankError{RankError::Cause::signal, std::string(name),
+                     fmt::format("killed by {}{}", name, hint)};
+  }
+  return std::nullopt;
 }
 
 /// The rank that makes a first report of a failure with this clue, if one does.
@@ -68,8 +78,7 @@ void LogAttempt::add(const Clue& clue) {
   if (clue.speaker.rank) see_rank(*clue.speaker.rank, clue.speaker);
   std::visit([&](const auto& statement) { note(clue, statement); }, clue.statement);
   if (const auto rank = reporter_of(clue)) reported_.insert(*rank);
-  has_ended_ |= std::holds_alternative<FailedFirst>(clue.statement) ||
-                std::holds_alternative<ListedStatus>(clue.statement);
+  has_ended_ |= ends_attempt(clue);
 }
 
 bool LogAttempt::is_repeated_by(const Clue& clue) const {
@@ -94,7 +103,7 @@ void LogAttempt::note(const Clue& clue, const Waited& waited) {
   Call call = waited.call;
   call.from = clue.from;
   // A rank sends the signal to dump after an error too.
-  if (!call.lost_peer && call.source != Call::Source::hearsay && !first_timeout_)
+  if (!call.lost_peer && call.source != Call::Source::unspecified && !first_timeout_)
     first_timeout_ = clue.from;
   if (!call.group.empty() && evidence_.groups.size() < kMostLabels)
     evidence_.groups.try_emplace(call.group, ProcessGroup{.title = waited.group_title});
@@ -112,7 +121,7 @@ void LogAttempt::note(const Clue& clue, const Waited& waited) {
   }
   see_trouble("a rank that the line does not identify waited for others", clue.from);
   if (!call.group_rank) {
-    has_nameless_wait_ = true;
+    has_wait_without_rank_ = true;
   } else if (call.group.empty()) {
     std::vector<Call>& calls = by_group_rank_[*call.group_rank];
     // Only ranks of different groups can have the same number.
@@ -148,11 +157,15 @@ void LogAttempt::note(const Clue& clue, const CalledFrom& called) {
 }
 
 void LogAttempt::note(const Clue& clue, const Raised& raised) {
-  RankError error{raised.summary, raised.place, clue.from, is_after_timeout(clue.from)};
+  RankError error{.name = std::string(type_of_error(raised.summary)),
+                  .summary = raised.summary,
+                  .place = raised.place,
+                  .from = clue.from,
+                  .is_late = is_after_timeout(clue.from)};
   if (!clue.speaker.rank) {
     // After its launcher's report comes the launcher's own traceback.
-    if (loose_errors_.size() < kMostLabels && !has_ended_)
-      loose_errors_[clue.speaker.label] = {clue.speaker, std::move(error)};
+    if (errors_without_rank_.size() < kMostLabels && !has_ended_)
+      errors_without_rank_[clue.speaker.label] = {clue.speaker, std::move(error)};
     return;
   }
   RankEvidence& own = evidence_.ranks[*clue.speaker.rank];
@@ -172,15 +185,18 @@ void LogAttempt::note(const Clue& clue, const WasMissed& /*missed*/) {
 void LogAttempt::note(const Clue& clue, const Spoke& spoke) {
   if (!clue.speaker.rank) return;
   speakers_.insert(*clue.speaker.rank);
-  if (!spoke.begins_traceback) return;
-  evidence_.ranks[*clue.speaker.rank].has_lost_words = true;
-  see_trouble(fmt::format("rank {} began a traceback", *clue.speaker.rank), clue.from);
+  if (!spoke.reports_failure) return;
+  evidence_.ranks[*clue.speaker.rank].should_have_report = true;
+  see_trouble(fmt::format("rank {} began to report an error", *clue.speaker.rank), clue.from);
 }
 
 void LogAttempt::note(const Clue& clue, const TaskEnded& ended) {
+  if (ended.has_reported) reporting_tasks_.insert(ended.task);
   // Once one task has failed, Slurm may kill the others.
   if (has_ended_ || !task_deaths_.empty()) return;
-  task_deaths_[ended.task] = {.summary = ended.was_killed ? "Slurm reports: " + ended.how : "",
+  task_deaths_[ended.task] = {.cause = RankError::Cause::slurm,
+                              .name = ended.how,
+                              .summary = ended.was_killed ? "Slurm reports: " + ended.how : "",
                               .from = clue.from,
                               .is_late = is_after_timeout(clue.from)};
 }
@@ -198,23 +214,23 @@ void LogAttempt::note(const Clue& /*clue*/, const RunsScript& script) {
   if (evidence_.script.empty()) evidence_.script = script.path;
 }
 
-void LogAttempt::note(const Clue& clue, const Signalled& signalled) {
-  if (signalled.signal == Signal::starts) return;
-  if (signalled.signal == Signal::drops_lines) {
-    evidence_.lossy_files.insert(file_);
+void LogAttempt::note(const Clue& clue, const Happened& happened) {
+  if (happened.event == JobEvent::starts) return;
+  if (happened.event == JobEvent::drops_lines) {
+    evidence_.files_missing_lines.insert(file_);
     return;
   }
-  if (signalled.signal == Signal::sizes_differ && !evidence_.sizes_differ)
-    evidence_.sizes_differ = {signalled.text, clue.from};
-  has_ended_ |= signalled.signal == Signal::ends;
-  evidence_.has_other_groups |= signalled.signal == Signal::other_groups;
-  see_trouble(signalled.text, clue.from);
+  if (happened.event == JobEvent::sizes_differ && !evidence_.sizes_differ)
+    evidence_.sizes_differ = {happened.text, clue.from};
+  if (happened.event == JobEvent::cancelled && !cancellation_) cancellation_ = clue.from;
+  evidence_.has_other_groups |= happened.event == JobEvent::other_groups;
+  see_trouble(happened.text, clue.from);
 }
 
 /// `[Rank N]` is the global rank only while nothing shows a second group.
 void LogAttempt::place_calls_without_prefix() {
-  const Count ranks = std::max({evidence_.world_size, evidence_.least_world_size,
-                                by_group_rank_.empty() ? 0 : by_group_rank_.rbegin()->first + 1});
+  const Count ranks = std::max(evidence_.ranks_shown(),
+                               by_group_rank_.empty() ? 0 : by_group_rank_.rbegin()->first + 1);
   const auto see_group_sizes = [&](const std::vector<Call>& calls) {
     for (const Call& call : calls)
       evidence_.has_other_groups |= call.group_size > 0 && call.group_size < ranks;
@@ -222,7 +238,7 @@ void LogAttempt::place_calls_without_prefix() {
   for (const auto& [rank, calls] : by_group_rank_) see_group_sizes(calls);
   for (const auto& [rank, own] : evidence_.ranks) see_group_sizes(own.open);
   if (evidence_.has_other_groups) {
-    has_nameless_wait_ |= !by_group_rank_.empty() && evidence_.ranks.empty();
+    has_wait_without_rank_ |= !by_group_rank_.empty() && evidence_.ranks.empty();
     return;
   }
   for (const auto& [rank, calls] : by_group_rank_) {
@@ -231,7 +247,7 @@ void LogAttempt::place_calls_without_prefix() {
   }
 }
 
-void LogAttempt::blame(Count rank, RankError error) {
+void LogAttempt::record_error(Count rank, RankError error) {
   see_rank(rank, {});
   RankEvidence& own = evidence_.ranks[rank];
   if (!own.error && own.open.empty()) own.error = std::move(error);
@@ -241,27 +257,31 @@ void LogAttempt::apply_exit(const Exit& exit) {
   const std::string who = exit.rank ? fmt::format("rank {}", *exit.rank)
                                     : fmt::format("local rank {} of a node", exit.local_rank);
   see_trouble(fmt::format("{} ended with status {}", who, exit.status), exit.from);
+  const bool was_stopped = exit.was_stopped || (cancellation_ && *cancellation_ < exit.from);
   if (exit.rank) {
     RankEvidence& own = evidence_.ranks[*exit.rank];
-    own.was_stopped |= exit.was_stopped || exit.status == -SIGTERM;
-    own.has_lost_words |= exit.status == -SIGABRT;
+    own.was_stopped |= was_stopped || exit.status == -SIGTERM;
+    own.should_have_report |= exit.status == -SIGABRT || (exit.status > 0 && !was_stopped);
   }
-  if (exit.was_stopped || (!exit.is_first && first_timeout_)) return;
+  if (was_stopped || (!exit.is_first && first_timeout_)) return;
 
-  std::optional<RankError> error;
-  if (const std::string_view death = death_by(exit.status); !death.empty())
-    error = {std::string(death), {}, exit.from, is_after_timeout(exit.from)};
-  if (exit.is_first && exit.status > 0 && !has_nameless_wait_) {
-    for (const auto& [label, loose] : loose_errors_) {
-      const bool is_its_own = label.starts_with(exit.label) &&
-                              loose.speaker.local_rank.value_or(exit.local_rank) == exit.local_rank;
-      if (is_its_own && (!error || error->from < loose.error.from)) error = loose.error;
+  std::optional<RankError> error = death_by(exit.status);
+  if (error) {
+    error->from = exit.from;
+    error->is_late = is_after_timeout(exit.from);
+  }
+  if (exit.is_first && exit.status > 0 && !has_wait_without_rank_) {
+    for (const auto& [label, unplaced] : errors_without_rank_) {
+      const bool is_its_own =
+          label.starts_with(exit.label) &&
+          unplaced.speaker.local_rank.value_or(exit.local_rank) == exit.local_rank;
+      if (is_its_own && (!error || error->from < unplaced.error.from)) error = unplaced.error;
     }
   }
   if (!error) return;
-  if (exit.rank) return blame(*exit.rank, std::move(*error));
-  if (!evidence_.nameless_error && !error->is_late)
-    evidence_.nameless_error = {fmt::format("{}: {}", who, error->summary), error->from};
+  if (exit.rank) return record_error(*exit.rank, std::move(*error));
+  if (!evidence_.error_without_rank && !error->is_late)
+    evidence_.error_without_rank = {fmt::format("{}: {}", who, error->summary), error->from};
 }
 
 /// Slurm's task is the rank only if each task runs one rank, which the labels of the lines show.
@@ -271,35 +291,34 @@ void LogAttempt::apply_tasks() {
         return each.first == each.second;
       });
   if (!are_ranks) return;
+  for (const Count task : reporting_tasks_) evidence_.ranks[task].should_have_report = true;
   for (const auto& [task, death] : task_deaths_) {
-    if (!death.summary.empty()) blame(task, death);
-    for (const auto& [label, loose] : loose_errors_) {
-      if (loose.speaker.task == task) blame(task, loose.error);
+    if (!death.summary.empty()) record_error(task, death);
+    for (const auto& [label, unplaced] : errors_without_rank_) {
+      if (unplaced.speaker.task == task) record_error(task, unplaced.error);
     }
   }
 }
 
-/// Lines are missing if a rank is known to have timed out and its call is not here, or if the file
-/// tells less about some ranks' calls than about others'.
+/// Lines are missing if a wait has no rank, if a rank is known to have timed out and its call is
+/// not here, or if the file tells less about some ranks' calls than about others'.
 bool LogAttempt::has_lost_lines() const {
-  std::set<std::pair<Call::Source, bool>> details;
+  std::set<bool> stacks_name_call;
+  std::set<bool> watchdogs_name_group;
   for (const auto& [rank, own] : evidence_.ranks) {
     if (own.open.empty()) continue;
     const Call& call = own.open.front();
     if (call.source == Call::Source::stack) {
-      details.emplace(call.source, call.kind.empty());
+      stacks_name_call.insert(!call.kind.empty());
     } else if (call.source == Call::Source::watchdog) {
       if (call.waited_ms == 0 && call.kind.empty()) return true;
-      details.emplace(call.source, call.group.empty());
+      watchdogs_name_group.insert(!call.group.empty());
     } else if (speakers_.contains(rank) &&
-               std::ranges::count(own.open, Call::Source::hearsay, &Call::source) > 0) {
+               std::ranges::count(own.open, Call::Source::unspecified, &Call::source) > 0) {
       return true;
     }
   }
-  const auto is_uneven = [&](const auto& each) {
-    return details.contains({each.first, !each.second});
-  };
-  return (has_nameless_wait_ && details.empty()) || std::ranges::any_of(details, is_uneven);
+  return has_wait_without_rank_ || stacks_name_call.size() > 1 || watchdogs_name_group.size() > 1;
 }
 
 Evidence LogAttempt::finish() && {
@@ -310,10 +329,10 @@ Evidence LogAttempt::finish() && {
   evidence_.nodes.merge(launchers_.nodes(ranks_seen));
   for (const Node& node : evidence_.nodes) see_rank(node.last, {});
   // A traceback that names no rank may have been caught, so it is trouble and not a cause.
-  for (const auto& [label, loose] : loose_errors_)
-    see_trouble(loose.error.summary, loose.error.from);
+  for (const auto& [label, unplaced] : errors_without_rank_)
+    see_trouble(unplaced.error.summary, unplaced.error.from);
   for (auto& [rank, own] : evidence_.ranks) put_oldest_first(own.open);
-  if (has_lost_lines()) evidence_.lossy_files.insert(file_);
+  if (has_lost_lines()) evidence_.files_missing_lines.insert(file_);
   return std::move(evidence_);
 }
 

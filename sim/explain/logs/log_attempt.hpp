@@ -23,7 +23,7 @@ class LogAttempt {
 
  private:
   /// An error whose line has no rank. It counts only if a launcher confirms it.
-  struct LooseError {
+  struct ErrorWithoutRank {
     Speaker speaker;
     RankError error;
   };
@@ -38,7 +38,7 @@ class LogAttempt {
   void note(const Clue& clue, const HasRanks& ranks);
   void note(const Clue& clue, const Node& node);
   void note(const Clue& clue, const RunsScript& script);
-  void note(const Clue& clue, const Signalled& signalled);
+  void note(const Clue& clue, const Happened& happened);
   template <class OfLauncher>
   void note(const Clue& clue, const OfLauncher& statement) {
     launchers_.add(clue, statement);
@@ -51,20 +51,22 @@ class LogAttempt {
   bool has_lost_lines() const;
   void apply_exit(const Exit& exit);
   void apply_tasks();
-  void blame(Count rank, RankError error);
+  void record_error(Count rank, RankError error);
 
   Count file_;
   Evidence evidence_;
   Launchers launchers_;
   /// The calls of lines with `[Rank N]` and no `[rankN]:`, by N, which may not be global.
   std::map<Count, std::vector<Call>> by_group_rank_;
-  std::map<std::string, LooseError> loose_errors_;  ///< The last for each label.
+  std::map<std::string, ErrorWithoutRank> errors_without_rank_;  ///< The last for each label.
   std::map<Count, RankError> task_deaths_;
+  std::set<Count> reporting_tasks_;      ///< These ended themselves with an error.
   std::map<Count, Count> rank_of_task_;  ///< It is -1 for a task that has several ranks.
   std::set<Count> reported_;             ///< These ranks have made a first report of a failure.
   std::set<Count> speakers_;             ///< These ranks have lines of their own.
   std::optional<Citation> first_timeout_;
-  bool has_nameless_wait_ = false;
+  std::optional<Citation> cancellation_;
+  bool has_wait_without_rank_ = false;
   bool has_ended_ = false;
 };
 

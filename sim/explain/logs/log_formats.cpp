@@ -5,21 +5,21 @@
 #include <csignal>
 
 #include "sim/base/text.hpp"
+#include "sim/explain/logs/error_kinds.hpp"
 
 namespace lockstep::explain {
 namespace {
 
-template <Signal Meaning>
-void read_signal(const LogLine& line, Clues& clues) {
-  clues.add(line.speaker, Signalled{Meaning, excerpt_of(line.text)});
+template <JobEvent Meaning>
+void read_event(const LogLine& line, Clues& clues) {
+  clues.add(line.speaker, Happened{Meaning, excerpt_of(line.text)});
 }
 
-void read_speaker(const LogLine& line, Clues& clues) { clues.add(line.speaker, Spoke{}); }
-
-/// Any other line of the watchdog's shows a rank, and trouble if its level is "error".
+/// Any other line of the watchdog's shows a rank. At the level "error", it is a part of a report.
 void read_other_nccl_line(const LogLine& line, Clues& clues) {
-  read_speaker(line, clues);
-  if (trimmed(line.text).starts_with("[E")) read_signal<Signal::trouble>(line, clues);
+  const bool is_error = trimmed(line.text).starts_with("[E");
+  if (is_error) read_event<JobEvent::trouble>(line, clues);
+  clues.add(line.speaker, Spoke{.reports_failure = is_error});
 }
 
 void add_ranks(std::optional<Count> count, bool is_whole_job, Clues& clues) {
@@ -39,7 +39,8 @@ Waited group_of_line(const LogLine& line) {
   const std::string_view name = has_name ? tag.after("GUID ") : tag.text;
   waited.call.group = excerpt_of(name.substr(0, name.find_first_of("( ")));
   // Without a GUID, the number is the rank's own for the group, and only 0 means the same to all.
-  if (!has_name && waited.call.group != kDefaultGroup) waited.call.group.insert(0, "PG ");
+  if (!has_name && waited.call.group != kDefaultGroup)
+    waited.call.group = local_group_name(waited.call.group);
   waited.group_title = excerpt_of(tag.between("(", ")"));
   return waited;
 }
@@ -89,9 +90,9 @@ void read_dump_signal(const LogLine& line, Clues& clues) {
   const LogLine sender{{}, line.after(" from ")};
   const bool is_own_timeout = sender.has("this local rank");
   if (is_own_timeout && enqueued && enqueued == completed)
-    read_signal<Signal::other_groups>(line, clues);
+    read_event<JobEvent::other_groups>(line, clues);
   clues.add_about(is_own_timeout ? rank : sender.number_after("rank ", " .,"), Waited{});
-  read_signal<Signal::trouble>(line, clues);
+  read_event<JobEvent::trouble>(line, clues);
 }
 
 /// "[PG ... Rank 3] Process group watchdog thread terminated with exception: CUDA error: ..."
@@ -102,14 +103,14 @@ void read_watchdog_exception(const LogLine& line, Clues& clues) {
   // The watchdog only polls the GPU and NCCL, and the rest of a line may have been cut off.
   if (error.has("CUDA") || error.has("HIP") || error.has("NCCL error"))
     read_exception(error, {}, /*is_in_collective=*/true, clues);
-  read_signal<Signal::trouble>(line, clues);
+  read_event<JobEvent::trouble>(line, clues);
 }
 
 /// "[Rank 3] Some NCCL operations have failed or timed out. ..."
 void read_teardown(const LogLine& line, Clues& clues) {
-  read_speaker(line, clues);
+  clues.add(line.speaker, Spoke{});
   clues.add_about(line.speaker.rank, Waited{.call = {.lost_peer = true}});
-  read_signal<Signal::trouble>(line, clues);
+  read_event<JobEvent::trouble>(line, clues);
 }
 
 // Exceptions that may stand without their traceback.
@@ -126,8 +127,7 @@ void read_out_of_memory(const LogLine& line, Clues& clues) {
 /// "[Rank 0]: Ranks 2, 3 failed to pass monitoredBarrier in 2000 ms"
 void add_missed_ranks(const LogLine& line, Clues& clues) {
   std::string_view ranks = line.between("]: Rank", " failed to pass monitoredBarrier");
-  // The numbers are ranks within the group, so they are used only if the caller's agree.
-  if (line.speaker.rank.value_or(0) != 0) return;
+  if (line.speaker.rank.value_or(0) != 0) return;  // It is rank 0 of another group.
   if (ranks.starts_with('s')) ranks.remove_prefix(1);
   for (const std::string_view rank : split(ranks, ','))
     clues.add_about(LogLine{{}, rank}.number_after(""), WasMissed{});
@@ -139,7 +139,7 @@ void describe_fingerprint(const LogLine& line, Call& call) {
   const LogLine own{{}, line.between("CollectiveFingerPrint(", ", but Rank")};
   // The ranks compare their calls as they come, so those that raise this were in one meeting.
   if (line.speaker.rank && line.number_after("on ranks. Rank ", " ") == line.speaker.rank)
-    call.group = kDefaultGroup;
+    call.group = std::string(kDefaultGroup);
   call.kind = kind_of_call(own.after("OpType="));
   if (!own.has("TensorShape=[")) return;
   call.elements = 1;
@@ -157,7 +157,7 @@ void read_first_failure(const LogLine& line, Clues& clues) {
   const auto local_rank = line.number_after("local_rank: ", " ");
   const auto process = line.number_after("(pid: ", ")");
   if (!status || !process || !(local_rank >= 0 && local_rank < kMostRanks))
-    return read_signal<Signal::ends>(line, clues);
+    return read_event<JobEvent::ends>(line, clues);
   const std::vector<std::string_view> words = split(line.text, ' ');
   const std::string_view launcher = words.size() > 2 && is_digits(words[2]) ? words[2] : "";
   clues.add(line.speaker, FailedFirst{excerpt_of(launcher), *local_rank, *process, *status});
@@ -200,7 +200,7 @@ void read_node_ranks(const LogLine& line, Clues& clues) {
 /// mp.spawn: "process 2 terminated with signal SIGKILL", or "with exit code 1"
 void read_spawned_exit(const LogLine& line, Clues& clues) {
   const auto index = line.number_after("process ", " ");
-  if (!(index >= 0 && index < kMostRanks)) return read_signal<Signal::ends>(line, clues);
+  if (!(index >= 0 && index < kMostRanks)) return read_event<JobEvent::ends>(line, clues);
   const Count status = line.has("SIGKILL")   ? -SIGKILL
                        : line.has("SIGSEGV") ? -SIGSEGV
                        : line.has("SIGABRT") ? -SIGABRT
@@ -215,13 +215,15 @@ void read_slurm_task(const LogLine& line, Clues& clues) {
   const std::string how = excerpt_of(LogLine{{}, line.after(": task ")}.after(": "));
   const bool was_killed = how.starts_with("Out Of Memory") || how.starts_with("Killed") ||
                           how.starts_with("Segmentation fault") || how.starts_with("Bus error");
-  if (task >= 0 && task < kMostRanks) clues.add(line.speaker, TaskEnded{*task, how, was_killed});
-  if (line.has(": task")) read_signal<Signal::ends>(line, clues);
+  const bool has_reported = how.starts_with("Aborted") || how.starts_with("Exited with");
+  if (task >= 0 && task < kMostRanks)
+    clues.add(line.speaker, TaskEnded{*task, how, was_killed, has_reported});
+  if (line.has(": task")) read_event<JobEvent::ends>(line, clues);
 }
 
 constexpr auto kFormats = std::to_array<LogFormat>({
     // Ray prints one of several like lines, so the others' ranks seem silent.
-    {"x across cluster]", read_signal<Signal::drops_lines>, /*is_suffix=*/true},
+    {"x across cluster]", read_event<JobEvent::drops_lines>, /*is_suffix=*/true},
 
     {"Watchdog caught collective", read_watchdog_timeout},
     {"WorkNCCL(SeqNum=",
@@ -232,12 +234,12 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"Timeout at NCCL work: ", read_failed_work},
     {"Last enqueued NCCL work: ", read_dump_signal},
     {"thread terminated with exception: ", read_watchdog_exception},
-    {"watchdog got stuck", read_signal<Signal::trouble>},
-    {"Heartbeat monitor timed out", read_signal<Signal::trouble>},
+    {"watchdog got stuck", read_event<JobEvent::trouble>},
+    {"Heartbeat monitor timed out", read_event<JobEvent::trouble>},
     {"Some NCCL operations have failed", read_teardown},
-    {"Observed flight recorder dump signal", read_signal<Signal::trouble>},
+    {"Observed flight recorder dump signal", read_event<JobEvent::trouble>},
 
-    {"op.preamble.length <= op.nbytes", read_signal<Signal::sizes_differ>},
+    {"op.preamble.length <= op.nbytes", read_event<JobEvent::sizes_differ>},
     {"ms for recv operation to complete", read_lone_exception},
     {"ms for send operation to complete", read_lone_exception},
     {"] Connection closed by peer", read_lone_exception},
@@ -251,22 +253,22 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"Root Cause (first observed", read_root_cause},
     {" (local_rank: ", read_listed_rank},
     {"exitcode  : ", read_listed_status},
-    {"will restart worker group", read_signal<Signal::ends>},
-    {"death signal, shutting down workers", read_signal<Signal::ends>},
-    {"Rendezvous complete for workers", read_signal<Signal::starts>},
-    {"Setting OMP_NUM_THREADS environment", read_signal<Signal::starts>},
+    {"will restart worker group", read_event<JobEvent::ends>},
+    {"death signal, shutting down workers", read_event<JobEvent::cancelled>},
+    {"Rendezvous complete for workers", read_event<JobEvent::starts>},
+    {"Setting OMP_NUM_THREADS environment", read_event<JobEvent::starts>},
     {" global_ranks=[", read_node_ranks},
     {"ProcessExitedException: ", read_spawned_exit},
     // DeepSpeed's launcher prints the command of its last rank here, whichever has failed.
-    {"exits with return code = ", read_signal<Signal::ends>},
+    {"exits with return code = ", read_event<JobEvent::ends>},
     {"srun: error: ", read_slurm_task},
-    {" CANCELLED AT ", read_signal<Signal::ends>},
-    {"oom_kill event", read_signal<Signal::trouble>},
-    {"oom-kill event", read_signal<Signal::trouble>},
-    {"collective operation timeout", read_signal<Signal::trouble>},
-{"errors.ChildFailedError", read_signal<Signal::trouble>},
-{"Fatal Python error: ", read_signal<Signal::trouble>},
-    {"terminate called after throwing", read_signal<Signal::trouble>},
+    {" CANCELLED AT ", read_event<JobEvent::cancelled>},
+    {"oom_kill event", read_event<JobEvent::trouble>},
+    {"oom-kill event", read_event<JobEvent::trouble>},
+    {"collective operation timeout", read_event<JobEvent::trouble>},
+    {"errors.ChildFailedError", read_event<JobEvent::trouble>},
+    {"Fatal Python error: ", read_event<JobEvent::trouble>},
+    {"terminate called after throwing", read_event<JobEvent::trouble>},
 
     {"global_world_sizes=[",
      [](const LogLine& line, Clues& clues) {
@@ -296,75 +298,22 @@ constexpr auto kFormats = std::to_array<LogFormat>({
     {"ProcessGroupNCCL.cpp:", read_other_nccl_line},
 });
 
-struct ErrorPhrase {
-  std::string_view phrase;
-  ErrorKind kind;
-};
-
-/// The first phrase that an exception has says what it means.
-constexpr auto kErrorPhrases = std::to_array<ErrorPhrase>({
-    {"ChildFailedError", ErrorKind::stopped},
-    {"CalledProcessError: Command '['torchrun", ErrorKind::stopped},
-    {"ProcessRaisedException", ErrorKind::stopped},
-    {"SignalException", ErrorKind::stopped},
-    {"SIGTERM", ErrorKind::stopped},
-    {"KeyboardInterrupt", ErrorKind::stopped},
-    {"killed by signal: Terminated", ErrorKind::stopped},
-    {"killed by signal: Aborted", ErrorKind::stopped},
-    {"elastic.rendezvous", ErrorKind::stopped},
-
-    {"op.preamble.length", ErrorKind::sizes_differ},
-    // The rank took another collective's bytes for the size of an object.
-    {"more than 1EB memory", ErrorKind::lost_peer},
-    {"while rank", ErrorKind::lost_peer},  // DDP compares the ranks' parameters.
-    {"appears not to match", ErrorKind::lost_peer},
-    {"peer GPU memory", ErrorKind::lost_peer},
-
-    {"Timed out waiting", ErrorKind::timeout},
-    {"Watchdog caught collective", ErrorKind::timeout},
-    {"monitoredBarrier", ErrorKind::timeout},
-    {"Detected mismatch between collectives", ErrorKind::timeout},
-    {"Socket Timeout", ErrorKind::timeout},
-    {"wait timeout after", ErrorKind::timeout},
-    {"store based barrier", ErrorKind::timeout},
-
-    {"out of memory", ErrorKind::own},
-    {"CUDA error", ErrorKind::own},
-    {"HIP error", ErrorKind::own},
-
-    {"/gloo/", ErrorKind::lost_peer},
-    {"Connection closed by peer", ErrorKind::lost_peer},
-    {"]: Connection reset by peer", ErrorKind::lost_peer},
-    {"pair closure", ErrorKind::lost_peer},
-    {"NCCL communicator", ErrorKind::lost_peer},
-    {"NCCL error", ErrorKind::lost_peer},
-    {"NCCL Error", ErrorKind::lost_peer},
-    {"torch.distributed.Dist", ErrorKind::lost_peer},
-
-    {"TypeError", ErrorKind::own},
-    {"ValueError", ErrorKind::own},
-});
-
 }  // namespace
 
 std::span<const LogFormat> log_formats() { return kFormats; }
-
-ErrorKind kind_of_error(std::string_view summary, bool is_in_collective) {
-  for (const auto& [phrase, kind] : kErrorPhrases) {
-    if (summary.find(phrase) != summary.npos) return kind;
-  }
-  return is_in_collective ? ErrorKind::lost_peer : ErrorKind::own;
-}
 
 void read_exception(const LogLine& line, Call call, bool is_in_collective, Clues& clues) {
   const ErrorKind kind = kind_of_error(line.text, is_in_collective);
   if (kind == ErrorKind::own)
     return clues.add(line.speaker, Raised{excerpt_of(line.text), call.place});
-  read_signal<Signal::trouble>(line, clues);
-  if (kind == ErrorKind::stopped) return;
-  if (kind == ErrorKind::sizes_differ) read_signal<Signal::sizes_differ>(line, clues);
+  read_event<JobEvent::trouble>(line, clues);
+  if (kind == ErrorKind::stopped || kind == ErrorKind::unclear) return;
+  if (kind == ErrorKind::sizes_differ) read_event<JobEvent::sizes_differ>(line, clues);
   if (line.has("WorkNCCL(SeqNum=")) return read_watchdog_timeout(line, clues);
-  if (line.has("monitoredBarrier")) add_missed_ranks(line, clues);
+  // Its numbers are ranks within the group, so a traceback must show that it was the default one.
+  if (line.has("monitoredBarrier") &&
+      (call.source != Call::Source::stack || call.group == kDefaultGroup))
+    add_missed_ranks(line, clues);
   const bool is_first_report = call.source == Call::Source::stack;
   if (line.has("CollectiveFingerPrint(")) describe_fingerprint(line, call);
   call.source = Call::Source::stack;

@@ -17,20 +17,8 @@ struct LogFormat {
 /// A line is read by the first format whose marker it has, after any suffix.
 std::span<const LogFormat> log_formats();
 
-/// What an exception means for the rank that raised it.
-enum class ErrorKind {
-  own,           ///< The rank is at fault.
-  timeout,       ///< It waited for others.
-  lost_peer,     ///< Another rank had gone, or had given up.
-  sizes_differ,  ///< It met a collective of another size.
-  stopped        ///< It was stopped from outside, or is a launcher whose child has failed.
-};
-
-/// `summary` is the last line of a traceback. `is_in_collective` says that torch.distributed
-/// raised it.
-ErrorKind kind_of_error(std::string_view summary, bool is_in_collective);
-
 /// Adds what an exception says about its speaker. `call` is what its traceback showed, if any.
+/// `is_in_collective` says that torch.distributed raised it.
 void read_exception(const LogLine& line, Call call, bool is_in_collective, Clues& clues);
 
 }  // namespace lockstep::explain

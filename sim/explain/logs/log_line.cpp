@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "sim/base/text.hpp"
 #include "sim/explain/evidence.hpp"
@@ -102,6 +103,27 @@ std::optional<RankPrefix> next_rank_prefix(std::string_view line, std::size_t fr
   return std::nullopt;
 }
 
+/// Where a message of PyTorch's C++ begins after other text, as with "[E1231 10:57 Work.cpp:81]".
+/// Before release 2.2 nothing else parts two ranks' messages on one line.
+std::size_t next_cpp_header(std::string_view text) {
+  constexpr std::size_t kLongestHeader = 80;
+  const std::size_t start = std::min(text.find_first_not_of(' '), text.size());
+  for (std::size_t at = text.find("[E", start + 1); at != text.npos; at = text.find("[E", at + 1)) {
+    const std::string_view header = text.substr(at, kLongestHeader);
+    if (header.find(".cpp:") < header.find_first_of("[]", 1)) return at;
+  }
+  return text.npos;
+}
+
+void add_parts(LogLine part, std::vector<LogLine>& parts) {
+  for (auto at = next_cpp_header(part.text); at != part.text.npos;
+       at = next_cpp_header(part.text)) {
+    parts.push_back({std::exchange(part.speaker, {}), part.text.substr(0, at)});
+    part.text.remove_prefix(at);
+  }
+  parts.push_back(std::move(part));
+}
+
 /// The length of the escape sequence at the start of the text.
 std::size_t escape_length(std::string_view text) {
   if (text.size() < 2) return text.size();
@@ -151,16 +173,17 @@ std::string without_escapes(std::string_view text) {
 
 std::vector<LogLine> split_by_speaker(std::string_view line) {
   auto prefix = next_rank_prefix(line, 0);
-  std::vector<LogLine> parts{without_labels(line.substr(0, prefix ? prefix->start : line.size()))};
-  Speaker speaker = parts.front().speaker;
-  if (prefix && parts.front().text.empty()) parts.clear();
+  const LogLine first = without_labels(line.substr(0, prefix ? prefix->start : line.size()));
+  Speaker speaker = first.speaker;
+  std::vector<LogLine> parts;
+  if (!prefix || !first.text.empty()) add_parts(first, parts);
   while (prefix) {
     const auto next = next_rank_prefix(line, prefix->end);
     const std::size_t end = next ? next->start : line.size();
     // The label at the start of the line is not that of a rank which has cut in.
     if (!parts.empty()) speaker = {};
     speaker.rank = prefix->rank;
-    parts.push_back({speaker, line.substr(prefix->end, end - prefix->end)});
+    add_parts({speaker, line.substr(prefix->end, end - prefix->end)}, parts);
     prefix = next;
   }
   return parts;

@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::size_t kMostHeld = 1 << 14;
 
-bool signals(const Clue& clue, Signal signal) {
-  const auto* signalled = std::get_if<Signalled>(&clue.statement);
-  return signalled != nullptr && signalled->signal == signal;
-}
-
 /// Several nodes' logs, put one after another, look like restarts.
 bool are_of_other_nodes(const Evidence& one, const Evidence& other) {
   const auto is_in_one = [&](const Node& node) {
@@ -26,11 +21,9 @@ bool are_of_other_nodes(const Evidence& one, const Evidence& other) {
 
 void Restarts::add(Clue clue) {
   if (!attempt_.has_ended()) return attempt_.add(clue);
-  const bool is_next = attempt_.is_repeated_by(clue) || signals(clue, Signal::starts);
-  const bool is_report = std::holds_alternative<FailedFirst>(clue.statement) ||
-                         std::holds_alternative<ListedStatus>(clue.statement) ||
-                         signals(clue, Signal::ends);
-  if (signals(clue, Signal::starts)) release_held();
+  const bool is_next = attempt_.is_repeated_by(clue) || tells_of(clue, JobEvent::starts);
+  const bool is_report = ends_attempt(clue);
+  if (tells_of(clue, JobEvent::starts)) release_held();
   held_.push_back(std::move(clue));
   if (is_next) close_attempt();
   if (is_next || is_report || held_.size() == kMostHeld) release_held();
@@ -50,7 +43,7 @@ void Restarts::close_attempt() {
     // A job may say only once how large it is.
     if (evidence.world_size == 0 && evidence.least_world_size <= before.world_size)
       evidence.world_size = before.world_size;
-    if (!before.lossy_files.empty()) evidence.lossy_files.insert(file_);
+    if (!before.files_missing_lines.empty()) evidence.files_missing_lines.insert(file_);
   }
   closed_.push_back(std::move(evidence));
   if (closed_.size() > kMostAttempts) closed_.pop_front();

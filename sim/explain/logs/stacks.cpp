@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "sim/base/text.hpp"
+#include "sim/explain/logs/error_kinds.hpp"
 #include "sim/explain/logs/log_formats.hpp"
 
 namespace lockstep::explain {
@@ -19,7 +20,7 @@ std::string key_of(const Speaker& speaker) {
 
 /// Whether the text is like "KeyError: 'label'" or "torch.distributed.DistStoreError".
 bool names_exception(std::string_view text) {
-  const std::string_view name = text.substr(0, text.find(':'));
+  const std::string_view name = type_of_error(text);
   const std::string_view last = name.substr(name.rfind('.') + 1);
   return std::ranges::any_of(last, [](unsigned char c) { return std::islower(c) != 0; }) &&
          std::ranges::all_of(name,
@@ -35,6 +36,11 @@ bool passes_no_group(const std::string& source, const std::string& function) {
   const LogLine line{{}, source};
   const std::string_view arguments = line.after(function + "(");
   if (function == "barrier") return arguments == ")";
+  if (function == "monitored_barrier") {
+    const bool has_only_keywords = arguments == ")" || arguments.starts_with("timeout=") ||
+                                   arguments.starts_with("wait_all_ranks=");
+    return has_only_keywords && arguments.ends_with(')') && !line.has("group") && !line.has("**");
+  }
   return arguments.ends_with(')') && arguments.find_first_of(",*") == arguments.npos;
 }
 
@@ -59,6 +65,7 @@ void Stacks::read_frame(const LogLine& line, Traceback& traceback) {
   if (!is_library_file(file)) {
     const Count number = std::max<Count>(line.number_after("\", line ").value_or(0), 0);
     traceback = {.indent = traceback.indent,
+                 .is_quoted = traceback.is_quoted,
                  .call = {.source = Call::Source::stack, .place = {excerpt_of(file), number}}};
   } else if (file.ends_with("/distributed_c10d.py") && traceback.function.empty()) {
     traceback.function = function;
@@ -74,15 +81,18 @@ bool Stacks::read_traceback(const LogLine& line, Clues& clues) {
     // A header that follows other text, such as a progress bar, would have been in the margin.
     const bool is_alone = trimmed(line.text.substr(0, at)).empty();
     tracebacks_[key_of(line.speaker)] = {.indent = is_alone ? at : 0,
+                                         .is_quoted = line.has("(RANK "),
                                          .call = {.source = Call::Source::stack}};
-    clues.add(line.speaker, Spoke{.begins_traceback = true});
+    clues.add(line.speaker, Spoke{.reports_failure = true});
     return true;
   }
   const auto found = tracebacks_.find(key_of(line.speaker));
   const std::size_t indent = line.text.find_first_not_of(' ');
-  if (found == tracebacks_.end() || indent == line.text.npos) return false;
-  Traceback& traceback = found->second;
   const std::string_view text = trimmed(line.text);
+  if (found == tracebacks_.end() && line.speaker.rank && text.starts_with("File \""))
+    clues.add(line.speaker, Spoke{.reports_failure = true});  // Its header is lost.
+  if (found == tracebacks_.end() || text.empty()) return false;
+  Traceback& traceback = found->second;
   if (text.starts_with("File \"")) {
     const bool is_outermost = traceback.call.place.file.empty();
     read_frame(line, traceback);
@@ -95,12 +105,13 @@ bool Stacks::read_traceback(const LogLine& line, Clues& clues) {
       traceback.source = excerpt_of(text);
     return true;
   }
-  if (!names_exception(text)) return false;
+  const bool is_cut_frame = indent == traceback.indent + 2;
+  if (is_cut_frame || !names_exception(text)) return false;
   if (traceback.is_called_by_user && passes_no_group(traceback.source, traceback.function))
-    traceback.call.group = kDefaultGroup;
+    traceback.call.group = std::string(kDefaultGroup);
   // The report of mp.spawn's parent stands where an exception would, and has a format of its own.
   const bool is_of_parent = line.has("ProcessExitedException");
-  if (!is_of_parent)
+  if (!is_of_parent && !traceback.is_quoted)
     read_exception({line.speaker, text}, traceback.call, !traceback.function.empty(), clues);
   tracebacks_.erase(found);
   return !is_of_parent;

@@ -23,6 +23,7 @@ class Stacks {
  private:
   struct Traceback {
     std::size_t indent = 0;
+    bool is_quoted = false;  ///< It is another rank's, within a CheckpointException.
     Call call;
     std::string function;  ///< The function of torch.distributed that the stack has entered.
     std::string source;    ///< The text of the user's innermost line.

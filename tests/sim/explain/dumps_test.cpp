@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(real_dumps_of_gloo_name_the_sleeping_rank) {
   // Rank 1 sleeps. The others have dumped after their timeouts, which gloo records as ended calls.
   for (const std::string glob : {"trace_?", "*.json"})
     BOOST_TEST(reading_of(explain::explain_files({project_path("tests/data/hangs/dumps/" + glob)})
-                              .main()) == "never-came 1");
+                              .main_attempt()) == "never-came 1");
 }
 
 BOOST_AUTO_TEST_CASE(a_log_and_dumps_complete_each_other) {
@@ -135,8 +135,8 @@ BOOST_AUTO_TEST_CASE(a_dump_that_is_cut_anywhere_is_passed_over) {
       const std::string_view cause =
           explain::looks_like_dump(files[rank].second) ? "cut short" : "named like";
       BOOST_TEST(contains(result.files[rank].problem, cause));
-      BOOST_TEST(reading_of(result.main()) == "never-came 2");
-      BOOST_TEST(result.main().unobserved.front() == static_cast<Count>(rank));
+      BOOST_TEST(reading_of(result.main_attempt()) == "never-came 2");
+      BOOST_TEST(result.main_attempt().unobserved.front() == static_cast<Count>(rank));
     }
   }
 }

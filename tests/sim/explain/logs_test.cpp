@@ -88,7 +88,8 @@ BOOST_AUTO_TEST_CASE(a_line_that_ray_has_marked_is_still_read) {
 }
 
 BOOST_AUTO_TEST_CASE(an_idle_rank_is_named_though_other_nodes_are_missing) {
-  const auto attempt = explain::explain_texts({{"node0", hang(8, {{5, idles}})}}, 64).main();
+  const auto attempt =
+      explain::explain_texts({{"node0", hang(8, {{5, idles}})}}, 64).main_attempt();
   BOOST_TEST(reading_of(attempt) == "never-came 5");
   BOOST_TEST((attempt.unobserved.front() == 8 && attempt.unobserved.size() == 56));
   BOOST_TEST(explained(hang(4, {{1, idles}, {2, idles}, {3, idles}})) == "several-absent");
@@ -185,6 +186,97 @@ BOOST_AUTO_TEST_CASE(debug_messages_of_torch_distributed_name_ranks) {
       "never-came 1");
 }
 
+BOOST_AUTO_TEST_CASE(a_victim_whose_exception_is_cut_anywhere_is_not_blamed) {
+  const std::string own = log_of({{1, raises}});
+  const std::string start = own.substr(0, own.find("ValueError"));
+  for (const std::string error :
+       {"RuntimeError: [/pytorch/third_party/gloo/gloo/pair.cc:5] Connection closed by peer",
+        "RuntimeError: NCCL communicator was aborted on rank 1", "RuntimeError: Broken pipe",
+        "RuntimeError: Connection reset by peer", "torch.distributed.DistStoreError: timed out"}) {
+    for (std::size_t kept = 1; kept <= error.size(); ++kept) {
+      const std::string log = start + error.substr(0, kept) + "\n" + log_of({{0}, {2}, {3}});
+      BOOST_TEST(!explained(log).ends_with(" 1"), error.substr(0, kept));
+    }
+  }
+  for (const std::string error :
+       {"RuntimeError: shapes differ", "RuntimeError: [enforce fail at a.cpp:1] no memory",
+        "KeyError", "ConnectionResetError: [Errno 104] Connection reset by peer",
+        "AssertionError: 3 rows, while rank 0 has 4", "ValueError: no handler for SIGTERM"})
+    BOOST_TEST(explained(start + error + "\n" + log_of({{0}, {2}, {3}})) == "rank-failed 1", error);
+}
+
+BOOST_AUTO_TEST_CASE(a_rank_whose_report_is_partly_lost_is_not_taken_for_silent) {
+  const std::string others = hang(4, {{2, vanishes}}, Release::gloo);
+  BOOST_TEST(explained(others) == "never-came 2");
+  BOOST_TEST(explained(others + torchrun_ending(0, 4, 2, 1)) == "several-absent");
+  BOOST_TEST(explained(others + "what(): [pair.cc:5] Connection closed by peer\n") ==
+             "several-absent");
+  BOOST_TEST(explained(replaced(others, "[rank3]: Runtime",
+                                "[rank2]:   File \"a.py\"\n[rank3]: Runtime")) == "several-absent");
+  const std::string line = lines_of({2}).front();
+  BOOST_TEST(explained(hang(4, {{2, vanishes}}) + line.substr(0, line.find("caught")) + "\n") ==
+             "several-absent");
+
+  std::string tasks;
+  for (const Count rank : {0, 1, 3}) tasks += prefixed(fmt::format("{}: ", rank), log_of({{rank}}));
+  BOOST_TEST(explained(tasks + "srun: error: n1: task 2: Terminated\n") == "never-came 2");
+  BOOST_TEST(explained(tasks + "srun: error: n1: task 2: Aborted\n") == "several-absent");
+}
+
+BOOST_AUTO_TEST_CASE(two_ranks_messages_on_one_line_are_both_read) {
+  const auto first_line = [](Count rank) { return lines_of({rank}, Release::v2_1).front(); };
+  const std::string log =
+      first_line(0) + first_line(1) + "\n" + first_line(2) + "\n" + first_line(3);
+  BOOST_TEST(explained(log) == "same-collective");
+}
+
+BOOST_AUTO_TEST_CASE(an_error_within_a_collective_is_a_wait_only_if_it_says_so) {
+  const auto with_error = [](const std::string& message) {
+    const std::string own = log_of({{1}}, Release::gloo);
+    return explained(own.substr(0, own.find("RuntimeError")) + message + "\n" +
+                     log_of({{0}, {3}}, Release::gloo) + torchrun_ending(0, 4, 1, 1));
+  };
+  BOOST_TEST(with_error("RuntimeError: Tensors must be contiguous") == "rank-failed 1");
+  BOOST_TEST(with_error("RuntimeError: a new complaint") == "several-absent");
+  BOOST_TEST(with_error("RuntimeError: Timed out waiting 9ms") == "never-came 2");
+}
+
+BOOST_AUTO_TEST_CASE(a_checkpoints_error_that_a_rank_only_passes_on_is_not_its_own) {
+  const std::string own = log_of({{1, raises}});
+  const std::string passed_on =
+      replaced(own, "ValueError: one row is too few",
+               "torch.distributed.checkpoint.api.CheckpointException: ranks:dict_keys([3])") +
+      replaced(own, "call last):", "call last): (RANK 3)");
+  BOOST_TEST(explained(passed_on, 4) == "no-waits");
+}
+
+BOOST_AUTO_TEST_CASE(a_kill_that_follows_a_cancellation_is_no_cause) {
+  const std::string cancelled =
+      "slurmstepd: error: *** STEP 7.0 ON n1 CANCELLED AT 2031-07-04 ***\n";
+  BOOST_TEST(explained(cancelled + torchrun_ending(0, 4, 2, -9)) == "no-waits");
+  BOOST_TEST(explained(torchrun_ending(0, 4, 2, -9) + cancelled) == "rank-failed 2");
+}
+
+BOOST_AUTO_TEST_CASE(a_monitored_barrier_names_a_rank_only_in_the_default_group) {
+  const auto called_as = [](const std::string& call) {
+    const std::string own = log_of({{.rank = 0, .op = "MONITORED_BARRIER"}}, Release::gloo);
+    return explained(replaced(own.substr(0, own.find("RuntimeError")), "step(batch)", call) +
+                     "RuntimeError: [Rank 0]: Rank 1 failed to pass monitoredBarrier in 9 ms\n");
+  };
+  BOOST_TEST(called_as("dist.monitored_barrier(timeout=timedelta(seconds=9))") == "never-came 1");
+  BOOST_TEST(called_as("dist.monitored_barrier(pair)") == "unclear-waits");
+  BOOST_TEST(called_as("dist.monitored_barrier(timeout=limit, group=pair)") == "unclear-waits");
+}
+
+BOOST_AUTO_TEST_CASE(the_users_folders_may_be_named_like_those_of_torch) {
+  const std::string log = replaced(log_of({{1, raises}}), "/job/", "/home/torch/");
+  BOOST_TEST(explain::explain_texts({{"log", log}}).main_attempt().place.file ==
+             "/home/torch/train.py");
+  BOOST_TEST(attempts_in({{"attempt_1/x/attempt_1/1/stderr.log", log_of({{1, raises}})},
+                          {"attempt_1/x/attempt_0/0/stderr.log", log_of({{0, raises}, {1}})}}) ==
+             "rank-failed 0; rank-failed 1; ");
+}
+
 BOOST_AUTO_TEST_CASE(restarts_are_explained_one_by_one) {
   const std::string first = hang(4, {{2, vanishes}}) + torchrun_ending(0, 4, 0, -6);
   const std::string second = log_of({{2}, {0}, {3}}) + torchrun_ending(0, 4, 3, -6);
@@ -209,14 +301,14 @@ BOOST_AUTO_TEST_CASE(the_watchdogs_stack_gives_the_users_line) {
       "[rank0]:[E704 ProcessGroupNCCL.cpp:1] Stack trace of the failed collective: \n"
       "#0 all_reduce from /env/site-packages/torch/distributed/distributed_c10d.py:7\n"
       "#1 report from /job/metrics.py:12\n#2 <module> from /job/train.py:40\n";
-  const explain::Standing waiting = explain::explain_texts({{"log", log}}).main().standings.at(1);
+  const explain::RankRow waiting = explain::explain_texts({{"log", log}}).main_attempt().rows.at(1);
   BOOST_TEST((waiting.place == explain::Place{"/job/metrics.py", 12} && waiting.from.line == 1));
 }
 
 BOOST_AUTO_TEST_CASE(a_message_is_found_after_a_huge_line_and_its_line_is_counted) {
   const std::string log =
       std::string(1000, '\n') + "a\rb\r\n" + std::string(300'000, 'x') + hang(2, {{1, idles}});
-  BOOST_TEST(explain::explain_texts({{"log", log}}).main().standings.at(1).from.line == 1002);
+  BOOST_TEST(explain::explain_texts({{"log", log}}).main_attempt().rows.at(1).from.line == 1002);
 }
 
 BOOST_AUTO_TEST_CASE(a_job_of_many_ranks_is_judged) {

@@ -66,7 +66,8 @@ std::string spoiled(const std::string& line, Count rank, Count style) {
   return prefixes[style] + line + "\n";
 }
 
-/// Each rank's lines keep their order unless `mixes_all`. One line in `loss_odds` is lost.
+/// Each rank's lines keep their order unless `mixes_all`. One line in `loss_odds` is lost, and
+/// as many are cut short.
 Files write(const Planted& planted, Choices& choices, Count loss_odds, bool mixes_all) {
   const auto release = static_cast<Release>(choices.up_to(4));
   const Count style = choices.up_to(4);
@@ -76,7 +77,8 @@ Files write(const Planted& planted, Choices& choices, Count loss_odds, bool mixe
   std::multimap<Count, std::string> lines;
   for (const LastState& state : planted.states) {
     Count time = 0;
-    for (const std::string& line : lines_of(state, release)) {
+    for (std::string line : lines_of(state, release)) {
+      if (is_lost()) line.resize(choices.up_to(std::ssize(line)));
       time = (mixes_all ? 0 : time + 1) + choices.up_to(50);
       if (form != 1 && !is_lost()) lines.emplace(time, spoiled(line, state.rank, style));
     }
@@ -103,11 +105,11 @@ BOOST_AUTO_TEST_CASE(the_planted_rank_is_named_or_none) {
       const Planted planted = play(choices);
       const Files files = write(planted, choices, loss_odds, loss_odds > 0 && choices.one_in(3));
       const explain::Explanation result = explain::explain_texts(files, std::ssize(planted.states));
-      const RankSet& suspects = result.main().suspects;
+      const RankSet& suspects = result.main_attempt().suspects;
       BOOST_TEST(
           (suspects.empty() || (suspects.size() == 1 && suspects.front() == planted.culprit)),
           "seed " << seed << ", odds " << loss_odds << ": the culprit is " << planted.culprit
-                  << ", not " << reading_of(result.main()) << "\n"
+                  << ", not " << reading_of(result.main_attempt()) << "\n"
                   << files.front().second);
       if (loss_odds == 0) BOOST_TEST((result.verdict() != Verdict::safe));
       named += suspects.size();

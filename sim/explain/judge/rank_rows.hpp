@@ -1,3 +1,4 @@
+// The table of a report: one row for each set of ranks that ended alike.
 #pragma once
 
 #include <vector>
@@ -11,8 +12,8 @@ RankSet rank_set(const std::vector<Count>& ranks);
 
 /// Puts together the ranks that ended in the same state. `suspects` is ascending. `missed` is the
 /// call that the others waited in, if there is one.
-std::vector<Standing> standings_of(const Evidence& evidence, const Scene& scene,
-                                   const Ruling& ruling, const std::vector<Count>& suspects,
-                                   const std::optional<Call>& missed);
+std::vector<RankRow> rank_rows_of(const Evidence& evidence, const Scene& scene,
+                                  const Ruling& ruling, const std::vector<Count>& suspects,
+                                  const std::optional<Call>& missed);
 
 }  // namespace lockstep::explain
