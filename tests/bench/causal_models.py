@@ -1,7 +1,7 @@
 """Builds causal models of transformers from their default configs, and steps each once.
 
 Under `lockstep run` they are made small. It takes their types, such as llama, or else tries all.
-Each line that it prints is a type, then "stepped", "no default" or "failed" and the error.
+For each it prints the type, then "stepped", "no default" or "failed" and the error.
 """
 
 import sys
@@ -36,3 +36,4 @@ for kind in sys.argv[1:] or MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
         print(kind, "stepped", flush=True)
     except Exception as error:
         print(kind, f"failed {error!r:.200}" if builds_at_full_size(kind) else "no default")
+print("done")

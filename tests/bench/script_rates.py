@@ -92,9 +92,11 @@ def survey() -> float:
     """The share of the causal models of transformers that can be made small, and stepped."""
     with TemporaryDirectory() as logs:
         job = HERE / "causal_models.py"
-        lockstep.run(job, world_size=1, inject="none", timeout=36_000, logs=logs).assert_safe()
+        lockstep.run(job, world_size=1, inject="none", timeout=36_000, logs=logs)
         lines = [line.split() for line in Path(logs, "rank-0.log").read_text().splitlines()]
     outcomes = [words[1] for words in lines if words[1:2] in (["stepped"], ["failed"])]
+    if ["done"] not in lines:
+        raise RuntimeError("the survey did not reach its last model")
     return outcomes.count("stepped") / len(outcomes)
 
 

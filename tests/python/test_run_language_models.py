@@ -84,6 +84,7 @@ def test_the_resume_of_a_packed_stream(flags, expected, run, needs):
 
 def test_the_popular_families_are_made_small(workplace, tmp_path):
     families = "llama mistral mixtral qwen2 qwen3 qwen3_moe gemma2 phi3 gpt2 gpt_neox deepseek_v3"
+    families += " recurrent_gemma"  # It runs only with all of its layers.
     job = LLM.parents[2] / "bench/causal_models.py"
     result = lockstep.run(
         job,

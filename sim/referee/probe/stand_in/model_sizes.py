@@ -149,12 +149,13 @@ def _small_parts(settings: dict[str, Any]) -> None:
 
 
 # The ways to shrink a model, from the smallest to the one that is the likeliest to work.
-NARROW, REAL_HEADS, REAL_WIDTH, FEW_LAYERS = range(4)
+NARROW, REAL_HEADS, REAL_DEPTH, REAL_WIDTH, FEW_LAYERS = range(5)
 
 
 def shrink(settings: dict[str, Any], way: int) -> None:
     """`settings` are those of one config of transformers, without its parts."""
-    _few_layers(settings)
+    if way != REAL_DEPTH:
+        _few_layers(settings)
     if way < REAL_WIDTH:
         _narrow(settings, keeps_heads=way == REAL_HEADS)
     if way < FEW_LAYERS:
