@@ -30,8 +30,10 @@ if(LOCKSTEP_PROGRAM)
     add_subdirectory(python)
   endif()
 
-  get_property(layers GLOBAL PROPERTY lockstep_layers)
-  export(TARGETS lockstep lockstep_core ${layers} FILE layers.cmake)
+  if(NOT LOCKSTEP_PORTABLE)  # This is what LOCKSTEP_BUILT reads.
+    get_property(layers GLOBAL PROPERTY lockstep_layers)
+    export(TARGETS lockstep lockstep_core ${layers} FILE layers.cmake)
+  endif()
 
   add_custom_target(layers ALL
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake

@@ -90,6 +90,13 @@ BOOST_AUTO_TEST_CASE(a_resized_job_is_as_a_new_one) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_restart_with_its_own_grad_accum_ends_the_global_batch) {
+  const Job restarted =
+      job("'strategy':'exact-stream','rows':[9000],'world_size':2,'batch_size':4,'global_batch':16,"
+          "'restarts':[{'after_steps':1,'grad_accum':5},{'after_steps':1,'world_size':4}]");
+  BOOST_TEST(row_period(restarted).rows == 4 * 4 * 5);
+}
+
 BOOST_AUTO_TEST_CASE(a_claimed_period_is_one) {
   Count periodic = 0;
   for (const Strategy* strategy : all_strategies()) {
