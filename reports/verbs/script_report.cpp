@@ -69,11 +69,13 @@ Table passes_table(const ScriptResult& result) {
   Table rows{{"pass", "batches", "unread", "repeated", ""}};
   for (const PassResult& pass :
        std::span(result.passes).first(std::min(kMostPassesShown, result.passes.size()))) {
+    std::vector<std::string> remarks;
+    if (pass.left_out > 0)
+      remarks.push_back(format("{} more were left out", number(pass.left_out)));
+    if (pass.is_cut) remarks.emplace_back("stopped early");
     rows.push_back({pass.mode == Mode::train ? format("epoch {}", pass.epoch) : "evaluation",
                     steps_words(pass.steps), rows_words(pass.unread), rows_words(pass.repeated),
-                    pass.is_cut         ? "stopped early"
-                    : pass.left_out > 0 ? format("and {} left out", number(pass.left_out))
-                                        : ""});
+                    format("{}", fmt::join(remarks, "; "))});
   }
   if (result.passes.size() > kMostPassesShown)
     rows.push_back({format("{} more", result.passes.size() - kMostPassesShown), "", "", "", ""});

@@ -60,6 +60,16 @@ void add_habits(const AttemptRecord& record, const std::vector<ScriptPass>& pass
   }
 }
 
+void name_real_batches(const std::vector<ScriptPass>& passes, Judgement& judgement) {
+  for (Finding& finding : judgement.findings) {
+    const auto pass = std::ranges::find_if(passes, [&](const ScriptPass& each) {
+      return each.mode == Mode::train && finding.has(Fact::epoch) &&
+             each.epoch == finding[Fact::epoch];
+    });
+    if (pass != passes.end()) name_real_batch(*pass, finding);
+  }
+}
+
 }  // namespace
 
 Outcome judge_attempt(const Attempt& attempt, ScriptResult& result) {
@@ -78,8 +88,11 @@ Outcome judge_attempt(const Attempt& attempt, ScriptResult& result) {
       record.failures.front().refusal.empty())
     result.failing_output =
         end_of_output(output_of(attempt.start.folder, record.failures.front().rank));
-  outcome = judge_by_nccl(record, attempt.start.shape, outcome, own);
-  outcome = judge_batch_counts(attempt.passes, record, outcome, own.judgement);
+  name_real_batches(attempt.passes, own.judgement);
+  // The batches explain how the rehearsal ended, even if NCCL would have ended it sooner.
+  const Outcome on_nccl = judge_by_nccl(record, attempt.start.shape, outcome, own);
+  const Outcome counted = judge_batch_counts(attempt.passes, record, outcome, own.judgement);
+  outcome = on_nccl != outcome ? on_nccl : counted;
   judge_crossings(record, own);
   judge_files(record, attempt.start.shape, own);
   if (attempt.start.restart > 0) {

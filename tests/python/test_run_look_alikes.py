@@ -39,3 +39,10 @@ def test_a_pass_that_max_steps_cuts_off_is_still_judged_to_its_end(workplace):
     for words, ranks in (([example], 4), (stream, 2)):
         result = lockstep.run(*words, world_size=ranks, max_steps=3, **workplace)
         assert result.findings[0].id == "unequal-steps" and result.outcome == "stuck", str(result)
+
+
+def test_a_finding_in_a_short_pass_gives_the_real_batch(workplace):
+    job = "one_batch_more_at_the_end_of_two_million_rows"
+    result = lockstep.run(FOLDER / "long_passes.py", job, "{out}", world_size=2, **workplace)
+    text = " ".join(str(result).split())
+    assert "at or after batch 125,001" in text and "batch 125,001 of epoch 1" in text, text

@@ -85,6 +85,11 @@ std::optional<Finding> unequal_forwards(const AttemptRecord& record) {
 
 }  // namespace
 
+void name_real_batch(const ScriptPass& pass, Finding& finding) {
+  if (finding.has(Fact::step))
+    finding.with(Fact::step, pass.ranks.front().real_batch(finding[Fact::step]));
+}
+
 Outcome judge_batch_counts(const std::vector<ScriptPass>& passes, const AttemptRecord& record,
                            Outcome outcome, Judgement& judgement) {
   const bool joins = record.facts.has("join");

@@ -13,4 +13,7 @@ namespace lockstep::referee {
 Outcome judge_batch_counts(const std::vector<ScriptPass>& passes, const AttemptRecord& record,
                            Outcome outcome, Judgement& judgement);
 
+/// Gives the batch of a finding the number that it has when the pass is not shortened.
+void name_real_batch(const ScriptPass& pass, Finding& finding);
+
 }  // namespace lockstep::referee

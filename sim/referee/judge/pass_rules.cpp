@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/check/judge.hpp"
+#include "sim/referee/judge/batch_counts.hpp"
 #include "sim/referee/observed_pass.hpp"
 
 namespace lockstep::referee {
@@ -88,6 +89,7 @@ Judgement apply_pass_rules(const ScriptPass& pass, const RowFaults& rows,
   // A validation set that has no rows was switched off on purpose.
   if (pass.mode == Mode::train || pass.loader().total != 0)
     check::judge_batches(job, summary, 0, judgement);
+  for (Finding& finding : judgement.findings) name_real_batch(pass, finding);
   Judgement of_rows;
   check::judge_rows(job, shape, summary, of_rows);
   for (const Finding& placed : of_rows.findings) {
