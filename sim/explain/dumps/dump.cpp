@@ -293,13 +293,17 @@ bool is_pickle(std::string_view head) {
 
 }  // namespace
 
+bool has_keys_of_dump(std::string_view head) {
+  const LogLine start{{}, head};
+  return start.has("\"pg_config\"") || start.has("\"collective_seq_id\"") ||
+         start.has("\"comm_lib_version\"");
+}
+
 bool looks_like_dump(std::string_view head) {
   if (is_pickle(head)) return true;
   if (head.starts_with("\xEF\xBB\xBF")) head.remove_prefix(3);
   const LogLine start{{}, trimmed(head)};
-  return start.text.starts_with('{') &&
-         (start.has("\"pg_config\"") || start.has("\"collective_seq_id\"") ||
-          start.has("\"comm_lib_version\"") || start.has("\"entries\""));
+  return start.text.starts_with('{') && (has_keys_of_dump(head) || start.has("\"entries\""));
 }
 
 std::optional<Count> rank_in_name(std::string_view path) {

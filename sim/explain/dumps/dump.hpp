@@ -11,6 +11,8 @@ namespace lockstep::explain {
 
 /// Whether a file that begins like this is a pickle, or JSON with a dump's keys.
 bool looks_like_dump(std::string_view head);
+/// Whether the start of a file has keys that only a dump in JSON has, even after other text.
+bool has_keys_of_dump(std::string_view head);
 
 /// A dump does not hold its rank. It is the last number in the name, as in `nccl_trace_rank_12`.
 std::optional<Count> rank_in_name(std::string_view path);

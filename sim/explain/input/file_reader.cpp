@@ -78,8 +78,12 @@ std::vector<Evidence> FileReader::read(InputFile& file, Count index, Bytes& byte
     if (is_binary(head) && file.was_named)
       bad_input("it is neither text nor a dump. If it is an archive, unpack it first");
     if (is_binary(head)) return {};
+    const bool quotes_dump = has_keys_of_dump(head);
+    std::vector<Evidence> attempts = read_log(stream, file, index);
+    if (quotes_dump && !attempts.back().shows_failure())
+      bad_input("it has other text before a dump's JSON. Save the JSON alone");
     file.kind = InputFile::Kind::log;
-    return read_log(stream, file, index);
+    return attempts;
   }
   const auto rank = rank_in_name(file.path);
   if (!rank) bad_input("only its name can tell a dump's rank, as `nccl_trace_rank_3` does");

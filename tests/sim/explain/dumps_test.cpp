@@ -174,4 +174,11 @@ BOOST_AUTO_TEST_CASE(the_rank_is_read_from_the_name) {
   BOOST_TEST(!explain::rank_in_name("run3/trace.pkl"));
 }
 
+BOOST_AUTO_TEST_CASE(a_dump_after_other_text_is_not_taken_for_a_healthy_log) {
+  const std::string quoted = "```json\n" + dump_of({0}, 2) + "\n```\n";
+  BOOST_TEST(input_error([&] { explained(quoted); }) ==
+             "job.log: it has other text before a dump's JSON. Save the JSON alone");
+  BOOST_TEST(explained(quoted + log_of({{0}, {1}})) == "same-collective");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
