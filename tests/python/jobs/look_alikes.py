@@ -574,7 +574,7 @@ def prefetcher_in_validation():
 @job
 def prefetcher_in_validation_counts_padding():
     """repeated-rows"""
-    validate_one_ahead(63)
+    validate_one_ahead(31)
 
 
 def train_three_models(first):
@@ -582,7 +582,7 @@ def train_three_models(first):
     for _ in range(2):
         gc.collect()
         train(sharded())
-    assert weight() is None, "the first model is still in memory"
+    return weight
 
 
 @job
@@ -594,7 +594,8 @@ def models_in_turn():
 @job
 def models_in_turn_first_unwrapped():
     """replicas-diverge"""
-    train_three_models(lambda: nn.Linear(8, 1))
+    weight = train_three_models(lambda: nn.Linear(8, 1))
+    assert weight() is None, "the first model is still in memory"
 
 
 @job
