@@ -223,8 +223,7 @@ Markup mutants_html(const fuzz::MutantsResult& result, FailureReplay replay_of) 
     gallery.add({caught ? Verdict::safe : Verdict::unsafe, caught ? "caught" : "survived",
                  planted.first->name, planted.first->about},
                 [&] {
-                  const Markup tried =
-                      markup("<p>Tried {}.</p>", counted(planted.second.cases, "case"));
+                  Markup tried = markup("<p>Tried {}.</p>", counted(planted.second.cases, "case"));
                   if (!caught) return tried;
                   return tried + failure_html(failures[0], replay_of({}, failures[0]), true);
                 });
