@@ -136,12 +136,10 @@ struct Evidence {
   std::string script;          ///< The file that a rank's traceback begins in.
 
   bool has_other_groups = false;  ///< A log shows that the job uses more than the default group.
-  std::set<Count>
-      files_missing_lines;             ///< These have lost lines, so silence in them means nothing.
-  std::optional<Remark> sizes_differ;  ///< gloo received more bytes than it had room for.
-  std::optional<Remark>
-      error_without_rank;         ///< The first to fail was a rank that is not identified.
-  std::optional<Remark> trouble;  ///< Any other sign that the job did not end well.
+  std::set<Count> files_missing_lines;       ///< Silence in these means nothing.
+  std::optional<Remark> sizes_differ;        ///< gloo received more bytes than it had room for.
+  std::optional<Remark> error_without_rank;  ///< An unidentified rank was the first to fail.
+  std::optional<Remark> trouble;             ///< Any other sign that the job did not end well.
 };
 
 /// One spelling, such as "all-reduce", for `ALLREDUCE`, `nccl:all_reduce` and `all_reduce`. It is

@@ -125,9 +125,12 @@ void read_out_of_memory(const LogLine& line, Clues& clues) {
 }
 
 /// "[Rank 0]: Ranks 2, 3 failed to pass monitoredBarrier in 2000 ms"
-void add_missed_ranks(const LogLine& line, Clues& clues) {
+void add_missed_ranks(const LogLine& line, const Call& call, Clues& clues) {
+  // The numbers are ranks within the group. They are global only in the default group, where the
+  // speaker is rank 0 and any traceback passes no group.
+  if (line.speaker.rank.value_or(0) != 0) return;
+  if (call.source == Call::Source::stack && call.group != kDefaultGroup) return;
   std::string_view ranks = line.between("]: Rank", " failed to pass monitoredBarrier");
-  if (line.speaker.rank.value_or(0) != 0) return;  // It is rank 0 of another group.
   if (ranks.starts_with('s')) ranks.remove_prefix(1);
   for (const std::string_view rank : split(ranks, ','))
     clues.add_about(LogLine{{}, rank}.number_after(""), WasMissed{});
@@ -310,10 +313,7 @@ void read_exception(const LogLine& line, Call call, bool is_in_collective, Clues
   if (kind == ErrorKind::stopped || kind == ErrorKind::unclear) return;
   if (kind == ErrorKind::sizes_differ) read_event<JobEvent::sizes_differ>(line, clues);
   if (line.has("WorkNCCL(SeqNum=")) return read_watchdog_timeout(line, clues);
-  // Its numbers are ranks within the group, so a traceback must show that it was the default one.
-  if (line.has("monitoredBarrier") &&
-      (call.source != Call::Source::stack || call.group == kDefaultGroup))
-    add_missed_ranks(line, clues);
+  if (line.has("monitoredBarrier")) add_missed_ranks(line, call, clues);
   const bool is_first_report = call.source == Call::Source::stack;
   if (line.has("CollectiveFingerPrint(")) describe_fingerprint(line, call);
   call.source = Call::Source::stack;

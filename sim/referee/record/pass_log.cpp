@@ -98,7 +98,6 @@ std::span<const LoggedBatch> PassLog::batches_handed() const {
 PassLog read_pass_log(std::istream& lines, bool with_rows, std::vector<Count> left_out) {
   PassLog log;
   bool is_first = true;
-  bool has_gap = false;
   // A rank that is killed may leave a last line that has no end.
   for (std::string line; std::getline(lines, line) && !lines.eof();) {
     if (line.starts_with(R"({"fields")")) {
@@ -117,7 +116,6 @@ PassLog read_pass_log(std::istream& lines, bool with_rows, std::vector<Count> le
       continue;
     }
     if (const auto batches = of.maybe("left_out")) {
-      has_gap = true;
       log.left_out = *batches;
       log.before_gap = log.delivered;
     }
@@ -131,9 +129,9 @@ PassLog read_pass_log(std::istream& lines, bool with_rows, std::vector<Count> le
     log.epoch_end += of.text("epoch_end");
     add_cuts(log.cuts, of);
   }
-  if (with_rows && has_gap && !left_out.empty()) {
+  if (with_rows && log.before_gap && !left_out.empty()) {
     // The middle counts as trained on when the batch after it is.
-    const auto next = log.batches.begin() + log.before_gap;
+    const auto next = log.batches.begin() + *log.before_gap;
     const auto step = next == log.batches.end() ? std::nullopt : next->step;
     log.batches.insert(next, {.size = std::ssize(left_out),
                               .indices = std::move(left_out),

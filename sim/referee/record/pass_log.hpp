@@ -82,9 +82,9 @@ struct PassLog {
   bool is_drained = false;           ///< The rehearsal stopped the loop, and read on without it.
   bool is_called_after_end = false;  ///< A model was run after the end, on no batch of its own.
   bool stopped_together = false;
-  Count left_out = 0;     ///< The batches that a short pass lacks.
-  Count before_gap = 0;   ///< The batches before those.
-  std::string epoch_end;  ///< The first collective of the script's own that followed it.
+  Count left_out = 0;               ///< The batches that a short pass lacks.
+  std::optional<Count> before_gap;  ///< The batches before those, if it has a gap.
+  std::string epoch_end;            ///< The first collective of the script's own that followed it.
   Cuts cuts;
 
   // These are of a reference run.
@@ -102,7 +102,9 @@ struct PassLog {
   /// then been logged for the batch after its own, and the last for none.
   bool lags() const { return ended && is_called_after_end && skips_first && used + 1 == delivered; }
   /// The number, from 1, that a batch of a short pass has in the whole one.
-  Count real_batch(Count number) const { return number > before_gap ? number + left_out : number; }
+  Count real_batch(Count number) const {
+    return before_gap && number > *before_gap ? number + left_out : number;
+  }
   Count rows() const;
   Count used_rows() const;
   /// The batches that the loop got, as opposed to those that were only fetched ahead for it.
