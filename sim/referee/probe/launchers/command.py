@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 from .. import confinement
+from ..shared_files import write_whole
 from . import handover
 
 # Bash reads this before each script. It puts our folders back wherever the script replaces a path.
@@ -77,4 +78,4 @@ def main() -> None:
     except OSError as error:
         print(error, file=sys.stderr)
         status = 127
-    handover.write_whole(handover.path_of("~end.request"), {"is": "end", "status": status})
+    write_whole(handover.path_of("~end.request"), {"is": "end", "status": status})

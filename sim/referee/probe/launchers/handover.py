@@ -1,6 +1,5 @@
 """How the processes of a command talk to the referee: by files, which any of them can reach."""
 
-import contextlib
 import functools
 import hashlib
 import json
@@ -12,7 +11,8 @@ import uuid
 from dataclasses import asdict, dataclass, field
 from typing import Any, NoReturn
 
-from ..channel import SESSION, encode
+from ..channel import SESSION
+from ..shared_files import write_whole
 
 STARTUP = os.path.join(SESSION, "startup")  # The folder of our sitecustomize.py.
 TOOLS = os.path.join(SESSION, "bin")
@@ -49,17 +49,6 @@ def node_gpus() -> int:
     """The GPUs that the command's processes are told of."""
     visible = [each for each in os.getenv("CUDA_VISIBLE_DEVICES", "").split(",") if each]
     return len(visible) or int(os.getenv("SLURM_GPUS_ON_NODE") or context().get("gpus") or 2)
-
-
-def write_whole(path: str, value: Any) -> None:
-    with open(staged := f"{path}.{os.getpid()}.part", "wb") as file:
-        file.write(encode(value))
-    os.rename(staged, path)
-
-
-def read_if_there(path: str) -> Any:
-    with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
-        return json.load(file)
 
 
 def _request(kind: str, **fields: Any) -> None:

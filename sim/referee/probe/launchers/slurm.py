@@ -8,6 +8,7 @@ import subprocess
 import time
 from typing import NoReturn
 
+from ..shared_files import read_if_there
 from . import command, handover
 
 JOB_ID = "1"
@@ -182,7 +183,7 @@ def srun(words: list[str]) -> int:
         words = command.interpreter_of(words[0]) + words
     running = [_start_task(words, 0, 1)]
     while running[0].poll() is None:
-        if len(running) == 1 and (shape := handover.read_if_there(handover.path_of("tasks"))):
+        if len(running) == 1 and (shape := read_if_there(handover.path_of("tasks"))):
             os.remove(handover.path_of("tasks"))
             running += [_start_task(words, n, shape["per_node"]) for n in range(1, shape["ranks"])]
         time.sleep(0.01)

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from .. import frames
 from ..channel import orders
 from ..patching import after_import, install_after_torch
+from ..shared_files import read_if_there, write_whole
 from . import deepspeed, handover, torchrun
 from .handover import Launch
 
@@ -76,7 +77,7 @@ def _install_stand_ins(own: Launch, memo: str) -> None:
                 "Under Slurm, Lightning starts no ranks, and waits for srun's. Put srun before it."
             )
         found = {"is_task": is_task, "nodes": nodes, "per_node": ranks // nodes}
-        handover.write_whole(memo, found)
+        write_whole(memo, found)
         handover.start_over()
         _finish(_as_job(own, found))
 
@@ -119,12 +120,12 @@ def _is_launching() -> bool:
 
 def _start_launcher(own: Launch) -> None:
     memo, before = handover.memo_path(own.folder, own.script, own.args), dict(os.environ)
-    if known := handover.read_if_there(memo):
+    if known := read_if_there(memo):
         _finish(Launch(**known | {"environment": before | known["environment"]}))
 
     def remember(launch: Launch) -> None:
         added = dict(launch.environment.items() - before.items())
-        handover.write_whole(memo, asdict(launch) | {"environment": added})
+        write_whole(memo, asdict(launch) | {"environment": added})
         _finish(launch)
 
     torchrun.install(remember)
@@ -140,6 +141,6 @@ def main() -> None:
     deepspeed.install(_finish)
     if own:
         memo = handover.memo_path(own.folder, own.script, _turn_of(own))
-        if found := handover.read_if_there(memo):
+        if found := read_if_there(memo):
             _finish(_as_job(own, found))
         install_after_torch(lambda: _install_stand_ins(own, memo))

@@ -3,17 +3,17 @@
 Every rank, in every attempt, loses the same number of batches. They agree on it through a file.
 """
 
-import fcntl
-import json
 import math
 import os
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
 from torch.utils.data import DataLoader, IterableDataset
 
+from .. import shared_files
 from ..channel import orders, resized, send, send_once, stand_in, wait_to_be_killed
 from ..observe import loaders, passes, rows, steps
 
@@ -44,21 +44,10 @@ def see_trainer(accumulation: int, batch_limit: int) -> None:
         send_once("batch_limit", batches=batch_limit)
 
 
-def _with_shared_gaps(change: Any) -> Any:
-    """Calls `change` with what the ranks have agreed so far, while no other rank can."""
-    with open(os.path.join(orders.job_folder, "short-passes.json"), "a+") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        file.seek(0)
-        agreed = json.loads(file.read() or '{"accumulation": 0, "gaps": []}')
-        result = change(agreed)
-        file.truncate(0)
-        json.dump(agreed, file)
-        return result
-
-
-def _start_over() -> None:
-    send("start_over")
-    wait_to_be_killed()
+def _agreement() -> AbstractContextManager[dict[str, Any]]:
+    """What the ranks have agreed so far, for one of them at a time to read and change."""
+    path = os.path.join(orders.job_folder, "short-passes.json")
+    return shared_files.editing(path, {"accumulation": 0, "gaps": []})
 
 
 def _own_gap(batches: int, seen_accumulation: int) -> int:
@@ -71,8 +60,7 @@ def _own_gap(batches: int, seen_accumulation: int) -> int:
 def _find_gap(loader: Any, batches: int) -> int:
     site, total = loaders.know(loader).site, len(loader.dataset)
     is_long = batches > LONG
-
-    def find(agreed: dict[str, Any]) -> int | None:
+    with _agreement() as agreed:
         for entry in (each for each in agreed["gaps"] if each["ranks"] == orders.world_size):
             # A resumed pass may have another loader, and lack some of its first batches.
             is_near = entry["gap"] + TAIL <= batches <= entry["batches"] + SLACK
@@ -84,8 +72,6 @@ def _find_gap(loader: Any, batches: int) -> int:
         entry = {"site": site, "rows": total, "batches": batches, "gap": gap}
         agreed["gaps"].append(entry | {"rank": orders.rank, "ranks": orders.world_size})
         return gap
-
-    return int(_with_shared_gaps(find))
 
 
 class Shortened:
@@ -142,21 +128,23 @@ def _shortened(loader: Any, sampler: Any) -> Any:
     return Shortened(loader, sampler, gap)
 
 
+def _start_over_with(accumulation: int) -> None:
+    """Returns if the ranks already have an accumulation."""
+    with _agreement() as agreed:
+        if agreed["accumulation"]:
+            return
+        agreed.update(accumulation=accumulation, gaps=[])
+    send("start_over")
+    wait_to_be_killed()
+
+
 def _check_accumulation() -> None:
     """A plain loop shows its accumulation only by stepping. The gap must be a multiple of it."""
     now = passes.state.training
     if passes.state.steps == 2 and now and not state.has_trainer:
         accumulation = now.used - state.batches
         if accumulation > 1 and any(gap % accumulation for gap in _gaps.values()):
-
-            def learn(agreed: dict[str, Any]) -> bool:
-                is_new = not agreed["accumulation"]
-                if is_new:
-                    agreed.update(accumulation=accumulation, gaps=[])
-                return is_new
-
-            if _with_shared_gaps(learn):
-                _start_over()
+            _start_over_with(accumulation)
     state.batches = now.used if now else 0
 
 
