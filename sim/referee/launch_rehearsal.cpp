@@ -40,7 +40,7 @@ class LaunchRehearsal {
     if (result_.outcome == Outcome::completed) play_end_of_pass(played);
 
     OtherRuns others(stage_, whole, took_, result_);
-    const TrainingRows rows = judge_rows(played.passes, whole.record, others, result_);
+    const TrainingRows rows = judge_rows(whole.passes, whole.record, others, result_);
     readers_ = rows.readers.empty() ? readers_by_inputs(whole.record) : rows.readers;
     judge_weights(whole.record, readers_, result_);
     carry_to_check(whole, others, result_);

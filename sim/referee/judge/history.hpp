@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
 #include "sim/referee/judge/epochs.hpp"
@@ -13,7 +14,7 @@ namespace lockstep::referee {
 /// One attempt at a job.
 struct Played {
   const AttemptRecord& record;
-  std::vector<ScriptPass> passes;
+  std::span<const ScriptPass> passes;
 };
 
 struct TrainedPass {

@@ -17,7 +17,7 @@ struct QuietRun : Ranks {
     for (Checksum sum = 1; sum <= 10; ++sum) step({sum, sum});
   }
 
-  Played played() const { return {record, {pass}}; }
+  Played played() const { return {record, {&pass, 1}}; }
 
   ScriptPass pass = pass_over(40, {every(0, 40, 2), every(1, 40, 2)});
 };

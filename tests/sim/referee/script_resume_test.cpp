@@ -36,7 +36,7 @@ struct Training : Ranks {
     }
   }
 
-  Played played() const { return {record, {pass}}; }
+  Played played() const { return {record, {&pass, 1}}; }
 
   ScriptPass pass;
 };
