@@ -23,9 +23,7 @@ const Site* last_site(const referee::ScriptResult& result, Count rank) {
     if (!kEndings.contains(finding.id) || finding.has(Fact::restart) || !finding.injected.empty())
       continue;
     for (const Site& site : finding.sites) {
-      for (const RankSet::Range& range : site.ranks.ranges()) {
-        if (rank >= range.first && rank < range.first + range.count) return &site;
-      }
+      if (site.ranks.contains(rank)) return &site;
     }
   }
   return nullptr;

@@ -215,6 +215,18 @@ def test_weights_that_never_change_do_not_hide_a_resume_that_starts_over(workpla
     assert (result.verdict, result.resume) == ("unsafe", {"skipped": 0, "reread": 24})
 
 
+def test_a_rank_that_loses_a_race_on_a_file_gives_one_finding_with_its_error(workplace):
+    Path("best.pt").touch()
+    job = script(
+        'torch.load("best.pt") if dist.get_rank() else open("best.pt", "w")\ndist.barrier()'
+    )
+    result = lockstep.run(job, **workplace)
+    (race,) = result.findings
+    assert (race.id, result.outcome) == ("file-race", "crashed"), str(result)
+    assert "EOFError" in race.traceback and "The error\n" in str(result)
+    assert lockstep.run(job, allow=["file-race"], **workplace).verdict == "unsafe"
+
+
 def test_an_error_whose_text_is_not_unicode_is_still_named(workplace):
     result = lockstep.run(script('raise OSError(os.fsdecode(b"caf\\xe9"))'), **workplace)
     assert result.findings[0].id == "rank-error" and "OSError: caf" in str(result)

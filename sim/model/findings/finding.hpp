@@ -1,6 +1,7 @@
 // Findings are plain data. reports/messages/ turns them into text.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <lockstep/core/shape.hpp>
 #include <optional>
@@ -164,6 +165,12 @@ class RankSet {
   Count size() const { return size_; }
   bool empty() const { return size_ == 0; }
   Count front() const { return ranges_.front().first; }
+  Count back() const { return ranges_.back().first + ranges_.back().count - 1; }
+  bool contains(Count rank) const {
+    return std::ranges::any_of(ranges_, [&](const Range& range) {
+      return rank >= range.first && rank < range.first + range.count;
+    });
+  }
   const std::vector<Range>& ranges() const { return ranges_; }
 
  private:

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/referee/judge/files.hpp"
+
 namespace lockstep::referee {
 namespace {
 
@@ -153,6 +155,7 @@ void conclude(ScriptResult& result) {
                                FindingId::wrong_device,  FindingId::partners_differ};
   Judgement& judgement = result.judgement;
   judgement.conclude(result.job.policy);
+  fold_crash_into_race(judgement);
   std::ranges::stable_partition(judgement.findings, [&](const Finding& finding) {
     return finding.severity == Severity::error && kCauses.contains(finding.id);
   });

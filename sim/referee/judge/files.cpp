@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/referee/judge/sites.hpp"
 
 namespace lockstep::referee {
@@ -120,12 +122,38 @@ class FileJudge {
   std::map<std::string, std::set<Count>> writers_;
 };
 
+/// Whether the crash is on a line of the race. If both of its ranks fail there, so does the winner,
+/// and the cause is another.
+bool comes_of(const Finding& crash, const Finding& race) {
+  const auto is_on_line_of_race = [&](const Site& site) {
+    return site.line > 0 && site.ranks.contains(crash.ranks.front()) &&
+           std::ranges::any_of(race.sites, [&](const Site& use) {
+             return use.line == site.line && use.file == site.file;
+           });
+  };
+  const bool both_fail =
+      crash.ranks.contains(race.ranks.front()) && crash.ranks.contains(race.ranks.back());
+  return crash[Fact::restart] == race[Fact::restart] &&
+         std::ranges::any_of(crash.sites, is_on_line_of_race) && !both_fail;
+}
+
 }  // namespace
 
 void judge_files(const AttemptRecord& record, Shape shape, Conclusions& conclusions) {
   FileJudge(record.files.uses(), shape, conclusions).judge();
   if (!record.files.is_complete()) conclusions.fall_short(Gap::too_many_files);
   conclusions.shown[Check::files] = "No rank reads a file while another may be changing it.";
+}
+
+void fold_crash_into_race(Judgement& judgement) {
+  std::vector<Finding>& findings = judgement.findings;
+  const auto race = std::ranges::find(findings, FindingId::file_race, &Finding::id);
+  const auto crash = std::ranges::find(findings, FindingId::rank_error, &Finding::id);
+  if (race == findings.end() || race->severity != Severity::error || crash == findings.end() ||
+      !comes_of(*crash, *race))
+    return;
+  race->traceback = std::move(crash->traceback);
+  findings.erase(crash);
 }
 
 }  // namespace lockstep::referee

@@ -1,4 +1,6 @@
 // Uses of a file that nothing puts in order.
+#include "sim/referee/judge/checks.hpp"
+#include "sim/referee/judge/collectives.hpp"
 #include "sim/referee/judge/files.hpp"
 #include "tests/support/helpers.hpp"
 #include "tests/support/records.hpp"
@@ -15,6 +17,22 @@ std::string races(const Ranks& job, Count nodes = 1) {
   Conclusions seen;
   judge_files(job.record, {2, nodes}, seen);
   return said(seen);
+}
+
+/// Of three ranks, 0 writes a file on line 30, and 1 reads it on line 31. Then some fail on a line.
+std::string race_and_crash(const std::vector<Count>& failing, Count line,
+                           const Policy& policy = {}) {
+  Ranks job(3);
+  job.use_file(0, Action::write, "/out/best.pt");
+  job.use_file(1, Action::read, "/out/best.pt");
+  for (const Count rank : failing)
+    job.record.take(rank, Failure{.place = {"train.py", line}, .summary = "EOFError"});
+  ScriptResult result;
+  result.job.policy = policy;
+  result.outcome = judge_ending(job.record, result);
+  judge_files(job.record, {3, 1}, result);
+  conclude(result);
+  return said(result);
 }
 
 }  // namespace
@@ -58,6 +76,19 @@ BOOST_FIXTURE_TEST_CASE(two_writers_are_a_warning_and_two_appenders_nothing, Ran
   BOOST_TEST(races(*this) == "");
   for (const Count rank : {0, 1}) use_file(rank, Action::write, "/out/last.pt");
   BOOST_TEST(races(*this) == "warning:file-race");
+}
+
+BOOST_AUTO_TEST_CASE(the_crash_of_a_rank_that_lost_the_race_is_no_second_finding) {
+  BOOST_TEST(race_and_crash({1}, 31) == "error:file-race");
+  BOOST_TEST(race_and_crash({2}, 31) == "error:file-race");
+  BOOST_TEST(race_and_crash({1, 2}, 31) == "error:file-race");
+}
+
+BOOST_AUTO_TEST_CASE(a_crash_beside_a_race_is_still_found) {
+  BOOST_TEST(race_and_crash({1}, 32) == "error:file-race error:rank-error");
+  BOOST_TEST(race_and_crash({0, 1, 2}, 31) == "error:file-race error:rank-error");
+  BOOST_TEST(race_and_crash({1}, 31, {.allow = {FindingId::file_race}}) ==
+             "error:rank-error warning:file-race");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
