@@ -1,14 +1,13 @@
 """Real jobs on real files, which are killed twice and resumed on other shapes."""
 
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import lockstep
 from shards import write_shards
-from test_ddp import LOOPBACK
+from torchrun import torchrun
 
 JOBS = Path(__file__).parent / "jobs"
 SIZES = [61, 7, 90, 45]
@@ -30,17 +29,8 @@ def test_by_its_own_log_each_epoch_has_each_row_once(trainer, kind, tmp_path):
     # A job that is killed at its eighth batch has saved its sixth.
     for world_size, kill_at, kept in [(2, ["8"], 6), (3, ["8"], 6), (2, [], None)]:
         log = tmp_path / f"log{len(trained)}"
-        command = [
-            "torchrun",
-            f"--nproc-per-node={world_size}",
-            *LOOPBACK,
-            JOBS / "exact_loader.py",
-            trainer,
-            data,
-            log,
-            *kill_at,
-        ]
-        ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        job = JOBS / "exact_loader.py", trainer, data, log, *kill_at
+        ran = torchrun(world_size, *job, cwd=tmp_path)
         assert "SIGKILL" in ran.stderr if kill_at else ran.returncode == 0, ran.stderr
         ranks = [
             Path(f"{log}.{rank}").read_text().splitlines()[:kept] for rank in range(world_size)
@@ -85,6 +75,5 @@ def test_stop_together_ends_the_hang_of_a_filter(trainer, workplace):
 
 
 def test_across_ranks(tmp_path):
-    command = ["torchrun", "--nproc-per-node=2", *LOOPBACK, JOBS / "exact_ranks.py", tmp_path]
-    ran = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    ran = torchrun(2, JOBS / "exact_ranks.py", tmp_path)
     assert ran.returncode == 0, ran.stderr
