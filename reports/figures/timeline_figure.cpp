@@ -16,12 +16,6 @@ Ink ink_of(simulate::Occupation occupation) {
   return occupation == simulate::Occupation::in_collective ? Ink::thin : Ink::dotted;
 }
 
-bool holds(const RankSet& ranks, Count rank) {
-  return std::ranges::any_of(ranks.ranges(), [&](const RankSet::Range& range) {
-    return rank >= range.first && rank < range.first + range.count;
-  });
-}
-
 Marks binned_marks(const simulate::Timeline& timeline, const simulate::Timeline::Lane& lane) {
   Marks marks;
   simulate::Tick start = 0;
@@ -51,7 +45,7 @@ std::string fate_words(const simulate::Timeline::Lane& lane,
   }
   if (lane.rank >= std::ssize(result.steps)) return "not in the last shape";
   const std::string steps = counted(result.steps[lane.rank], "batch");
-  return holds(result.exited, lane.rank) ? "left after " + steps : steps;
+  return result.exited.contains(lane.rank) ? "left after " + steps : steps;
 }
 
 /// A timeout is far longer than the batches before it, so the axis shows only its beginning.

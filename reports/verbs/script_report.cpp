@@ -124,10 +124,10 @@ std::string indented(std::string_view text) {
 
 /// The traceback of the first failure, or else the end of that rank's output, and any stacks.
 std::string details_text(const ScriptResult& result) {
-  const Finding* error = result.judgement.find(FindingId::rank_error);
-  if (error == nullptr) error = result.judgement.find(FindingId::file_race);
-  const bool has_traceback =
-      error != nullptr && !error->traceback.empty() && !error->detail.starts_with("SystemExit");
+  const std::vector<Finding>& findings = result.judgement.findings;
+  const auto error =
+      std::ranges::find_if(findings, [](const Finding& each) { return !each.traceback.empty(); });
+  const bool has_traceback = error != findings.end() && !error->detail.starts_with("SystemExit");
   std::string text;
   if (has_traceback) {
     text = format("\nThe error\n{}", indented(error->traceback));

@@ -8,8 +8,8 @@ namespace lockstep::referee {
 
 void judge_files(const AttemptRecord& record, Shape shape, Conclusions& conclusions);
 
-/// Makes the crash of a rank that lost a race a part of that race's finding, so that a job has the
-/// same findings whichever rank wins. Apply the policy first: an allowed race hides no crash.
+/// Makes a crash on one of a race's two lines a part of that race's finding. Apply the policy
+/// first: an allowed race hides no crash.
 void fold_crash_into_race(Judgement& judgement);
 
 }  // namespace lockstep::referee
